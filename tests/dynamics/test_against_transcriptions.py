@@ -8,10 +8,12 @@ from tailaudit.dynamics.bandit.algorithm import Bandit, BanditInstance
 from tailaudit.dynamics.oja import instances as oja_instances
 from tailaudit.dynamics.oja.algorithm import Oja, OjaInstance, Phases
 from tailaudit.dynamics.sgd import instances as sgd_instances
-from tailaudit.dynamics.sgd.algorithm import Sgd
+from tailaudit.dynamics.sgd.algorithm import Sgd, SgdInstance
+from tailaudit.dynamics.sgd.oracles import Additive, Logistic, Sign
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.simulation.streams import Streams
+from tailaudit.tightness.sgd import Curved
 
 STEPS, RUNS, COMPARED = 200, 37, (0, 17, 36)
 
@@ -27,24 +29,38 @@ def assert_follows(dynamic, transcription):
             np.testing.assert_allclose(runs.peaks[name][run], peaks, **close)
 
 
-def draw_gradient(name, oracle, w, stream):
-    probabilities, gradients = oracle.outcomes(w)
-    if name in ("sign", "sign-shifted", "digits"):
-        return gradients[np.searchsorted(np.cumsum(probabilities), stream.uniform()[0], "right")]
-    bits = stream.signs(len(gradients).bit_length() - 1)[:, 0] < 0
-    return gradients[int("".join(str(int(bit)) for bit in bits), 2)]
+def gradient_draws(oracle, d, stream):
+    """Yields a function that picks g from the oracle's law at a point."""
+    if isinstance(oracle, Sign | Logistic):
+        while True:
+            u = stream.uniform()[0]
+            yield lambda law, u=u: law[1][np.searchsorted(np.cumsum(law[0]), u, "right")]
+    count = d if isinstance(oracle, Additive) else 1
+    steps = {5: 12, 8: 8}.get(count, 1)
+    while True:
+        for bits in (stream.signs(steps * count) < 0).reshape(steps, count):
+            yield lambda law, bits=bits: law[1][bits @ 2 ** np.arange(count)[::-1]]
+
+
+SGDS = sgd_instances.INSTANCES | {
+    "five signs a step": lambda: SgdInstance(
+        Additive(np.full(5, 0.1), 0.7, 0.05), 0.3, np.zeros(5)
+    ),
+    "curved": lambda: Curved(Additive(np.array([0.2, 0.0]), 1.0), 0.5, np.array([0.3, 0.1]), 2.5),
+}
 
 
 @pytest.mark.parametrize(
-    ("name", "ascend"), [*((name, False) for name in sgd_instances.INSTANCES), ("coin", True)]
+    ("name", "ascend"), [*((name, False) for name in SGDS), ("coin", True), ("digits", True)]
 )
 def test_sgd(name, ascend):
-    instance = sgd_instances.INSTANCES[name]()
+    instance = SGDS[name]()
 
     def algorithm_1(stream):
         w, path = instance.start, []
+        draws = gradient_draws(instance.oracle, len(w), stream)
         for t in range(1, STEPS + 1):
-            g = draw_gradient(name, instance.oracle, w, stream)
+            g = next(draws)(instance.oracle.outcomes(w))
             w = w - (-g if ascend else g) / (instance.lam * t)
             if np.linalg.norm(w) > instance.radius:
                 w = w * instance.radius / np.linalg.norm(w)

@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 
 from tailaudit.dynamics.oja.algorithm import Oja, OjaInstance, Phases
+from tailaudit.dynamics.sgd.algorithm import Sgd
+from tailaudit.dynamics.sgd.instances import INSTANCES as SGDS
 from tailaudit.experiments.registry import build_dynamic
+from tailaudit.simulation.runner import simulate
+from tailaudit.simulation.runs import checkpoints
 from tailaudit.simulation.streams import Streams
 
 RUNS = 11
@@ -30,10 +34,24 @@ def test_nan_shows_in_its_own_run_and_in_no_other(name, instance):
 
 def test_a_strided_state_is_advanced_in_place_and_nothing_beside_it_is_touched():
     dynamic = build_dynamic("sgd", "cube", 50, 0.1)
-    wide = dynamic.init(2 * RUNS + 16)["w"]
-    found = advanced(dynamic, {"w": wide[:, : 2 * RUNS : 2]})
+    wide = dynamic.init(2 * RUNS + 16)
+    found = advanced(dynamic, {name: array[:, : 2 * RUNS : 2] for name, array in wide.items()})
     np.testing.assert_array_equal(found, advanced(dynamic, dynamic.init(RUNS)))
-    assert np.flatnonzero(wide.any(axis=0)).tolist() == list(range(0, 2 * RUNS, 2))
+    for array in wide.values():
+        assert np.flatnonzero(array.any(axis=0)).tolist() == list(range(0, 2 * RUNS, 2))
+
+
+@pytest.mark.parametrize("ascend", [False, True])
+@pytest.mark.parametrize("name", SGDS)
+def test_leaving_out_the_projection_changes_no_bit(name, ascend, monkeypatch):
+    def runs():
+        dynamic = Sgd(SGDS[name](), ascend)
+        found = simulate(dynamic, checkpoints(2000), range(RUNS), seed=0, name="kernels")
+        return found.values["X"], found.peaks["X"]
+
+    skipping = runs()
+    monkeypatch.setattr(Sgd, "_stays_inside", lambda *_: False)
+    np.testing.assert_array_equal(skipping, runs())
 
 
 def test_a_state_too_large_for_the_stack_follows_algorithm_2():

@@ -55,8 +55,8 @@ def test_cold_starts_share_a_cache_that_an_edited_callee_bypasses(install):
     assert estimate(start_tail(env | {"NUMBA_CACHE_DIR": str(damaged)})) == 0
 
     # The kernel is in another file. Without noise, every run stays at the edge: X = 1/4.
-    callee = folder / "src/tailaudit/simulation/compiled.py"
-    source, word = callee.read_text(), "return ((total << 23) | (total >> 41)) + s0"
+    callee = folder / "src/tailaudit/simulation/draws.py"
+    source, word = callee.read_text(), "return ((total << 23) | (total >> 41)) + stream[0]"
     assert word in source
     callee.write_text(source.replace(word, "return total ^ total"))
     assert estimate(start_tail(env)) == 1

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tailaudit.simulation.compiled import draw_word, kernel
+from tailaudit.simulation.compiled import kernel
+from tailaudit.simulation.draws import draw_word
 from tailaudit.simulation.lane_arrays import load, store
 from tailaudit.simulation.streams import Streams
 

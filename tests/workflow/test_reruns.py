@@ -72,7 +72,7 @@ def test_a_schedule_redoes_its_own_experiments(redone):
 
 
 def test_a_dynamic_redoes_its_own_experiments(redone):
-    outputs = redone("dynamics/sgd/kernels.py", "fma(-eta, g[j]", "fma(eta, g[j]")
+    outputs = redone("dynamics/sgd/kernels.py", "S[j] += move[j]", "S[j] -= move[j]")
     assert {"sgd-sign", "sgd-coin", "sgd-coin-ascent"} <= simulated(outputs)
     assert all("sgd" in output or "4.1" in output for output in outputs)
 

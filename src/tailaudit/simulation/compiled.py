@@ -1,4 +1,4 @@
-"""What compiled kernels share: the Numba options, a safe cache, and the inlined generator."""
+"""What compiled kernels share: the Numba options, a safe cache, and the inner product."""
 
 import os
 import shutil
@@ -14,8 +14,7 @@ from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
 from tailaudit.fingerprint import object_fingerprint
-from tailaudit.simulation.lane_arrays import take_row
-from tailaudit.simulation.lanes import floor, fma, real_from_bits, signed
+from tailaudit.simulation.lanes import fma
 
 _COMPILING = threading.Lock()
 
@@ -78,40 +77,6 @@ def _cache_folder(function: Callable[..., None], signature: tuple) -> Path:
     constants = [cell.cell_contents for cell in function.__closure__ or ()]
     machine = cpu_target.target_context.codegen().magic_tuple(), numba.__version__
     return Path(root, object_fingerprint([function, constants, str(signature), machine]))
-
-
-@inline
-def draw_word(stream: Any) -> Any:
-    """`Streams.words`."""
-    s0, s1, s2, s3 = stream[0], stream[1], stream[2], stream[3]
-    total = s0 + s3
-    s2 ^= s0
-    s3 ^= s1
-    stream[0], stream[1] = s0 ^ s3, s1 ^ s2
-    stream[2], stream[3] = s2 ^ (s1 << 17), (s3 << 45) | (s3 >> 19)
-    return ((total << 23) | (total >> 41)) + s0
-
-
-@inline
-def draw_uniform(stream: Any) -> Any:
-    """`Streams.uniform`, built from its bits because AVX2 cannot convert 64-bit integers."""
-    return real_from_bits((draw_word(stream) >> 12) | 0x3FF0000000000000) - 1.0
-
-
-@inline
-def draw_row(x: Any, stream: Any, rows: np.ndarray) -> None:
-    """x = rows[`Streams.integers`]."""
-    take_row(x, rows, floor(draw_uniform(stream) * len(rows)))
-
-
-@inline
-def draw_signs(x: Any, stream: Any, sizes: np.ndarray) -> None:
-    """x = sizes times `Streams.signs`."""
-    for start in range(0, len(x), 64):
-        word = draw_word(stream)
-        for j in range(start, min(start + 64, len(x))):
-            x[j] = signed(sizes[j], word)
-            word += word
 
 
 @inline

@@ -8,6 +8,7 @@ import math
 import operator
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -36,6 +37,9 @@ class _LaneArrayModel(models.StructModel):
 
 
 def _allocate(context: Any, builder: Any, array: LaneArray) -> Any:
+    # Otherwise lanes that spill from the registers may straddle two cache lines.
+    builder.function.attributes.alignstack = _LANE_BYTES
+    builder.function.attributes.add("noinline")  # llvmlite drops an alignment that stands alone.
     made, count = cgutils.create_struct_proxy(array)(context, builder), math.prod(array.shape)
     if count * _LANE_BYTES <= _MOST_STACK_BYTES:
         memory = cgutils.alloca_once(builder, array.lanes.vector, size=max(1, count))
@@ -114,41 +118,34 @@ def empty(typing: Any, *shape: Any) -> Any:
 @contextmanager
 def _each_entry(
     context: Any, builder: Any, state_type: Any, state: Any, first: Any, array: LaneArray
-) -> Iterator[tuple[list[Any], Any]]:
-    """Loop over `state[..., first : first + WIDTH]`; yield the leading indices and a lane loop."""
+) -> Iterator[tuple[list[Any], list[Any]]]:
+    """Loop over `state[..., first : first + WIDTH]`; yield the leading indices and the addresses.
+
+    Lanes past the last run repeat it, so they compute and store just what it does.
+    """
     state = context.make_array(state_type)(context, builder, state)
-    left = builder.sub(cgutils.unpack_tuple(builder, state.shape)[-1], first)
-    count = builder.select(builder.icmp_signed("<", left, _index(WIDTH)), left, _index(WIDTH))
-
+    last = builder.sub(cgutils.unpack_tuple(builder, state.shape)[-1], _index(1))
+    runs = [builder.add(first, _index(lane)) for lane in range(WIDTH)]
+    runs = [builder.select(builder.icmp_signed("<", run, last), run, last) for run in runs]
     with cgutils.loop_nest(builder, list(map(_index, array.shape)), _index) as indices:
-
-        def copy(buffer: Any, inwards: bool) -> None:
-            with cgutils.for_range(builder, count) as lane:
-                at = [*indices, builder.add(first, lane.index)]
-                outer = cgutils.get_item_pointer(context, builder, state_type, state, at)
-                inner = builder.gep(builder.bitcast(buffer, outer.type), [lane.index])
-                source, target = (outer, inner) if inwards else (inner, outer)
-                builder.store(builder.load(source), target)
-
-        yield list(indices), copy
+        place = partial(cgutils.get_item_pointer, context, builder, state_type, state)
+        yield list(indices), [place([*indices, run]) for run in runs]
 
 
 @intrinsic(prefer_literal=True)
 def load(typing: Any, state: Any, first: Any, *shape: Any) -> Any:
-    """`load(state, first, *shape)`: runs `first` onwards of `state[*shape, run]`, then zeros."""
+    """`load(state, first, *shape)`: runs `first` onwards of `state[*shape, run]`."""
     lanes = {types.float64: REAL, types.uint64: WORD}[state.dtype]
     array = LaneArray(lanes, _literal_shape(shape))
 
     def emit(context: Any, builder: Any, signature: Any, values: list[Any]) -> Any:
-        made, buffer = (
-            _allocate(context, builder, array),
-            cgutils.alloca_once(builder, lanes.vector),
-        )
-        with _each_entry(context, builder, state, *values[:2], array) as (indices, copy):  # type: ignore[call-arg]
-            builder.store(lanes.vector(None), buffer)
-            copy(buffer, inwards=True)
-            builder.store(builder.load(buffer), _entry(builder, array, made, indices))
-        return made if shape else builder.load(buffer)
+        made = _allocate(context, builder, array)
+        with _each_entry(context, builder, state, values[0], values[1], array) as (indices, places):
+            entry = lanes.vector(None)
+            for lane, place in enumerate(places):
+                entry = builder.insert_element(entry, builder.load(place), _index(lane))
+            builder.store(entry, _entry(builder, array, made, indices))
+        return made if shape else entry
 
     return (array if shape else lanes)(
         state, types.intp, types.StarArgTuple.from_types(shape)
@@ -161,11 +158,11 @@ def store(typing: Any, state: Any, first: Any, source: Any) -> Any:
     array = source if isinstance(source, LaneArray) else LaneArray(source, ())
 
     def emit(context: Any, builder: Any, signature: Any, values: list[Any]) -> None:
-        buffer, value = cgutils.alloca_once(builder, array.lanes.vector), values[2]
-        with _each_entry(context, builder, state, *values[:2], array) as (indices, copy):  # type: ignore[call-arg]
+        value = values[2]
+        with _each_entry(context, builder, state, values[0], values[1], array) as (indices, places):
             entry = builder.load(_entry(builder, array, value, indices)) if indices else value
-            builder.store(entry, buffer)
-            copy(buffer, inwards=False)
+            for lane, place in enumerate(places):
+                builder.store(builder.extract_element(entry, _index(lane)), place)
 
     return types.none(state, types.intp, source), emit
 

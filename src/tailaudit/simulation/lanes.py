@@ -70,7 +70,7 @@ def top_bit(word: Any) -> Any:
 
 
 def in_any_run(condition: Any) -> Any:
-    """For skipping work that would leave every run as it is."""
+    """For skipping work that would leave every run as it is. It is taken to be seldom true."""
 
 
 def real_from_bits(word: Any) -> Any:
@@ -128,7 +128,10 @@ def _signed(builder: Any, size: Any, word: Any) -> Any:
 
 
 def _in_any_run(builder: Any, mask: Any) -> Any:
-    return cgutils.is_not_null(builder, builder.bitcast(mask, ir.IntType(WIDTH)))
+    found = cgutils.is_not_null(builder, builder.bitcast(mask, ir.IntType(WIDTH)))
+    shape = ir.FunctionType(found.type, [found.type] * 2)
+    expect = cgutils.get_or_insert_function(builder.module, shape, "llvm.expect.i1")
+    return builder.call(expect, [found, cgutils.false_bit])
 
 
 _Build = ir.IRBuilder

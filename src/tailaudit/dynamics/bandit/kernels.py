@@ -10,7 +10,8 @@ from typing import Any
 
 from numpy import ndarray
 
-from tailaudit.simulation.compiled import dot, draw_word, inline, kernel
+from tailaudit.simulation.compiled import dot, inline, kernel
+from tailaudit.simulation.draws import draw_word
 from tailaudit.simulation.lane_arrays import empty, load, store, take_row
 from tailaudit.simulation.lanes import WIDTH, fma, signed, top_bit, where
 

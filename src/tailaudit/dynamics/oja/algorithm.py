@@ -106,7 +106,7 @@ class Oja(Dynamic):
 
     def advance(self, state: State, streams: Streams, t0: int, t1: int) -> Observed:
         from tailaudit.dynamics.oja.kernels import oja_steps
-        from tailaudit.simulation.compiled import draw_row, draw_signs
+        from tailaudit.simulation.draws import draw_row, draw_signs
 
         instance, Y = self.instance, state["Y"]
         if instance.rows is None:

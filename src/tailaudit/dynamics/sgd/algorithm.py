@@ -61,26 +61,49 @@ class Sgd(Dynamic):
 
     instance: SgdInstance
     ascend: bool = False
-    batch_size = 1024
+    batch_size = 4096
 
     def __post_init__(self) -> None:
         require(self.instance.assumptions())
 
     def init(self, runs: int) -> State:
-        return {"w": np.repeat(self.instance.start[:, None], runs, axis=1)}
+        w = np.repeat(self.instance.start[:, None], runs, axis=1)
+        return {"S": np.zeros_like(w), "w": w}  # S_t = t w_t
 
     def advance(self, state: State, streams: Streams, t0: int, t1: int) -> Observed:
         from tailaudit.dynamics.sgd import kernels
 
-        instance, oracle = self.instance, self.instance.oracle
-        etas = (-1 if self.ascend else 1) / instance.lam / np.arange(t0 + 1, t1 + 1)
-        w, peaks = state["w"], np.full(state["w"].shape[1], -np.inf)
+        instance, oracle, w = self.instance, self.instance.oracle, state["w"]
+        gain = (-1 if self.ascend else 1) * oracle.strong_convexity / instance.lam
         steps = kernels.sgd_steps(
-            getattr(kernels, oracle.kernel), len(w), not instance.optimum.any()
+            getattr(kernels, oracle.kernel),
+            len(w),
+            oracle.steps_per_word,
+            plain=gain == 1,
+            project=not self._stays_inside(w, t0, t1),
+            optimum_is_zero=not instance.optimum.any(),
         )
-        domain = (instance.radius, instance.optimum)
-        steps(w, streams.state, peaks, etas, *domain, oracle.kernel_arguments())
+        peaks = np.full(w.shape[1], -np.inf)
+        steps(
+            w,
+            state["S"],
+            streams.state,
+            peaks,
+            t0,
+            1 / np.arange(t0 + 1.0, t1 + 1),
+            gain,
+            instance.radius,
+            instance.optimum,
+            oracle.kernel_arguments(),
+        )
         return {"X": peaks}
+
+    def _stays_inside(self, w: np.ndarray, t0: int, t1: int) -> bool:
+        """Whether steps t0 + 1 to t1 are too short to take any run out of the ball."""
+        instance = self.instance
+        reach = (t1 - t0) * instance.G / (instance.lam * (t0 + 1))
+        farthest = np.sqrt(np.einsum("jr,jr->r", w, w).max())
+        return bool(farthest + reach < instance.radius - _ROUNDING)
 
     def observe(self, state: State) -> Observed:
         return {"X": sum_per_run((state["w"] - self.instance.optimum[:, None]) ** 2)}

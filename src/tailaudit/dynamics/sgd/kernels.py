@@ -1,6 +1,8 @@
 """Algorithm 1 and its oracles, compiled. They are written for one run: see `simulation.lanes`.
 
-An oracle writes its answer at `w` into `g`.
+The step w_t = w - g / (lambda t) is taken on S_t = t w_t, where it reads S += w - g / lambda.
+For a mu-strongly convex F, g holds a term mu w, which cancels here when lambda = mu. So an oracle
+writes `move` = w - g / mu, at the point `w` and from the random bits of `word`.
 """
 
 from collections.abc import Callable
@@ -10,47 +12,71 @@ from typing import Any
 
 from numpy import ndarray
 
-from tailaudit.simulation.compiled import dot, draw_row, draw_uniform, draw_word, inline, kernel
+from tailaudit.simulation.compiled import dot, inline, kernel
+from tailaudit.simulation.draws import current_word, move_on, pick_row, uniform
 from tailaudit.simulation.lane_arrays import empty, load, store
 from tailaudit.simulation.lanes import WIDTH, fma, in_any_run, signed, where
 
 
 @cache
-def sgd_steps(oracle: Callable[..., None], d: int, optimum_is_zero: bool) -> Callable[..., None]:
-    """A kernel that takes a step for each of `etas`. `peaks` gets the largest X_t."""
+def sgd_steps(
+    oracle: Callable[..., None],
+    d: int,
+    steps_per_word: int,
+    *,
+    plain: bool,
+    project: bool,
+    optimum_is_zero: bool,
+) -> Callable[..., None]:
+    """A kernel for the steps after t0, given their 1/t. `peaks` gets the largest X_t.
+
+    `gain` is mu / lambda, which is 1 if `plain`. Without `project`, no run may leave the ball.
+    """
+    bits = 64 // steps_per_word
 
     @kernel
     def steps(
         ws: ndarray,
+        Ss: ndarray,
         streams: ndarray,
         peaks: ndarray,
-        etas: ndarray,
+        t0: int,
+        reciprocals: ndarray,
+        gain: float,
         radius: float,
         optimum: ndarray,
         parameters: tuple,
     ) -> None:
-        g = empty(d)
+        move, error = empty(d), empty(d)
         for first in range(0, len(peaks), WIDTH):
-            w, stream, peak = load(ws, first, d), load(streams, first, 4), load(peaks, first)
-            for eta in etas:
-                oracle(g, w, stream, *parameters)
+            w, S = load(ws, first, d), load(Ss, first, d)
+            stream, peak = load(streams, first, 4), load(peaks, first)
+            # A stream moves on only when its word is used up, so a call can stop at any step.
+            used = t0 % steps_per_word
+            word = current_word(stream) << used * bits
+            for reciprocal in reciprocals:
+                oracle(move, w, word, *parameters)
                 for j in range(d):
-                    w[j] = fma(-eta, g[j], w[j])
-                square = dot(w, w)
+                    S[j] += move[j] if plain else fma(gain, move[j] - w[j], w[j])
+                square = dot(S, S) * reciprocal**2
                 outside = square > radius * radius
-                if in_any_run(outside):
+                if project and in_any_run(outside):
                     scale = where(outside, radius / sqrt(square), 1.0)
                     for j in range(d):
-                        w[j] *= scale
-                    square = dot(w, w)
-                if optimum_is_zero:
-                    X = square
-                else:
-                    for j in range(d):
-                        g[j] = w[j] - optimum[j]
-                    X = dot(g, g)
+                        S[j] *= scale
+                    square = dot(S, S) * reciprocal**2
+                for j in range(d):
+                    w[j] = S[j] * reciprocal
+                    error[j] = w[j] - optimum[j]
+                X = square if optimum_is_zero else dot(error, error)
                 peak = where(peak > X, peak, X)
+
+                word, used = word << bits, used + 1
+                if used % steps_per_word == 0:
+                    move_on(stream)
+                    word = current_word(stream)
             store(ws, first, w)
+            store(Ss, first, S)
             store(streams, first, stream)
             store(peaks, first, peak)
 
@@ -58,40 +84,38 @@ def sgd_steps(oracle: Callable[..., None], d: int, optimum_is_zero: bool) -> Cal
 
 
 @inline
-def additive(g: Any, w: Any, stream: Any, noise: float, centre: Any, l1: Any) -> None:
+def additive(move: Any, w: Any, word: Any, noise: float, centre: Any, l1: Any) -> None:
     """A term that is None is compiled away."""
     for j in range(len(w)):
-        if j % 64 == 0:
-            word = draw_word(stream)
-        g[j] = signed(noise, word << j % 64)
-        g[j] += w[j] if centre is None else w[j] - centre[j]
+        move[j] = signed(-noise, word << j)
+        if centre is not None:
+            move[j] += centre[j]
         if l1 is not None:
-            g[j] += where(w[j] > 0, l1, where(w[j] < 0, -l1, 0.0))
+            move[j] -= where(w[j] > 0, l1, where(w[j] < 0, -l1, 0.0))
 
 
 @inline
-def sign(g: Any, w: Any, stream: Any) -> None:
-    g[0] = where(2 * draw_uniform(stream) - 1 < w[0], 1.0, -1.0)
+def sign(move: Any, w: Any, word: Any) -> None:
+    move[0] = w[0] - where(2 * uniform(word) - 1 < w[0], 1.0, -1.0)
 
 
 @inline
-def gate(g: Any, w: Any, stream: Any, opening: float) -> None:
-    noise = signed(1.0, draw_word(stream))
-    g[0] = w[0] + where(abs(w[0]) <= opening, noise, 0.0)
+def gate(move: Any, w: Any, word: Any, opening: float) -> None:
+    move[0] = where(abs(w[0]) <= opening, signed(-1.0, word), 0.0)
 
 
 @inline
-def perpendicular(g: Any, w: Any, stream: Any) -> None:
+def perpendicular(move: Any, w: Any, word: Any) -> None:
     square = dot(w, w)
     size = where(square > 0, sqrt(where(square < 1, 1 - square, 0.0) / square), 1.0)
-    noise = signed(size, draw_word(stream))
-    g[0] = w[0] - noise * w[1]
-    g[1] = w[1] + noise * where(square > 0, w[0], 1.0)
+    noise = signed(size, word)
+    move[0] = noise * w[1]
+    move[1] = -noise * where(square > 0, w[0], 1.0)
 
 
 @inline
-def logistic(g: Any, w: Any, stream: Any, rows: ndarray, ridge: float) -> None:
-    draw_row(g, stream, rows)
-    misfit = 1 / (1 + exp(dot(g, w)))
+def logistic(move: Any, w: Any, word: Any, rows: ndarray, ridge: float) -> None:
+    pick_row(move, word, rows)
+    pull = 1 / (ridge * (1 + exp(dot(move, w))))
     for j in range(len(w)):
-        g[j] = fma(-misfit, g[j], ridge * w[j])
+        move[j] *= pull

@@ -20,6 +20,11 @@ class Oracle(ABC):
         return ()
 
     @property
+    def steps_per_word(self) -> int:
+        """How many answers share the 64 bits of one draw, taking them from the top."""
+        return 1
+
+    @property
     def strong_convexity(self) -> float:
         return 1.0
 
@@ -49,6 +54,12 @@ class Additive(Oracle):
 
     def kernel_arguments(self) -> tuple:
         return self.noise, self.centre if self.centre.any() else None, self.l1 or None
+
+    @property
+    def steps_per_word(self) -> int:
+        # Up to d = 4 a step takes a whole word, so that stored runs still follow from their seed.
+        d = len(self.centre)
+        return 64 // d if d > 4 else 1
 
     def objective(self, w: np.ndarray) -> float:
         return float(np.sum((w - self.centre) ** 2) / 2 + self.l1 * np.abs(w).sum())

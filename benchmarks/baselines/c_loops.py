@@ -23,6 +23,7 @@ def _header() -> str:
     numbers = {
         "SGD_D": len(sgd.start),
         "SGD_RADIUS": sgd.radius,
+        "SGD_NOISE": sgd.oracle.noise,
         "OJA_N": len(oja.eigenvalues),
         "OJA_K": oja.k,
         "BANDIT_K": len(bandit.arms),
@@ -58,8 +59,7 @@ def _run(name: str, lanes: int, groups: int, horizon: int, seed: int) -> Outcome
     outcome = tuple(np.empty((3 if name == "bandit" else 2, _RUNS)))
     arrays = list(outcome)
     if name == "sgd":
-        etas = 1 / np.arange(1, horizon + 1)
-        arrays += [1 - etas, SGD.instance.oracle.noise * etas]
+        arrays.append(1 / np.arange(1.0, horizon + 1) ** 2)
     if name == "oja":
         arrays.append(OJA.schedule.rates(0, horizon))
     getattr(_library(lanes, groups), name)(

@@ -59,27 +59,42 @@ INLINE word draw(word s[4]) {
     EACH memcpy(lasts + first + g * LANES, &X[g], sizeof(real)); \
     EACH memcpy(peaks + first + g * LANES, &peak[g], sizeof(real));
 
+/* On S = t w, which moves by +-noise. `scales` holds 1/t^2, and one word serves several steps. */
+INLINE void sgd_steps(word s[GROUPS][4], real S[GROUPS][SGD_D], real *X, real *peak,
+                      const double *scales, long count, int project) {
+    word bits[GROUPS] = {0};
+    for (long t = 0; t < count; t++) {
+        if (t % (64 / SGD_D) == 0) EACH bits[g] = draw(s[g]);
+        EACH {
+            FOR(j, SGD_D) S[g][j] += where((mask)(bits[g] << j), ALL(SGD_NOISE), ALL(-SGD_NOISE));
+            bits[g] <<= SGD_D;
+            real halves[2] = {S[g][0] * S[g][0], S[g][1] * S[g][1]};
+            FOR(j, SGD_D - 2) halves[j % 2] += S[g][j + 2] * S[g][j + 2];
+            X[g] = (halves[0] + halves[1]) * scales[t];
+            mask outside = X[g] > SGD_RADIUS * SGD_RADIUS;
+            if (project && any(outside)) {
+                real scale = where(outside, SGD_RADIUS / root(X[g]), ALL(1));
+                FOR(j, SGD_D) S[g][j] *= scale;
+                X[g] *= scale * scale;
+            }
+            peak[g] = larger(peak[g], X[g]);
+        }
+    }
+}
+
 void sgd(const uint64_t *streams, long runs, long horizon, double *lasts, double *peaks,
-         const double *keeps, const double *kicks) {
+         const double *scales) {
     for (long first = 0; first < runs; first += GROUPS * LANES) {
         START
-        real w[GROUPS][SGD_D] = {0};
-        for (long t = 0; t < horizon; t++) {
-            real keep = ALL(keeps[t]), up = ALL(kicks[t]), down = -up;
-            EACH {
-                word bits = draw(s[g]);
-                FOR(j, SGD_D) w[g][j] = keep * w[g][j] + where((mask)(bits << j), up, down);
-                real halves[2] = {w[g][0] * w[g][0], w[g][1] * w[g][1]};
-                FOR(j, SGD_D - 2) halves[j % 2] += w[g][j + 2] * w[g][j + 2];
-                X[g] = halves[0] + halves[1];
-                mask outside = X[g] > SGD_RADIUS * SGD_RADIUS;
-                if (__builtin_expect(any(outside), 0)) {
-                    real scale = where(outside, SGD_RADIUS / root(X[g]), ALL(1));
-                    FOR(j, SGD_D) w[g][j] *= scale;
-                    X[g] *= scale * scale;
-                }
-                peak[g] = larger(peak[g], X[g]);
-            }
+        real S[GROUPS][SGD_D] = {0};
+        for (long t = 0; t < horizon; t += 256) {
+            long count = horizon - t < 256 ? horizon - t : 256;
+            /* The projection is left out where these steps cannot reach the edge. */
+            double room = SGD_RADIUS - count * SGD_NOISE * sqrt(SGD_D) / (t + 1);
+            int near = room < 0;
+            EACH near |= any(X[g] > room * room);
+            if (near) sgd_steps(s, S, X, peak, scales + t, count, 1);
+            else sgd_steps(s, S, X, peak, scales + t, count, 0);
         }
         FINISH
     }

@@ -3,12 +3,14 @@
 import math
 import os
 import threading
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
-from tailaudit.simulation.dynamic import Dynamic
+from tailaudit.simulation.dynamic import Dynamic, Observed
 from tailaudit.simulation.runs import Runs
 from tailaudit.simulation.streams import Streams
 
@@ -31,10 +33,6 @@ def _even_batch_size(runs: int, most: int, threads: int) -> int:
     return min(most, _GROUP * math.ceil(runs / (batches * _GROUP)))
 
 
-def _by_run(tables: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    return {name: np.ascontiguousarray(table.T) for name, table in tables.items()}
-
-
 def simulate(
     dynamic: Dynamic,
     window_ends: np.ndarray,
@@ -54,28 +52,27 @@ def simulate(
         streams = Streams.for_runs(seed, name, start, start + count)
         state = dynamic.init(count)
         chunk = max(1, min(_CHUNK_STEPS, _CHUNK_RUN_STEPS // count))
-        shape = (len(window_ends), count)
-        values = {quantity: np.empty(shape) for quantity in dynamic.observe(state)}
-        peaks: dict[str, np.ndarray] = {}
+        table = partial(np.full, (count, len(window_ends)), -np.inf)
+        values: dict[str, np.ndarray] = defaultdict(table)
+        peaks: dict[str, np.ndarray] = defaultdict(table)
         t = 0
         for window, end in enumerate(window_ends.tolist()):
+            highest: Observed = {}
             while t < end:
                 if cancelled.is_set():
                     raise CancelledError
                 reached = min(end, t + chunk)
                 for quantity, peak in dynamic.advance(state, streams, t, reached).items():
-                    if quantity not in peaks:
-                        peaks[quantity] = np.full(shape, -np.inf)
-                    so_far = peaks[quantity][window]
-                    np.maximum(so_far, peak, out=so_far)
+                    highest[quantity] = np.maximum(peak, highest.get(quantity, peak))
                 progress(count * (reached - t))
                 t = reached
-            for quantity, value in dynamic.observe(state).items():
-                values[quantity][window] = value
-        # `advance` and `observe` may round differently, and a window's maximum must cover its end.
-        for quantity in peaks.keys() & values.keys():
-            np.maximum(peaks[quantity], values[quantity], out=peaks[quantity])
-        return Runs(window_ends, _by_run(values), _by_run(peaks))
+            now = dynamic.observe(state)
+            for quantity, value in now.items():
+                values[quantity][:, window] = value
+            # `advance` and `observe` may round differently, and a maximum must cover the end.
+            for quantity, peak in highest.items():
+                peaks[quantity][:, window] = np.maximum(peak, now.get(quantity, peak))
+        return Runs(window_ends, dict(values), dict(peaks))
 
     starts = range(runs.start, runs.stop, batch_size)
     with ThreadPoolExecutor(threads) as pool:

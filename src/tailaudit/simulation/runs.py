@@ -35,6 +35,8 @@ class Runs:
     @classmethod
     def merge(cls, parts: Sequence["Runs"]) -> "Runs":
         first = parts[0]
+        if len(parts) == 1:
+            return first
         return cls(
             first.t,
             {name: np.concatenate([p.values[name] for p in parts]) for name in first.values},

@@ -56,5 +56,9 @@ rule readme:
         f"{audit.results}/logs/readme.log",
     conda:
         ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=20,
     shell:
         "job readme all {log:q}"

@@ -2,10 +2,8 @@
 
 import math
 import os
-import threading
 from collections import defaultdict
-from collections.abc import Callable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -13,6 +11,7 @@ import numpy as np
 from tailaudit.simulation.dynamic import Dynamic, Observed
 from tailaudit.simulation.runs import Runs
 from tailaudit.simulation.streams import Streams
+from tailaudit.simulation.turns import run_in_turns, tasks_at_once
 
 # The longest call of `advance`: progress is reported and Ctrl-C is noticed between calls.
 _CHUNK_STEPS = 2**16
@@ -27,9 +26,9 @@ def available_threads() -> int:
     return os.cpu_count() or 1
 
 
-def _even_batch_size(runs: int, most: int, threads: int) -> int:
-    """Give every thread the same work, in whole groups of the runs that a kernel takes at once."""
-    batches = threads * math.ceil(runs / (threads * most))
+def _even_batch_size(runs: int, most: int, at_once: int) -> int:
+    """Fill every round of batches evenly, in whole groups of the runs that a kernel takes."""
+    batches = at_once * math.ceil(runs / (at_once * most))
     return min(most, _GROUP * math.ceil(runs / (batches * _GROUP)))
 
 
@@ -44,10 +43,11 @@ def simulate(
     progress: Callable[[int], None] = lambda steps: None,
 ) -> Runs:
     """Simulate the runs with these indices. `progress` is told each number of steps done."""
-    cancelled = threading.Event()
-    batch_size = _even_batch_size(len(runs), dynamic.batch_size, threads)
+    batch_size = _even_batch_size(len(runs), dynamic.batch_size, tasks_at_once(threads))
+    starts = range(runs.start, runs.stop, batch_size)
+    finished: dict[int, Runs] = {}
 
-    def simulate_batch(start: int) -> Runs:
+    def simulate_batch(start: int) -> Iterator[None]:
         count = min(batch_size, runs.stop - start)
         streams = Streams.for_runs(seed, name, start, start + count)
         state = dynamic.init(count)
@@ -59,24 +59,19 @@ def simulate(
         for window, end in enumerate(window_ends.tolist()):
             highest: Observed = {}
             while t < end:
-                if cancelled.is_set():
-                    raise CancelledError
                 reached = min(end, t + chunk)
                 for quantity, peak in dynamic.advance(state, streams, t, reached).items():
                     highest[quantity] = np.maximum(peak, highest.get(quantity, peak))
                 progress(count * (reached - t))
                 t = reached
+                yield
             now = dynamic.observe(state)
             for quantity, value in now.items():
                 values[quantity][:, window] = value
             # `advance` and `observe` may round differently, and a maximum must cover the end.
             for quantity, peak in highest.items():
                 peaks[quantity][:, window] = np.maximum(peak, now.get(quantity, peak))
-        return Runs(window_ends, dict(values), dict(peaks))
+        finished[start] = Runs(window_ends, dict(values), dict(peaks))
 
-    starts = range(runs.start, runs.stop, batch_size)
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            return Runs.merge(list(pool.map(simulate_batch, starts)))
-        finally:
-            cancelled.set()
+    run_in_turns(map(simulate_batch, starts), threads)
+    return Runs.merge([finished[start] for start in starts])

@@ -9,15 +9,14 @@ The dynamic shows a "height" and a whole-number "grade" that never falls. The re
 independent repetition and each grade, an estimate of the probability of reaching it.
 """
 
-import threading
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from tailaudit.simulation.dynamic import Dynamic, take_runs
 from tailaudit.simulation.streams import Streams, seed_sequence
+from tailaudit.simulation.turns import run_in_turns
 
 # Repetitions advance together up to this many particles, which spreads Python's overhead.
 _PARTICLES_AT_ONCE = 8192
@@ -76,11 +75,11 @@ def split(
     progress: Callable[[int], None] = lambda steps: None,
 ) -> np.ndarray:
     """`[repetition, grade]` estimates of Pr[the grade reaches this]. Threads do not change them."""
-    particles, cancelled = ensemble.particles, threading.Event()
+    particles, reaching = ensemble.particles, np.empty((repetitions, top_grade + 1))
     room = min(_PARTICLES_AT_ONCE, _BYTES_AT_ONCE // bytes_per_particle(dynamic))
     together = max(1, room // particles)
 
-    def run(first: int) -> np.ndarray:
+    def run(first: int) -> Iterator[None]:
         count = min(together, repetitions - first)
         # A stream belongs to a slot and is never copied, so copies part ways at once.
         streams = Streams.for_runs(seed, name, first * particles, (first + count) * particles)
@@ -98,12 +97,11 @@ def split(
         t = 0
         for end, offset in zip(ensemble.stage_ends.tolist(), np.transpose(offsets), strict=True):
             while t < end:
-                if cancelled.is_set():
-                    return arrivals
                 reached = min(end, t + _CHUNK_STEPS)
                 dynamic.advance(state, streams, t, reached)
                 progress(len(weight) * (reached - t))
                 t = reached
+                yield
             now = dynamic.observe(state)
             risen = np.flatnonzero(now["grade"] > grade)
             np.add.at(arrivals, (risen // particles, now["grade"][risen]), weight[risen])
@@ -113,15 +111,11 @@ def split(
                 height = np.where(wanted, now["height"], -np.inf)
                 parents, weight = _resample(height, weight, offset, ensemble.depth)
                 state, grade = take_runs(state, parents), now["grade"][parents]
-        reaching = np.maximum(0, np.cumsum(arrivals[:, ::-1], axis=1)[:, ::-1])
-        reaching[:, 0] = 1
-        return reaching
+        reaching[first : first + count] = np.cumsum(arrivals[:, ::-1], axis=1)[:, ::-1]
 
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            return np.concatenate(list(pool.map(run, range(0, repetitions, together))))
-        finally:
-            cancelled.set()
+    run_in_turns(map(run, range(0, repetitions, together)), threads)
+    reaching[:, 0] = 1
+    return np.maximum(0, reaching)
 
 
 def _resample(

@@ -61,7 +61,7 @@ class Sgd(Dynamic):
 
     instance: SgdInstance
     ascend: bool = False
-    batch_size = 4096
+    batch_size = 2048
 
     def __post_init__(self) -> None:
         require(self.instance.assumptions())

@@ -6,6 +6,7 @@ import tracemalloc
 from time import perf_counter, process_time
 from unittest.mock import patch
 
+import numpy as np
 from baselines.work import INSTANCES
 from reporting import print_table
 
@@ -18,8 +19,9 @@ from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.simulation.streams import Streams
 
+_ROUNDS = 8
 # Runs and horizon, for about a sixth of a second.
-_BASES = {"sgd": (512, 100_000), "oja": (128, 100_000), "bandit": (64, 100_000)}
+_BASES = {"sgd": (1024, 100_000), "oja": (128, 100_000), "bandit": (64, 100_000)}
 
 
 def _advance_seconds(dynamic: Dynamic, runs: int, t0: int, t1: int) -> float:
@@ -70,8 +72,9 @@ def print_scaling() -> None:
         _simulate(dynamic, runs, 1)
         sizes = [(runs, horizon), (10 * runs, horizon), (runs, 10 * horizon)]
         works = [*sizes, (runs, 10 * horizon, 2)]
-        rounds = [[_seconds(dynamic, *work) for work in works] for _ in range(4)]
-        cpu, wall = ([min(r[i][clock] for r in rounds) for i in range(4)] for clock in (0, 1))
+        rounds = [[_seconds(dynamic, *work) for work in works] for _ in range(_ROUNDS)]
+        # Not the best round: a short run, or one on a single core, is more often undisturbed.
+        cpu, wall = np.mean(rounds, axis=0).T
         memory = [_megabytes(dynamic, *size) for size in sizes]
         rows.append(
             [
@@ -79,7 +82,8 @@ def print_scaling() -> None:
                 f"{runs} x {horizon:,}: {cpu[0]:.2f} s, {memory[0]:.1f} MB",
                 *(f"{cpu[i] / cpu[0]:.1f} x, {memory[i]:.1f} MB" for i in (1, 2)),
                 f"{wall[2] / wall[3]:.2f} x",
+                f"{cpu[3] / wall[3]:.2f}",
             ]
         )
     header = ["", "runs x steps", "ten times the runs", "ten times the horizon"]
-    print_table([*header, "two threads' speed"], rows)
+    print_table([*header, "two threads' speed", "cores kept busy"], rows)

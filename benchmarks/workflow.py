@@ -22,6 +22,7 @@ from reporting import hardware, print_table
 from tailaudit.pipeline.files import ROOT
 
 OVERHEADS = ("compilation", "imports", "start-up")
+SNAKEMAKE = [sys.executable, "-m", "snakemake"]
 JOB = "tailaudit.pipeline"
 SECONDS_BETWEEN_SAMPLES = 0.5
 SLOWEST = 12
@@ -62,6 +63,10 @@ def run(command: list[str], folder: Path, environment: dict[str, str]) -> Cost:
     if process.returncode:
         sys.exit("\n".join(["snakemake failed:", *log.read_text().splitlines()[-40:]]))
     return Cost(time.perf_counter() - started, children_cpu() - cpu, peak / 1e6)
+
+
+def best_of_three(command: list[str], folder: Path, environment: dict[str, str]) -> Cost:
+    return min((run(command, folder, environment) for _ in range(3)), key=lambda cost: cost.wall)
 
 
 def job_of(record: dict) -> list[str]:
@@ -125,7 +130,7 @@ def main() -> None:
     options = parser.parse_args()
     if options.keep and options.keep.exists():
         parser.error(f"{options.keep} exists; --keep needs a new folder")
-    command = [sys.executable, "-m", "snakemake", options.target, "-s", str(ROOT / "Snakefile")]
+    command = [*SNAKEMAKE, options.target, "-s", str(ROOT / "Snakefile")]
     command += ["--cores", options.cores, "--config", f"scale={options.scale}"]
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -139,15 +144,18 @@ def main() -> None:
             "TAILAUDIT_PROBE": str(probes),
         }
         cold = run(command, folder, plain | probed)
-        idle = min((run(command, folder, plain) for _ in range(3)), key=lambda cost: cost.wall)
+        idle = best_of_three(command, folder, plain)
+        Path(scratch, "Snakefile").write_text('rule all:\n    input: "Snakefile"\n')
+        floor = best_of_three([*SNAKEMAKE, "--cores", "1"], Path(scratch), plain)
         records = [json.loads(path.read_text()) for path in probes.iterdir()]
 
+    costs = {"from cold": cold, "idle": idle, "a Snakefile with one idle rule": floor}
     print(f"{hardware()}\n")
     print_table(
         [f"`snakemake {options.target}`, scale {options.scale}", "wall s", "CPU s", "peak MB"],
         [
             [name, f"{cost.wall:.1f}", f"{cost.cpu:.1f}", f"{cost.megabytes:.0f}"]
-            for name, cost in {"from cold": cold, "idle, best of three": idle}.items()
+            for name, cost in costs.items()
         ],
     )
     print_shares(cold, records)

@@ -4,7 +4,8 @@ from scipy import stats
 
 from tailaudit.simulation.compiled import kernel
 from tailaudit.simulation.draws import draw_word
-from tailaudit.simulation.lane_arrays import load, store
+from tailaudit.simulation.lane_arrays import group, load, store
+from tailaudit.simulation.lanes import WIDTH
 from tailaudit.simulation.streams import Streams
 
 # The first outputs of Blackman and Vigna's reference xoshiro256++ from the state (1, 2, 3, 4).
@@ -22,9 +23,10 @@ def test_numpy_generator_matches_the_reference():
 
 @kernel
 def draw_words(streams, words):
-    stream = load(streams, 0, 4)
-    store(words, 0, draw_word(stream))
-    store(streams, 0, stream)
+    runs = group(0, 1, WIDTH)
+    stream = load(streams, runs, 4)
+    store(words, runs, draw_word(stream))
+    store(streams, runs, stream)
 
 
 def test_compiled_generator_matches_the_reference():

@@ -6,7 +6,7 @@ from numpy import ndarray
 
 from tailaudit.simulation.compiled import inline
 from tailaudit.simulation.lane_arrays import take_row
-from tailaudit.simulation.lanes import floor, real_from_bits, signed
+from tailaudit.simulation.lanes import floor, real_from_bits, shifted, signed
 
 
 @inline
@@ -57,4 +57,4 @@ def draw_signs(x: Any, stream: Any, sizes: ndarray) -> None:
         word = draw_word(stream)
         for j in range(start, min(start + 64, len(x))):
             x[j] = signed(sizes[j], word)
-            word += word
+            word = shifted(word)

@@ -1,7 +1,7 @@
 """Arrays of lanes with a shape fixed at compile time, and the ways in and out of them.
 
-Small ones end up in registers. A kernel `load`s the state of WIDTH runs, takes all its steps, and
-`store`s it. As elsewhere in Numba, indices are not checked.
+Small ones end up in registers. A kernel `load`s the state of a `group` of runs, takes all its
+steps, and `store`s it. As elsewhere in Numba, indices are not checked.
 """
 
 import math
@@ -15,9 +15,9 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from tailaudit.simulation.lanes import REAL, WIDTH, WORD, Lanes
+from tailaudit.simulation.lanes import REAL, Lanes
 
-_LANE_BYTES = 8 * WIDTH
+_CACHE_LINE_BYTES = 64
 _MOST_STACK_BYTES = 2**15
 _index = cgutils.intp_t
 
@@ -38,15 +38,14 @@ class _LaneArrayModel(models.StructModel):
 
 def _allocate(context: Any, builder: Any, array: LaneArray) -> Any:
     # Otherwise lanes that spill from the registers may straddle two cache lines.
-    builder.function.attributes.alignstack = _LANE_BYTES
+    builder.function.attributes.alignstack = _CACHE_LINE_BYTES
     builder.function.attributes.add("noinline")  # llvmlite drops an alignment that stands alone.
     made, count = cgutils.create_struct_proxy(array)(context, builder), math.prod(array.shape)
-    if count * _LANE_BYTES <= _MOST_STACK_BYTES:
+    size = 8 * array.lanes.width * count
+    if size <= _MOST_STACK_BYTES:
         memory = cgutils.alloca_once(builder, array.lanes.vector, size=max(1, count))
     else:
-        made.owner = context.nrt.meminfo_alloc_aligned(
-            builder, _index(count * _LANE_BYTES), _LANE_BYTES
-        )
+        made.owner = context.nrt.meminfo_alloc_aligned(builder, _index(size), _CACHE_LINE_BYTES)
         memory = context.nrt.meminfo_data(builder, made.owner)
     made.data = builder.bitcast(memory, array.lanes.vector.as_pointer())
     return made._getvalue()
@@ -108,63 +107,71 @@ def _literal_shape(shape: Any) -> tuple[int, ...]:
 
 
 @intrinsic(prefer_literal=True)
-def empty(typing: Any, *shape: Any) -> Any:
-    """`empty(*shape)`: scratch space."""
-    array = LaneArray(REAL, _literal_shape(shape))
-    signature = array(types.StarArgTuple.from_types(shape))
+def empty(typing: Any, width: Any, *shape: Any) -> Any:
+    """`empty(width, *shape)`: scratch space."""
+    array = LaneArray(Lanes(REAL, width.literal_value), _literal_shape(shape))
+    signature = array(width, types.StarArgTuple.from_types(shape))
     return signature, lambda context, builder, *_: _allocate(context, builder, array)
+
+
+@intrinsic(prefer_literal=True)
+def group(typing: Any, first: Any, count: Any, width: Any) -> Any:
+    """`group(first, count, width)`: the indices of `width` runs from `first` on.
+
+    Lanes past the last of `count` runs repeat it, so they compute and store just what it does.
+    """
+    runs = types.UniTuple(types.intp, width.literal_value)
+
+    def emit(context: Any, builder: Any, signature: Any, values: list[Any]) -> Any:
+        last = builder.sub(values[1], _index(1))
+        wanted = [builder.add(values[0], _index(lane)) for lane in range(runs.count)]
+        found = [builder.select(builder.icmp_signed("<", run, last), run, last) for run in wanted]
+        return context.make_tuple(builder, runs, found)
+
+    return runs(types.intp, types.intp, width), emit
 
 
 @contextmanager
 def _each_entry(
-    context: Any, builder: Any, state_type: Any, state: Any, first: Any, array: LaneArray
+    context: Any, builder: Any, state_type: Any, state: Any, runs: Any, array: LaneArray
 ) -> Iterator[tuple[list[Any], list[Any]]]:
-    """Loop over `state[..., first : first + WIDTH]`; yield the leading indices and the addresses.
-
-    Lanes past the last run repeat it, so they compute and store just what it does.
-    """
+    """Loop over `state[..., runs]`; yield the leading indices and each lane's address."""
     state = context.make_array(state_type)(context, builder, state)
-    last = builder.sub(cgutils.unpack_tuple(builder, state.shape)[-1], _index(1))
-    runs = [builder.add(first, _index(lane)) for lane in range(WIDTH)]
-    runs = [builder.select(builder.icmp_signed("<", run, last), run, last) for run in runs]
-    with cgutils.loop_nest(builder, list(map(_index, array.shape)), _index) as indices:
-        place = partial(cgutils.get_item_pointer, context, builder, state_type, state)
-        yield list(indices), [place([*indices, run]) for run in runs]
+    address = partial(cgutils.get_item_pointer, context, builder, state_type, state)
+    with cgutils.loop_nest(builder, list(map(_index, array.shape)), _index) as at:
+        yield list(at), [address([*at, run]) for run in cgutils.unpack_tuple(builder, runs)]
 
 
 @intrinsic(prefer_literal=True)
-def load(typing: Any, state: Any, first: Any, *shape: Any) -> Any:
-    """`load(state, first, *shape)`: runs `first` onwards of `state[*shape, run]`."""
-    lanes = {types.float64: REAL, types.uint64: WORD}[state.dtype]
+def load(typing: Any, state: Any, runs: Any, *shape: Any) -> Any:
+    """`load(state, runs, *shape)`: these runs of `state[*shape, run]`."""
+    lanes = Lanes(state.dtype, runs.count)
     array = LaneArray(lanes, _literal_shape(shape))
 
     def emit(context: Any, builder: Any, signature: Any, values: list[Any]) -> Any:
         made = _allocate(context, builder, array)
-        with _each_entry(context, builder, state, values[0], values[1], array) as (indices, places):
+        with _each_entry(context, builder, state, values[0], values[1], array) as (at, addresses):
             entry = lanes.vector(None)
-            for lane, place in enumerate(places):
-                entry = builder.insert_element(entry, builder.load(place), _index(lane))
-            builder.store(entry, _entry(builder, array, made, indices))
+            for lane, address in enumerate(addresses):
+                entry = builder.insert_element(entry, builder.load(address), _index(lane))
+            builder.store(entry, _entry(builder, array, made, at))
         return made if shape else entry
 
-    return (array if shape else lanes)(
-        state, types.intp, types.StarArgTuple.from_types(shape)
-    ), emit
+    return (array if shape else lanes)(state, runs, types.StarArgTuple.from_types(shape)), emit
 
 
 @intrinsic
-def store(typing: Any, state: Any, first: Any, source: Any) -> Any:
-    """`store(state, first, source)`: the reverse of `load`."""
+def store(typing: Any, state: Any, runs: Any, source: Any) -> Any:
+    """`store(state, runs, source)`: the reverse of `load`."""
     array = source if isinstance(source, LaneArray) else LaneArray(source, ())
 
     def emit(context: Any, builder: Any, signature: Any, values: list[Any]) -> None:
-        value = values[2]
-        with _each_entry(context, builder, state, values[0], values[1], array) as (indices, places):
-            entry = builder.load(_entry(builder, array, value, indices)) if indices else value
-            for lane, place in enumerate(places):
-                builder.store(builder.extract_element(entry, _index(lane)), place)
+        with _each_entry(context, builder, state, values[0], values[1], array) as (at, addresses):
+            entry = builder.load(_entry(builder, array, values[2], at)) if at else values[2]
+            for lane, address in enumerate(addresses):
+                builder.store(builder.extract_element(entry, _index(lane)), address)
 
-    return types.none(state, types.intp, source), emit
+    return types.none(state, runs, source), emit
 
 
 @intrinsic
@@ -175,7 +182,7 @@ def take_row(typing: Any, x: Any, rows: Any, chosen: Any) -> Any:
         (size,), data = x.shape, context.make_array(rows)(context, builder, values[1]).data
         starts = [
             builder.mul(builder.extract_element(values[2], _index(lane)), _index(size))
-            for lane in range(WIDTH)
+            for lane in range(chosen.width)
         ]
 
         def transpose(column: Any, count: int) -> None:
@@ -187,7 +194,7 @@ def take_row(typing: Any, x: Any, rows: Any, chosen: Any) -> Any:
                 parts = [_pick(builder, a, b, range(2 * a.type.count)) for a, b in pairs]
             for j in range(count):
                 entry = _entry(builder, x, values[0], [builder.add(column, _index(j))])
-                lanes = _pick(builder, parts[0], parts[0], range(j, count * WIDTH, count))
+                lanes = _pick(builder, parts[0], parts[0], range(j, count * chosen.width, count))
                 builder.store(lanes, entry)
 
         # Reading two columns at a time takes half the instructions of reading them singly.

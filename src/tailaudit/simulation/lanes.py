@@ -1,4 +1,4 @@
-"""Numbers that hold one value for each of WIDTH runs, for use inside compiled kernels.
+"""Numbers that hold one value for each of several runs, for use inside compiled kernels.
 
 A kernel is written for a single run, and each operation becomes a vector instruction. Lanes never
 mix, so a run's bits cannot depend on its neighbours. Plain numbers stand for the same value in
@@ -10,19 +10,31 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba.core import cgutils, types
 from numba.core.typeconv import Conversion
 from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 
 #: Several registers' worth, so that the processor has other runs to work on while one waits.
 WIDTH = 8
+_NARROW = 4
+
+#: What a lane holds.
+REAL, WORD, MASK = types.float64, types.uint64, types.boolean
+_ELEMENTS = {REAL: ir.DoubleType(), WORD: ir.IntType(64), MASK: ir.IntType(1)}
+
+
+def width_for(numbers: int) -> int:
+    """Fewer lanes where only that keeps this many numbers of a run in the registers."""
+    spills = 4 < numbers <= 10 and not binding.get_host_cpu_features().get("avx512f")
+    return _NARROW if spills else WIDTH
 
 
 class Lanes(types.Type):
-    def __init__(self, scalar: Any, element: ir.Type) -> None:
-        self.scalar, self.vector = scalar, ir.VectorType(element, WIDTH)
-        super().__init__(f"Lanes({scalar})")
+    def __init__(self, scalar: Any, width: int) -> None:
+        self.scalar, self.width = scalar, width
+        self.vector = ir.VectorType(_ELEMENTS[scalar], width)
+        super().__init__(f"Lanes({scalar}, {width})")
 
     def can_convert_from(self, context: Any, other: Any) -> Any:
         plain = isinstance(other, types.Number | types.Boolean)
@@ -30,11 +42,6 @@ class Lanes(types.Type):
 
     def unify(self, context: Any, other: Any) -> Any:
         return self if self.can_convert_from(context, other) else None
-
-
-REAL = Lanes(types.float64, ir.DoubleType())
-WORD = Lanes(types.uint64, ir.IntType(64))
-MASK = Lanes(types.boolean, ir.IntType(1))
 
 
 @register_model(Lanes)
@@ -50,7 +57,7 @@ class _LanesModel(models.PrimitiveModel):
 def _broadcast(context: Any, builder: Any, source: Any, lanes: Lanes, value: Any) -> Any:
     value = context.cast(builder, value, source, lanes.scalar)
     first = builder.insert_element(lanes.vector(None), value, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, WIDTH)(None))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, lanes.width)(None))
 
 
 def where(condition: Any, chosen: Any, otherwise: Any) -> Any:
@@ -69,6 +76,10 @@ def top_bit(word: Any) -> Any:
     """Whether the top bit of `word` is set."""
 
 
+def shifted(word: Any) -> Any:
+    """word << 1. A chain of these stays a chain, and so needs a single register."""
+
+
 def in_any_run(condition: Any) -> Any:
     """For skipping work that would leave every run as it is. It is taken to be seldom true."""
 
@@ -82,28 +93,47 @@ def floor(value: Any) -> Any:
 
 
 def _fits(given: Any, lanes: Lanes) -> bool:
-    plain = {REAL: types.Number, WORD: types.Integer, MASK: types.Boolean}[lanes]
+    plain = {REAL: types.Number, WORD: types.Integer, MASK: types.Boolean}[lanes.scalar]
     return given == lanes or isinstance(given, plain)
 
 
-def _define(function: Any, operands: tuple[Lanes, ...], result: Any, emit: Callable) -> None:
-    """Let `function` take these lanes, or plain numbers in their place."""
+def _define(function: Any, operands: tuple, result: Any, emit: Callable) -> None:
+    """Let `function` take lanes of these kinds, or plain numbers in their place.
+
+    With no kind of `result`, it gives one plain truth value.
+    """
 
     def typed(*given: Any) -> Any:
-        ours = function.__module__ == __name__ or any(isinstance(g, Lanes) for g in given)
-        return result(*operands) if ours and all(map(_fits, given, operands)) else None
+        widths = [g.width for g in given if isinstance(g, Lanes)]
+        if not widths and function.__module__ != __name__:
+            return None
+        width = min(widths, default=WIDTH)
+        wanted = [Lanes(kind, width) for kind in operands]
+        made = Lanes(result, width) if result else types.boolean
+        return made(*wanted) if all(map(_fits, given, wanted)) else None
 
     # Numba reads the number of operands from the signature.
     typers = [lambda a: typed(a), lambda a, b: typed(a, b), lambda a, b, c: typed(a, b, c)]
     type_callable(function)(lambda context: typers[len(operands) - 1])
-    lower_builtin(function, *operands)(lambda context, builder, _, values: emit(builder, *values))
+    for width in (_NARROW, WIDTH):
+        lower = lower_builtin(function, *(Lanes(kind, width) for kind in operands))
+        lower(lambda context, builder, _, values: emit(builder, *values))
+
+
+def _like(value: Any, element: ir.Type) -> ir.VectorType:
+    return ir.VectorType(element, value.type.count)
 
 
 def _llvm(name: str) -> Callable:
     def emit(builder: Any, *values: Any) -> Any:
-        shape = ir.FunctionType(REAL.vector, [REAL.vector] * len(values))
-        function = cgutils.get_or_insert_function(builder.module, shape, f"llvm.{name}.v{WIDTH}f64")
-        return builder.call(function, values)
+        reals = values[0].type
+        shape, full_name = (
+            ir.FunctionType(reals, [reals] * len(values)),
+            f"llvm.{name}.v{reals.count}f64",
+        )
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, shape, full_name), values
+        )
 
     return emit
 
@@ -114,13 +144,23 @@ def _comparison(symbol: str) -> Callable:
 
 def _floor(builder: Any, value: Any) -> Any:
     # By way of 32 bits, because AVX2 cannot convert to 64-bit integers.
-    return builder.zext(builder.fptosi(value, ir.VectorType(cgutils.int32_t, WIDTH)), WORD.vector)
+    narrow = builder.fptosi(value, _like(value, cgutils.int32_t))
+    return builder.zext(narrow, _like(value, _ELEMENTS[WORD]))
+
+
+def _real_from_bits(builder: Any, word: Any) -> Any:
+    return builder.bitcast(word, _like(word, _ELEMENTS[REAL]))
+
+
+def _fenced(builder: Any, word: Any) -> Any:
+    """It costs nothing, and keeps LLVM from merging the operations on either side."""
+    fenced = _llvm("arithmetic.fence")(builder, _real_from_bits(builder, word))
+    return builder.bitcast(fenced, word.type)
 
 
 def _top_bit(builder: Any, word: Any) -> Any:
-    # The fence costs nothing. It keeps LLVM from turning a shift into a mask and a comparison.
-    fenced = _llvm("arithmetic.fence")(builder, builder.bitcast(word, REAL.vector))
-    return builder.icmp_signed("<", builder.bitcast(fenced, WORD.vector), WORD.vector(None))
+    # Unfenced, a shift before this would turn into a mask and a comparison.
+    return builder.icmp_signed("<", _fenced(builder, word), word.type(None))
 
 
 def _signed(builder: Any, size: Any, word: Any) -> Any:
@@ -128,7 +168,7 @@ def _signed(builder: Any, size: Any, word: Any) -> Any:
 
 
 def _in_any_run(builder: Any, mask: Any) -> Any:
-    found = cgutils.is_not_null(builder, builder.bitcast(mask, ir.IntType(WIDTH)))
+    found = cgutils.is_not_null(builder, builder.bitcast(mask, ir.IntType(mask.type.count)))
     shape = ir.FunctionType(found.type, [found.type] * 2)
     expect = cgutils.get_or_insert_function(builder.module, shape, "llvm.expect.i1")
     return builder.call(expect, [found, cgutils.false_bit])
@@ -162,5 +202,6 @@ _define(where, (MASK, REAL, REAL), REAL, _Build.select)
 _define(signed, (REAL, WORD), REAL, _signed)
 _define(top_bit, (WORD,), MASK, _top_bit)
 _define(floor, (REAL,), WORD, _floor)
-_define(in_any_run, (MASK,), types.boolean, _in_any_run)
-_define(real_from_bits, (WORD,), REAL, lambda builder, word: builder.bitcast(word, REAL.vector))
+_define(shifted, (WORD,), WORD, lambda builder, word: _fenced(builder, builder.add(word, word)))
+_define(real_from_bits, (WORD,), REAL, _real_from_bits)
+_define(in_any_run, (MASK,), None, _in_any_run)

@@ -12,7 +12,7 @@ from numpy import ndarray
 
 from tailaudit.simulation.compiled import dot, inline, kernel
 from tailaudit.simulation.draws import draw_word
-from tailaudit.simulation.lane_arrays import empty, load, store, take_row
+from tailaudit.simulation.lane_arrays import empty, group, load, store, take_row
 from tailaudit.simulation.lanes import WIDTH, fma, signed, top_bit, where
 
 _TIE = 1e-12
@@ -63,12 +63,13 @@ def bandit_steps(K: int, d: int, changing: bool, play_worst: bool) -> Callable[.
         beta: float,
         direction: float,
     ) -> None:
-        x, p, V_error = empty(row_size), empty(d), empty(d)
+        x, p, V_error = empty(WIDTH, row_size), empty(WIDTH, d), empty(WIDTH, d)
         for first in range(0, len(peaks), WIDTH):
-            error, regret = load(errors, first, d), load(regrets, first)
-            V, V_inverse = load(Vs, first, d, d), load(V_inverses, first, d, d)
-            estimate, width = load(estimates, first, K), load(widths, first, K)
-            stream, peak = load(streams, first, 4), load(peaks, first)
+            runs = group(first, len(peaks), WIDTH)
+            error, regret = load(errors, runs, d), load(regrets, runs)
+            V, V_inverse = load(Vs, runs, d, d), load(V_inverses, runs, d, d)
+            estimate, width = load(estimates, runs, K), load(widths, runs, K)
+            stream, peak = load(streams, runs, 4), load(peaks, runs)
             gain = shrink = 0.0
             for j in range(d):
                 p[j] = 0.0
@@ -108,13 +109,13 @@ def bandit_steps(K: int, d: int, changing: bool, play_worst: bool) -> Callable[.
                 peak = where(peak > X, peak, X)
             for arm in range(K):
                 _revise(estimate, width, arms, arm, p, gain, shrink)
-            store(errors, first, error)
-            store(regrets, first, regret)
-            store(Vs, first, V)
-            store(V_inverses, first, V_inverse)
-            store(estimates, first, estimate)
-            store(widths, first, width)
-            store(streams, first, stream)
-            store(peaks, first, peak)
+            store(errors, runs, error)
+            store(regrets, runs, regret)
+            store(Vs, runs, V)
+            store(V_inverses, runs, V_inverse)
+            store(estimates, runs, estimate)
+            store(widths, runs, width)
+            store(streams, runs, stream)
+            store(peaks, runs, peak)
 
     return steps

@@ -6,7 +6,7 @@ from functools import cache
 from numpy import ndarray
 
 from tailaudit.simulation.compiled import dot, kernel
-from tailaudit.simulation.lane_arrays import empty, load, store
+from tailaudit.simulation.lane_arrays import empty, group, load, store
 from tailaudit.simulation.lanes import WIDTH, fma, where
 
 
@@ -21,9 +21,10 @@ def oja_steps(draw: Callable[..., None], n: int, k: int) -> Callable[..., None]:
 
     @kernel
     def steps(Ys: ndarray, streams: ndarray, peaks: ndarray, etas: ndarray, law: ndarray) -> None:
-        x, u, squares = empty(n), empty(k), empty(k)
+        x, u, squares = empty(WIDTH, n), empty(WIDTH, k), empty(WIDTH, k)
         for first in range(0, len(peaks), WIDTH):
-            Y, stream, peak = load(Ys, first, m, k), load(streams, first, 4), load(peaks, first)
+            runs = group(first, len(peaks), WIDTH)
+            Y, stream, peak = load(Ys, runs, m, k), load(streams, runs, 4), load(peaks, runs)
             for eta in etas:
                 draw(x, stream, law)
                 for c in range(k):
@@ -45,8 +46,8 @@ def oja_steps(draw: Callable[..., None], n: int, k: int) -> Callable[..., None]:
                 for c in range(1, k):
                     X += squares[c]
                 peak = where(peak > X, peak, X)
-            store(Ys, first, Y)
-            store(streams, first, stream)
-            store(peaks, first, peak)
+            store(Ys, runs, Y)
+            store(streams, runs, stream)
+            store(peaks, runs, peak)
 
     return steps

@@ -14,8 +14,8 @@ from numpy import ndarray
 
 from tailaudit.simulation.compiled import dot, inline, kernel
 from tailaudit.simulation.draws import current_word, move_on, pick_row, uniform
-from tailaudit.simulation.lane_arrays import empty, load, store
-from tailaudit.simulation.lanes import WIDTH, fma, in_any_run, signed, where
+from tailaudit.simulation.lane_arrays import empty, group, load, store
+from tailaudit.simulation.lanes import fma, in_any_run, shifted, signed, where, width_for
 
 
 @cache
@@ -32,7 +32,7 @@ def sgd_steps(
 
     `gain` is mu / lambda, which is 1 if `plain`. Without `project`, no run may leave the ball.
     """
-    bits = 64 // steps_per_word
+    bits, width = 64 // steps_per_word, width_for(d)
 
     @kernel
     def steps(
@@ -47,10 +47,11 @@ def sgd_steps(
         optimum: ndarray,
         parameters: tuple,
     ) -> None:
-        move, error = empty(d), empty(d)
-        for first in range(0, len(peaks), WIDTH):
-            w, S = load(ws, first, d), load(Ss, first, d)
-            stream, peak = load(streams, first, 4), load(peaks, first)
+        move, error = empty(width, d), empty(width, d)
+        for first in range(0, len(peaks), width):
+            runs = group(first, len(peaks), width)
+            w, S = load(ws, runs, d), load(Ss, runs, d)
+            stream, peak = load(streams, runs, 4), load(peaks, runs)
             # A stream moves on only when its word is used up, so a call can stop at any step.
             used = t0 % steps_per_word
             word = current_word(stream) << used * bits
@@ -75,10 +76,10 @@ def sgd_steps(
                 if used % steps_per_word == 0:
                     move_on(stream)
                     word = current_word(stream)
-            store(ws, first, w)
-            store(Ss, first, S)
-            store(streams, first, stream)
-            store(peaks, first, peak)
+            store(ws, runs, w)
+            store(Ss, runs, S)
+            store(streams, runs, stream)
+            store(peaks, runs, peak)
 
     return steps
 
@@ -87,7 +88,8 @@ def sgd_steps(
 def additive(move: Any, w: Any, word: Any, noise: float, centre: Any, l1: Any) -> None:
     """A term that is None is compiled away."""
     for j in range(len(w)):
-        move[j] = signed(-noise, word << j)
+        move[j] = signed(-noise, word)
+        word = shifted(word)
         if centre is not None:
             move[j] += centre[j]
         if l1 is not None:

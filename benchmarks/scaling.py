@@ -24,23 +24,27 @@ _ROUNDS = 8
 _BASES = {"sgd": (1024, 100_000), "oja": (128, 100_000), "bandit": (64, 100_000)}
 
 
-def _advance_seconds(dynamic: Dynamic, runs: int, t0: int, t1: int) -> float:
+def _step_nanoseconds(dynamic: Dynamic) -> float:
+    """Past the first steps, which are a small and untypical part of an experiment."""
+    runs, steps, warm_up = 128, 4096, 2**16
     state, streams = dynamic.init(runs), Streams.for_runs(0, "benchmark", 0, runs)
-    start = process_time()
-    dynamic.advance(state, streams, t0, t1)
-    return process_time() - start
+    dynamic.advance(state, streams, 0, warm_up)
+    seconds = []
+    for t in range(warm_up, warm_up + 5 * steps, steps):
+        start = process_time()
+        dynamic.advance(state, streams, t, t + steps)
+        seconds.append(process_time() - start)
+    return 1e9 * min(seconds) / (runs * steps)
 
 
 def print_instances() -> None:
     """The source of the step costs in experiments/. The first row also starts Numba."""
-    runs, steps, rows = 128, 4096, []
+    rows = []
     with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
         for name, instances in {"sgd": SGDS, "oja": OJAS, "bandit": BANDITS}.items():
             for instance in instances:
                 dynamic = build_dynamic(name, instance, 10**6, 0.1)
-                compiling = _advance_seconds(dynamic, 2, 0, 1)
-                best = min(_advance_seconds(dynamic, runs, 0, steps) for _ in range(5))
-                cost = 1e9 * best / (runs * steps)
+                compiling, cost = _seconds(dynamic, 2, 1000)[0], _step_nanoseconds(dynamic)
                 rows.append([f"{name} {instance}", f"{cost:.1f}", f"{compiling:.1f}"])
     print_table(["instance", "ns a step", "compilation, s"], rows)
 

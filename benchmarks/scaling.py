@@ -44,7 +44,7 @@ def print_instances() -> None:
         for name, instances in {"sgd": SGDS, "oja": OJAS, "bandit": BANDITS}.items():
             for instance in instances:
                 dynamic = build_dynamic(name, instance, 10**6, 0.1)
-                compiling, cost = _seconds(dynamic, 2, 1000)[0], _step_nanoseconds(dynamic)
+                compiling, cost = _seconds(dynamic, 2, 2000)[0], _step_nanoseconds(dynamic)
                 rows.append([f"{name} {instance}", f"{cost:.1f}", f"{compiling:.1f}"])
     print_table(["instance", "ns a step", "compilation, s"], rows)
 

@@ -49,6 +49,7 @@ def test_leaving_out_the_projection_changes_no_bit(name, ascend, monkeypatch):
         found = simulate(dynamic, checkpoints(2000), range(RUNS), seed=0, name="kernels")
         return found.values["X"], found.peaks["X"]
 
+    monkeypatch.setattr("tailaudit.dynamics.sgd.algorithm._LONG_CALL", 1)
     skipping = runs()
     monkeypatch.setattr(Sgd, "_stays_inside", lambda *_: False)
     np.testing.assert_array_equal(skipping, runs())

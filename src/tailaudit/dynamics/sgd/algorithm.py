@@ -12,6 +12,8 @@ from tailaudit.simulation.dynamic import Dynamic, Observed, State
 from tailaudit.simulation.streams import Streams
 
 _ROUNDING = 1e-9
+# A shorter call gains too little from a kernel without the projection to check, or compile, for it.
+_LONG_CALL = 64
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ class Sgd(Dynamic):
             len(w),
             oracle.steps_per_word,
             plain=gain == 1,
-            project=not self._stays_inside(w, t0, t1),
+            project=t1 - t0 < _LONG_CALL or not self._stays_inside(w, t0, t1),
             optimum_is_zero=not instance.optimum.any(),
         )
         peaks = np.full(w.shape[1], -np.inf)

@@ -26,7 +26,7 @@ from tailaudit.simulation.runs import checkpoints
 COMMAND = "./run uv run --frozen --group benchmark benchmarks/speed.py"
 PRODUCT_RUNS, FEWEST_RUNS = 2048, 512
 FEWEST_SECONDS, ROUNDS = 0.7, 3
-TRIAL_STEPS = 1_000_000
+TRIAL_STEPS, TRIALS = 3_000_000, 5
 LEVEL = 1e-4
 QUANTITIES = ("last X", "largest X", "regret")
 
@@ -51,8 +51,9 @@ def timed(variant: Variant, horizon: int, seed: int) -> tuple[float, Outcome]:
 
 
 def fastest(variants: list[Variant]) -> Variant:
-    """The best of three trials leaves out the one that compiles."""
-    return min(variants, key=lambda v: min(timed(v, TRIAL_STEPS // v.runs, 0)[0] for _ in range(3)))
+    """They take turns, as the contenders do. The best trial leaves out the one that compiles."""
+    trials = [[timed(v, TRIAL_STEPS // v.runs, 0)[0] for v in variants] for _ in range(TRIALS)]
+    return variants[np.min(trials, axis=0).argmin()]
 
 
 def measure(variant: Variant, horizon: int, seeds: Iterator[int]) -> tuple[float, np.ndarray]:

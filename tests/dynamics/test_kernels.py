@@ -42,14 +42,15 @@ def test_a_strided_state_is_advanced_in_place_and_nothing_beside_it_is_touched()
 
 
 @pytest.mark.parametrize("ascend", [False, True])
-@pytest.mark.parametrize("name", SGDS)
+@pytest.mark.parametrize("name", ["cube", "digits", "sign", "nonsmooth", "boundary"])
 def test_leaving_out_the_projection_changes_no_bit(name, ascend, monkeypatch):
     def runs():
         dynamic = Sgd(SGDS[name](), ascend)
         found = simulate(dynamic, checkpoints(2000), range(RUNS), seed=0, name="kernels")
         return found.values["X"], found.peaks["X"]
 
-    monkeypatch.setattr("tailaudit.dynamics.sgd.algorithm._LONG_CALL", 1)
+    for threshold in ("_MANY_COORDINATES", "_MANY_STEPS"):
+        monkeypatch.setattr(f"tailaudit.dynamics.sgd.algorithm.{threshold}", 1)
     skipping = runs()
     monkeypatch.setattr(Sgd, "_stays_inside", lambda *_: False)
     np.testing.assert_array_equal(skipping, runs())

@@ -12,8 +12,8 @@ from tailaudit.simulation.dynamic import Dynamic, Observed, State
 from tailaudit.simulation.streams import Streams
 
 _ROUNDING = 1e-9
-# A shorter call gains too little from a kernel without the projection to check, or compile, for it.
-_LONG_CALL = 64
+# Below these, leaving out the projection saves less than checking and compiling for it cost.
+_MANY_COORDINATES, _MANY_STEPS = 5, 64
 
 
 @dataclass(frozen=True)
@@ -77,12 +77,13 @@ class Sgd(Dynamic):
 
         instance, oracle, w = self.instance, self.instance.oracle, state["w"]
         gain = (-1 if self.ascend else 1) * oracle.strong_convexity / instance.lam
+        is_large = len(w) >= _MANY_COORDINATES and t1 - t0 >= _MANY_STEPS
         steps = kernels.sgd_steps(
             getattr(kernels, oracle.kernel),
             len(w),
             oracle.steps_per_word,
             plain=gain == 1,
-            project=t1 - t0 < _LONG_CALL or not self._stays_inside(w, t0, t1),
+            project=not (is_large and self._stays_inside(w, t0, t1)),
             optimum_is_zero=not instance.optimum.any(),
         )
         peaks = np.full(w.shape[1], -np.inf)

@@ -138,3 +138,11 @@ def test_the_full_scale_is_sized_for_a_cluster(snakemake, tailaudit, tmp_path, m
     assert stated["jobs"] == len(declared)
     assert stated["core_hours"] == pytest.approx(sum(job.seconds for job in jobs) / 3600)
     assert 10 < stated["core_hours"] < WORKFLOW.core_hours / 10
+
+
+@pytest.mark.parametrize(("instance", "d"), [("coin", 1), ("cube", 8)])
+def test_sgd_is_priced_by_its_own_dimension(tailaudit, instance, d):
+    request = ["--instance", instance, "--horizon", "1e9", "--runs", "1e9", "--threshold", "1"]
+    outcome = tailaudit("tail", "sgd", *request)
+    assert outcome.status == 2
+    assert f"in dimension {d} would take" in outcome.err

@@ -101,6 +101,10 @@ class Sgd(Dynamic):
         )
         return {"X": peaks}
 
+    def size(self) -> tuple[int, int]:
+        """S is w over again, and adds nothing to the cost of a step."""
+        return len(self.instance.start), 1
+
     def _stays_inside(self, w: np.ndarray, t0: int, t1: int) -> bool:
         """Whether steps t0 + 1 to t1 are too short to take any run out of the ball."""
         instance = self.instance

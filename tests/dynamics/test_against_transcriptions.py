@@ -36,9 +36,10 @@ def gradient_draws(oracle, d, stream):
             u = stream.uniform()[0]
             yield lambda law, u=u: law[1][np.searchsorted(np.cumsum(law[0]), u, "right")]
     count = d if isinstance(oracle, Additive) else 1
-    steps = {5: 12, 8: 8}.get(count, 1)
+    steps = {5: 12, 8: 8, 11: 5}.get(count, 1)
+    share = 64 // steps
     while True:
-        for bits in (stream.signs(steps * count) < 0).reshape(steps, count):
+        for bits in (stream.signs(steps * share) < 0).reshape(steps, share)[:, :count]:
             yield lambda law, bits=bits: law[1][bits @ 2 ** np.arange(count)[::-1]]
 
 
@@ -46,6 +47,8 @@ SGDS = sgd_instances.INSTANCES | {
     "five signs a step": lambda: SgdInstance(
         Additive(np.full(5, 0.1), 0.7, 0.05), 0.3, np.zeros(5)
     ),
+    "eleven": lambda: SgdInstance(Additive(np.zeros(11), 0.2), 0.4, np.zeros(11)),
+    "six features": lambda: SgdInstance(Logistic(np.tri(9, 6) - 0.7, 0.5), 1.0, np.zeros(6)),
     "curved": lambda: Curved(Additive(np.array([0.2, 0.0]), 1.0), 0.5, np.array([0.3, 0.1]), 2.5),
 }
 

@@ -127,13 +127,10 @@ def _like(value: Any, element: ir.Type) -> ir.VectorType:
 def _llvm(name: str) -> Callable:
     def emit(builder: Any, *values: Any) -> Any:
         reals = values[0].type
-        shape, full_name = (
-            ir.FunctionType(reals, [reals] * len(values)),
-            f"llvm.{name}.v{reals.count}f64",
-        )
-        return builder.call(
-            cgutils.get_or_insert_function(builder.module, shape, full_name), values
-        )
+        shape = ir.FunctionType(reals, [reals] * len(values))
+        intrinsic = f"llvm.{name}.v{reals.count}f64"
+        function = cgutils.get_or_insert_function(builder.module, shape, intrinsic)
+        return builder.call(function, values)
 
     return emit
 

@@ -11,6 +11,7 @@ from typer import Option
 
 from tailaudit.cli.options import AsJson, count, emit, finite, probability
 from tailaudit.errors import InputError
+from tailaudit.ownership import CERTIFICATE, require_replaceable
 from tailaudit.prose import plain
 
 if TYPE_CHECKING:
@@ -55,6 +56,8 @@ def certify(
     from tailaudit.catalogue import find_algorithm
     from tailaudit.certified.profiles import standing
 
+    if output:
+        require_replaceable(output, CERTIFICATE, "give --output another name")
     algorithm = find_algorithm(dynamic)
     if (certified := algorithm.certified) is None:
         raise InputError(f"{dynamic} states no process to certify; give its Study a process=")

@@ -9,6 +9,7 @@ from tailaudit.cli.layout import Decimal, Delimiter, Header, Skip, TableName
 from tailaudit.cli.options import AsJson, count, emit, probability
 from tailaudit.data.options import Layout, LogColumns, RunsIn
 from tailaudit.errors import InputError
+from tailaudit.ownership import FIGURE, require_replaceable
 from tailaudit.tails.limits import ALPHA
 
 _EXIT_STATUS = {"supported": 0, "refuted": 1, "vacuous": 3, "inconclusive": 3}
@@ -108,6 +109,8 @@ def check(
         raise InputError("the options that say how a log is read do not go with --dynamic")
     if figure and figure.suffix.lower() not in (".png", ".pdf"):
         raise InputError(f"--figure {figure} must end in .png or .pdf")
+    if figure:
+        require_replaceable(figure, FIGURE, "give --figure another name")
     parameters = read_parameters(param or [])
     variables = [name for name in (*VARIABLES, *parameters) if delta or name != "delta"]
     if constant in variables or (constant and constant not in Formula(bound, None).names):

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from tailaudit.ownership import MAKER
 from tailaudit.report.drawing import Drawing
 from tailaudit.storage import replacing
 
@@ -46,8 +47,8 @@ def save(drawing: Drawing, png: Path, pdf: Path) -> None:
         figure = Figure(figsize=drawing.size, layout="constrained")
         drawing.draw(figure)
         with replacing(png) as scratch:
-            figure.savefig(scratch, format="png", metadata={"Software": None})
+            figure.savefig(scratch, format="png", metadata={"Software": MAKER})
         figure.set_layout_engine("none")  # The layout is settled, and slow to compute again.
         with replacing(pdf) as scratch:
-            undated = {"Creator": None, "Producer": None, "CreationDate": None}
+            undated = {"Creator": MAKER, "Producer": None, "CreationDate": None}
             figure.savefig(scratch, format="pdf", metadata=undated)

@@ -25,6 +25,7 @@ class Step(Proof):
         import sympy
 
         super().__init__(_matrix_steps())
+        cap = sympy.sympify(cap)  # Python would divide a whole number into a float.
         size, v, z, A, r, Yv, Yz = sympy.symbols("Y v z A r Yv Yz", nonnegative=True)
         a, q = sympy.symbols("a q", real=True)
         g = sympy.Symbol("g", positive=True)  # 1 / (1 + eta a)

@@ -1,5 +1,6 @@
 """A derivation that names the claims that it uses, apart from the printed proof's."""
 
+import re
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
@@ -7,12 +8,13 @@ import pytest
 
 from tailaudit.audit.checks import Exact
 from tailaudit.audit.claim import Check, Claim, Context, Reading
-from tailaudit.audit.evidence import TailTest
+from tailaudit.audit.evidence import MomentTest, TailTest
 from tailaudit.audit.facts import Fact
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import claim_path
 from tailaudit.audit.verdict import decide
 from tailaudit.audit.verify import verify_result
+from tailaudit.catalogue import all_claims
 from tailaudit.pipeline.plan import chain_jobs
 from tailaudit.settings import Settings
 
@@ -138,3 +140,55 @@ def test_a_step_of_the_printed_proof_lists_the_facts_of_what_it_rests_on():
     step = claim("step", proof(assumes=[Fact.MARKOV]), rests_on=["theorem"])
     (derivation,) = judged(GAP, PROFILE, THEOREM, step).printed.evidence
     assert derivation.assumes == [Fact.MARKOV, Fact.VILLE, Fact.JENSEN]
+
+
+SHIPPED = {each.id: each for each in all_claims(Settings(scale="quick"))}
+PROFILES = {
+    "profile-sgd": r"theorem-[14]\.1|sharper-sgd",
+    "profile-oja": r"theorem-d|sharper-oja",
+    "profile-bandit": r"theorem-e|sharper-bandit",
+    "profile-kernel-pca": r"kpca-theorem|sharper-kernel",
+}
+
+
+@dataclass(frozen=True)
+class Broken(Check):
+    name: str = "next steps"
+
+    def run(self, context):
+        sizes = {"horizon": 1, "states": 1, "draws": 1, "alpha": 1e-6}
+        return [MomentTest(check=self.name, description="", violation="no", control="", **sizes)]
+
+
+def with_proofs_granted(name, refuted, results):
+    """A shipped claim with every step of its proofs taken as true, and nothing sampled."""
+    if name not in results:
+        shipped = SHIPPED[name]
+        proofs = [
+            replace(check, steps=lambda: {"step": True})
+            for check in shipped.checks
+            if isinstance(check, Exact) and check.shows == "statement"
+        ]
+        for used in (used for check in proofs for used in check.uses):
+            with_proofs_granted(used, refuted, results)
+        granted = claim(name, *proofs, *[Broken()] * (name == refuted))
+        results[name] = judge(granted, Context(Settings(), {}, results))
+    return results[name].printed.verdict
+
+
+@pytest.mark.parametrize(
+    "name", [n for n, each in SHIPPED.items() if each.kind == "theorem" or "sharper" in n]
+)
+def test_a_shipped_theorem_falls_with_its_own_profile_and_no_other(name):
+    (own,) = [profile for profile, pattern in PROFILES.items() if re.match(pattern, name)]
+    for profile in PROFILES:
+        assert (with_proofs_granted(name, profile, {}) == "confirmed") == (profile != own)
+    proofs = [k for k in SHIPPED[name].checks if isinstance(k, Exact) and k.shows != "part"]
+    assert len({tuple(check.uses) for check in proofs}) == 1  # Also for ordinary deltas.
+
+
+@pytest.mark.parametrize("name", ["sharper-oja-last", "sharper-kernel-pca"])
+def test_a_stored_proof_that_names_no_profile_is_replayed_as_retired(name):
+    (check,) = [replace(k, uses=()) for k in SHIPPED[name].checks if isinstance(k, Exact)]
+    replayed, verdict = verify_result(judged(claim(name, check)), SHIPPED[name])
+    assert replayed.passed and verdict.passed and "retired" in replayed.detail

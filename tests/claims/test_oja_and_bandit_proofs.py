@@ -216,6 +216,6 @@ def test_sampled_runs_overrule_a_proof(monkeypatch, module, bound, experiment, s
     true, settings = getattr(module, bound), Settings(scale="quick")
     monkeypatch.setattr(module, bound, lambda *at: share * true(*at))
     proof, sampled = module.CLAIMS[0].printed.checks
-    accepted = replace(proof, steps=lambda: {"a step that code accepts": True})
+    accepted = replace(proof, steps=lambda: {"a step that code accepts": True}, uses=())
     runs = sampled.replay(TailTest.model_construct(experiment=experiment, delta=0.1), settings)
     assert decide([*accepted.run(Context(settings, {})), runs]) == verdict

@@ -12,6 +12,7 @@ import pytest
 
 from tailaudit.audit.claim import Context
 from tailaudit.audit.judge import judge
+from tailaudit.catalogue import find_claim
 from tailaudit.papers.zhang2016.kernel_pca import experiments, instances
 from tailaudit.papers.zhang2016.kernel_pca import figures as drawings
 from tailaudit.papers.zhang2016.kernel_pca.claims import (
@@ -84,7 +85,7 @@ def failed(module):
 @pytest.mark.parametrize(
     ("module", "verdict"),
     [
-        (sharper, "confirmed"),
+        (sharper, "supported"),  # Without the result on its profile.
         (theorem_2, "supported"),
         (lemma_1, "confirmed"),
         (lemma_2, "confirmed"),
@@ -102,8 +103,10 @@ def test_verdict(module, verdict):
 
 def test_theorem_1_is_confirmed_only_once_the_sharper_bound_is():
     assert judged(theorem_1.THEOREM).verdict == "supported"
-    proved = result_of(theorem_1.THEOREM, result_of(sharper.CLAIMS[0]))
-    assert proved.printed.verdict == "confirmed"
+    profile = result_of(find_claim("profile-kernel-pca", QUICK))
+    bound = result_of(sharper.CLAIMS[0], profile)
+    proved = result_of(theorem_1.THEOREM, bound, profile)
+    assert bound.printed.verdict == proved.printed.verdict == "confirmed"
 
 
 def test_lemma_1_with_a_smaller_noise_term_fails(monkeypatch):

@@ -40,7 +40,7 @@ def verify_result(result: ClaimResult, claim: Claim) -> list[Finding]:
     for name, judgement in result.readings.items():
         reading = claim.printed if name == "printed" else claim.repaired
         retired = {check.name: check for check in claim.retired.get(name, ())}
-        checks = retired | {check.name: check for check in (reading.checks if reading else ())}
+        checks = {check.name: check for check in (reading.checks if reading else ())}
         replayed: list[Evidence] = [
             e for e in judgement.evidence if isinstance(e, Counterexample | Derivation)
         ]
@@ -49,7 +49,8 @@ def verify_result(result: ClaimResult, claim: Claim) -> list[Finding]:
             replayed += filter(None, [refutation(judgement.evidence)])
         for item in replayed:
             passed, detail = _replay(checks.get(item.check), item, result.settings)
-            if item.check in retired:
+            if not passed and item.check in retired:
+                passed, detail = _replay(retired[item.check], item, result.settings)
                 detail += "; this check is retired, so judge the claim again for today's verdict"
             findings.append(Finding(f"{name}: {item.check}", passed, plain(detail)))
         verdict = decide(judgement.evidence)

@@ -41,7 +41,7 @@ _COMMAND = re.compile(r"\\([A-Za-z]+|.?)", re.S)
 _UNSAFE = re.compile(r'[^ -~\n]|[#%&~`"@]|\^\^')
 _TOKEN = re.compile(
     r"\\(?:text|mathrm|mathbb|operatorname)\{[^{}]*\}|\\[A-Za-z]+|\\.|log2\b|[A-Za-z]+(?:_hat\b)?"
-    r"|\d+(?:,\d{3}\b)*(?:\.\d+)?(?:e[+-]?\d+)?|[<>!]=|\+-|->|\.{2,3}|_\*|\*\^?| \| |.",
+    r"|\d+(?:,\d{3}\b)*(?:\.\d+)?(?:e[+-]?\d{1,9})?|[<>!]=|\+-|->|\.{2,3}|_\*|\*\^?| \| |.",
     re.S,
 )
 _RUNS_INTO_NAME = re.compile(r"(?<=[^\W_])(?=\\(?!left|right)[A-Za-z])")

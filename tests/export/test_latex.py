@@ -7,10 +7,12 @@ import pytest
 from tailaudit import Paper
 from tailaudit.audit.checks import Exact
 from tailaudit.audit.claim import Claim, Context, Reading
+from tailaudit.audit.evidence import MeanTest
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import ClaimResult
 from tailaudit.report.latex.claim import claim_document
-from tailaudit.report.latex.escaping import compiles, prose
+from tailaudit.report.latex.escaping import prose
+from tailaudit.report.latex.formulas import rewritten
 from tailaudit.report.latex.writer import Latex
 from tailaudit.settings import Settings
 
@@ -57,18 +59,33 @@ def test_a_users_text_stays_text(tmp_path, typeset):
 
 @pytest.mark.parametrize("formula", BROKEN)
 def test_a_formula_that_would_stop_tex_is_noticed(formula):
-    assert not compiles(formula)
+    assert rewritten(formula) is None
 
 
 def test_marked_mathematics_is_typeset_and_the_rest_is_not():
     assert prose("a_b, $X_{t-1}^2$ and `a_b`") == r"a\_b, \(X_{t-1}^{2}\) and \texttt{a\_b}"
 
 
+def test_a_means_table_is_printed_once():
+    proof = Exact("proof", "by hand", lambda: {"a step": True})
+    result = judge(Claim("c", "g", "p", "t", Reading("s", [proof])), Context(Settings(), {}))
+    mean = MeanTest(
+        **{"check": "mean", "description": "the coin", "parameters": {}, "is_control": False},
+        **{"delta": None, "alpha": 1e-6, "first_step": 1, "horizon": 9, "runs": 64},
+        **{"constant": 8, "constant_name": "c", "lower": 1, "estimate": 2, "upper": 3},
+        **{"informative": True, "first_failure": None, "worst_step": ""},
+    )
+    printed = result.printed.model_copy(update={"evidence": [mean]})
+    result = result.model_copy(update={"printed": printed})
+    document = claim_document(result, beneath={}, figures={}, script=None)
+    assert document.count("The constant that the mean needs") == document.count("the coin") == 1
+
+
 def test_every_shipped_claim_compiles_with_its_formulas(quick_run, tmp_path, typeset):
     results = [ClaimResult.read(path) for path in sorted(quick_run.glob("results/*/claims/*"))]
     assert len(results) > 50
     formulas = [" ".join(r.latex.split()) for result in results for r in result.readings.values()]
-    assert [formula for formula in formulas if not compiles(formula)] == []
+    assert [formula for formula in formulas if rewritten(formula) is None] == []
     documents = [claim_document(r, beneath={}, figures={}, script=None) for r in results]
     bodies = [d.split(r"\begin{document}")[1].split(r"\end{document}")[0] for d in documents]
     (tmp_path / "all.tex").write_text(Latex().document(bodies))

@@ -97,9 +97,6 @@ def _reading(judgement: Judgement, shown: list[Evidence]) -> Iterator[str]:
         if item not in shown:
             shown.append(item)
             yield _evidence(item)
-    for table in text.needed_tables(judgement.evidence):
-        yield _OUT.prose(table.title)
-        yield _OUT.table([list(map(_OUT.prose, row)) for row in (table.header, *table.rows)])
     if rows := text.tail_rows(judgement):
         yield f"{_OUT.strong('Sampled runs.')} {_OUT.prose(text.TAIL_KEY)}"
         yield _table(text.TAIL_HEADER, rows)
@@ -111,7 +108,8 @@ def _reading(judgement: Judgement, shown: list[Evidence]) -> Iterator[str]:
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """Without its empty columns."""
     columns = [column for column in zip(header, *rows, strict=True) if any(column[1:])]
-    return _OUT.table([list(map(_OUT.prose, row)) for row in zip(*columns, strict=True)])
+    cells = [list(map(_OUT.prose, row)) for row in zip(*columns, strict=True)]
+    return _OUT.table(cells) if cells else ""
 
 
 def _evidence(item: Evidence) -> str:

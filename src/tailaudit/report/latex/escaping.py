@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from tailaudit.prose import COMMANDS, pieces, plain, to_latex
+from tailaudit.prose import pieces, to_latex
+from tailaudit.report.latex.formulas import SYMBOLS, rewritten
 
 _TEXT = {
     **{sign: f"\\{sign}" for sign in "#$%&_{}"},
@@ -27,21 +28,6 @@ _ACCENTS = {
 _STYLES = {"<super>": "${{}}^{{{}}}$", "<sub>": "${{}}_{{{}}}$"}
 _LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=')(?=')")
 
-# A displayed formula may use these too.
-_MORE_COMMANDS = (
-    "begin end big Big bigg Bigg bigl bigr Bigl Bigr dfrac widehat widetilde overline boldsymbol "
-    "mathsf lVert rVert lvert rvert propto equiv ll gg lesssim gtrsim implies iff rightarrow "
-    "leftarrow varphi vartheta iota upsilon limsup liminf arg tanh cosh sinh otimes circ setminus "
-    "prec succ star ast mapsto colon dim displaystyle textstyle underbrace substack ! : \\ _ %"
-)
-_KNOWN = {*COMMANDS, *_MORE_COMMANDS.split()}
-_ENVIRONMENTS = {"aligned", "cases", "gathered", "matrix", "pmatrix", "bmatrix"}
-_TOKEN = re.compile(r"\\(?:begin|end)\{\w*\}|\\[A-Za-z]+|\\.?|\S", re.S)
-_ARGUMENTS = {"^": 1, "_": 1} | dict.fromkeys((r"\frac", r"\tfrac", r"\dfrac", r"\binom"), 2)
-_ARGUMENTS |= {
-    name: 1 for name in (f"\\{name}" for name in _KNOWN) if re.search("math|hat|bar|til|sqrt", name)
-} | dict.fromkeys((r"\text", r"\operatorname", r"\overline", r"\boldsymbol"), 1)
-
 
 def text(typed: str) -> str:
     """Just these characters. One that the standard fonts lack shows as its code, as in [U+4E2D]."""
@@ -60,61 +46,20 @@ def prose(marked: str) -> str:
         if not is_mathematics:
             parts = re.split(r"`([^`]+)`", piece)
             written += [code(p) if i % 2 else _spaced(p) for i, p in enumerate(parts)]
-        elif compiles(formula := " ".join(to_latex(piece).split())):
+        elif formula := rewritten(to_latex(piece)):
             written.append(rf"\({formula}\)")
         else:
-            written.append(text(plain(f"${piece}$")))
+            written.append(code(piece))
     return "".join(written).strip()
 
 
 def display(formula: str) -> str:
     """A formula's parts side by side, so that a line can break between them."""
-    formula = " ".join(formula.split())
-    if not compiles(formula):
+    if not (whole := rewritten(formula)):
         return rf"\begin{{quote}}{code(formula)}\end{{quote}}"
-    parts = [part.strip() for part in re.split(r"\\q?quad\b", formula) if part.strip()]
-    parts = parts if all(map(compiles, parts)) else [formula]
-    fitted = " \\quad\n".join(rf"\fitted{{{part} }}" for part in parts)
+    parts = [rewritten(part) for part in re.split(r"\\q?quad\b", formula) if part.strip()]
+    fitted = " \\quad\n".join(rf"\fitted{{{part}}}" for part in (parts if all(parts) else [whole]))
     return f"\\begin{{center}}\\lineskip=6pt\\lineskiplimit=6pt\n{fitted}\n\\end{{center}}"
-
-
-def compiles(formula: str) -> bool:
-    """Whether this has only known commands, groups that close, and no double script."""
-    if re.search(r"[^ -~]|(?<!\\)[#$%]|\^\^|\\text\{[^{}]*[_^]", formula):
-        return False
-    tokens = _TOKEN.findall(formula)[::-1]
-    return _read_until(tokens, closer="")
-
-
-def _read_until(tokens: list[str], closer: str) -> bool:
-    scripts: set[str] = set()
-    while tokens:
-        token = tokens[-1]
-        if token == closer:
-            return bool(tokens.pop())
-        if token in ("&", "\\\\") and closer.startswith(r"\end"):
-            tokens.pop()
-        elif token in scripts or (token == "'" and "^" in scripts) or not _read_one(tokens):
-            return False
-        scripts = scripts | {token} if token in ("^", "_") else set()
-    return not closer
-
-
-def _read_one(tokens: list[str]) -> bool:
-    """Takes a symbol, a group, or a command with its arguments off the end of `tokens`."""
-    token = tokens.pop()
-    if token in ("{", r"\left"):
-        return _read_until(tokens, "}" if token == "{" else r"\right")
-    if token.startswith(r"\begin"):
-        return token[7:-1] in _ENVIRONMENTS and _read_until(tokens, rf"\end{token[6:]}")
-    if token in ("}", "&", "\\\\", r"\right") or token.startswith(r"\end"):
-        return False
-    if token.startswith("\\") and token[1:] not in _KNOWN:
-        return False
-    return all(
-        bool(tokens) and tokens[-1] not in ("^", "_") and _read_one(tokens)
-        for _ in range(_ARGUMENTS.get(token, 0))
-    )
 
 
 def _spaced(typed: str) -> str:
@@ -143,4 +88,4 @@ def _greek(character: str) -> str:
     found = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(character, ""))
     name = found[2].lower().replace("lamda", "lambda") if found else ""
     name = name.capitalize() if found and found[1] == "CAPITAL" else name
-    return f"\\{name}" if name in _KNOWN else ""
+    return f"\\{name}" if f"\\{name}" in SYMBOLS else ""

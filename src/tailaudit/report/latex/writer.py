@@ -26,6 +26,8 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 _HEADINGS = {2: "section", 3: "subsection", 4: "subsubsection"}
 # Characters of a table's small type in one line, and those that the gap between columns takes.
 _LINE, _GAP = 112, 3
+# TeX stops at a line that its buffer cannot hold, so one is cut after this many tokens.
+_PIECE = re.compile(r"(?:(?:\\[A-Za-z]+|\\.|.) *){1,1000}(\n?)")
 
 
 class Latex:
@@ -77,7 +79,8 @@ class Latex:
         return "\n".join([*lines, r"\end{minipage}"])
 
     def document(self, blocks: Iterable[str]) -> str:
-        return "\n\n".join(filter(None, [_PREAMBLE, *blocks, "\\end{document}\n"]))
+        whole = "\n\n".join(filter(None, [_PREAMBLE, *blocks, "\\end{document}\n"]))
+        return _PIECE.sub(lambda piece: piece[0] + "%\n" * (not piece[1]), whole)
 
 
 def _shares(rows: Sequence[Sequence[str]]) -> list[float]:

@@ -18,6 +18,8 @@ from tailaudit.errors import InputError
 
 MAX_LENGTH = 2000
 MAX_DEPTH = 100
+# A number that is not whole is taken to be rounded by up to this share of itself.
+_INPUT_ROUNDING = 1e-14
 
 
 def _interval(number: Fraction) -> arb:
@@ -100,14 +102,14 @@ class Formula:
         self._require(values)
         with np.errstate(all="ignore"):
             arrays = {name: np.asarray(values[name], float) for name in self.names}
-            return np.asarray(_evaluate(self.tree, _CONSTANTS | arrays, np.float64, 0))
+            return np.asarray(_in_floats(self.tree, _CONSTANTS | arrays))
 
     def enclose(self, /, **values: Any) -> Any:
         """A flint interval around every value that the formula takes on these intervals."""
         self._require(values)
         known = {name: arb(values[name]) for name in self.names}
         known |= {name: _INTERVAL_CONSTANTS[name]() for name in self._constants}
-        return _evaluate(self.tree, known, _interval, 1)
+        return _in_intervals(self.tree, known)
 
     def with_tree(self, tree: _Node) -> "Formula":
         """A part of this formula, or a rearrangement of it. Its messages quote the whole."""
@@ -125,7 +127,7 @@ class Formula:
         if self._is_constant(tree):
             try:
                 with np.errstate(all="ignore"):
-                    finite = np.isfinite(_evaluate(tree, _CONSTANTS, np.float64, 0))
+                    finite = np.isfinite(_in_floats(tree, _CONSTANTS))
             except OverflowError:
                 finite = False
             if not finite:
@@ -194,14 +196,57 @@ def _leaves(tree: _Node) -> list[Fraction | str]:
     return [tree]
 
 
-def _evaluate(
-    tree: _Node, values: Mapping[str, Any], number: Callable[[Any], Any], column: int
-) -> Any:
-    if isinstance(tree, str):
-        return values[tree]
+def _in_floats(tree: _Node, values: Mapping[str, Any]) -> Any:
     if not isinstance(tree, tuple):
-        return number(tree)
+        return values[tree] if isinstance(tree, str) else np.float64(tree)
     head, *operands = tree
-    arguments = [_evaluate(operand, values, number, column) for operand in operands]
-    function = _FUNCTIONS[head][column] if isinstance(head, str) else head
+    arguments = [_in_floats(operand, values) for operand in operands]
+    if head in ("floor", "ceil"):
+        arguments = [_whole_if_rounded(arguments[0], operands[0], values)]
+    return _apply(_FUNCTIONS[head][0] if isinstance(head, str) else head, arguments)
+
+
+def _in_intervals(tree: _Node, values: Mapping[str, Any]) -> Any:
+    if not isinstance(tree, tuple):
+        return values[tree] if isinstance(tree, str) else _interval(tree)
+    head, *operands = tree
+    arguments = [_in_intervals(operand, values) for operand in operands]
+    return _apply(_FUNCTIONS[head][1] if isinstance(head, str) else head, arguments)
+
+
+def _apply(function: Callable[..., Any], arguments: list[Any]) -> Any:
     return function(*arguments) if len(arguments) == 1 else reduce(function, arguments)
+
+
+def _whole_if_rounded(found: Any, tree: _Node, values: Mapping[str, Any]) -> np.ndarray:
+    """`found`, the tree's values, made whole wherever rounding explains the difference.
+
+    In floats log(243) / log(3) is just below 5. An interval tells that from a true near miss.
+    """
+    found = np.array(found)
+    whole = np.round(found)
+    gap = np.abs(found - whole)
+    near = np.flatnonzero((gap > 0) & (gap < np.clip(1e-9 * np.abs(whole), 1e-12, 1e-3)))
+    if not len(near):
+        return found
+    names = [leaf for leaf in _leaves(tree) if isinstance(leaf, str)]
+    inputs = {name: np.broadcast_to(values[name], found.shape) for name in names}
+    _, firsts, kinds = np.unique(found.flat[near], return_index=True, return_inverse=True)
+    balls = [
+        _with_rounding(tree, {n: x.flat[at] for n, x in inputs.items()}) for at in near[firsts]
+    ]
+    rounded = near[np.array([ball.contains_integer() for ball in balls])[kinds]]
+    found.flat[rounded] = np.round(found.flat[rounded])
+    return found
+
+
+def _with_rounding(tree: _Node, values: Mapping[str, Any]) -> arb:
+    """An interval around the value, which allows for the rounding of every number in it."""
+    if not isinstance(tree, tuple):
+        value = float(values[tree] if isinstance(tree, str) else tree)
+        return arb(value, 0 if value.is_integer() else _INPUT_ROUNDING * abs(value))
+    head, *operands = tree
+    arguments = [_with_rounding(operand, values) for operand in operands]
+    if head in ("floor", "ceil") and (whole := arguments[0].unique_fmpz()) is not None:
+        return arb(whole)
+    return _apply(_FUNCTIONS[head][1] if isinstance(head, str) else head, arguments)

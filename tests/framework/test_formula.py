@@ -87,3 +87,31 @@ def test_anything_else_gets_one_line(text, cause):
         Formula(text, ["t"])
     assert "\n" not in str(error.value)
     assert len(str(error.value)) < 250
+
+
+@pytest.mark.parametrize("base", [3, 5, 7, 10])
+def test_floor_and_ceil_of_a_logarithm_step_exactly_at_the_powers(base):
+    powers = [k for k in range(1, 30) if base**k < 10**13]
+    for offset, floor, ceil in [(-1, -1, 0), (0, 0, 0), (1, 0, 1)]:
+        t = [base**k + offset for k in powers]
+        for name, shift in [("floor", floor), ("ceil", ceil)]:
+            found = Formula(f"{name}(log(t)/log({base}))", ["t"])(t=t)
+            assert found.tolist() == [k + shift for k in powers]
+
+
+@pytest.mark.parametrize(
+    ("text", "t", "expected"),
+    [
+        ("ceil(0.07*t)", 100, 7),
+        ("floor(0.29*t)", 100, 29),
+        ("floor(t^(1/3))", 1000, 10),
+        ("floor(1/(1 - t))", 0.999999, 10**6),
+        ("ceil(1/(1 - t))", 0.9, 10),
+        ("floor(0.3 - 0.1*t)", 3, 0),
+        ("ceil(0.07*floor(0.29*t)*100)", 100, 203),
+        ("floor(3 - 1e-11*t)", 1, 2),
+        ("ceil(exp(-t))", 50, 1),
+    ],
+)
+def test_floor_and_ceil_tell_rounding_from_a_near_miss(text, t, expected):
+    assert Formula(text, ["t"])(t=t) == expected

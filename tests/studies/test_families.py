@@ -435,3 +435,18 @@ def test_the_manuals_example_gets_the_verdicts_that_the_page_gives():
     ]:
         assert f"`{names[-1]}` {verb} `{verdict}`" in page
         assert [got[f"mine-{name}"] for name in names] == [verdict] * len(names)
+
+
+@pytest.mark.parametrize(
+    ("formula", "verdict"),
+    [("3", "supported"), ("0.1*30*T/T", "supported"), ("2.9999999999", "inconclusive")],
+)
+def test_a_count_may_equal_its_bound(formula, verdict):
+    # Three heads in three tosses have chance 1/8, which is above delta.
+    bound = f'Bound("{formula}", event="last", quantity="heads")'
+    result = audit(bound, dynamic="Coin(0.5)", control=DOUBLE_HEADS, horizon=3)
+    assert result.printed.verdict == verdict
+
+
+DOUBLE_HEADS = """type("Twice", (Coin,), dict(step=lambda self, s, streams, t: s.update(
+    heads=s["heads"] + 2)))(1)"""

@@ -155,3 +155,19 @@ def test_a_replay_does_not_hold_runs_by_steps():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("tailaudit.simulation.rerun._VALUES_PER_BLOCK", 64 * 50)
         assert peak_bytes(1500) < 1.5 * peak_bytes(150)
+
+
+@pytest.mark.parametrize(
+    ("value", "bound", "expected"),
+    [
+        (3, 3, Grade.BELOW),
+        (-3, -3, Grade.BELOW),
+        (29, 0.29 * 100, Grade.BELOW),
+        (3, 3 - 1e-10, Grade.TIED),
+        (2e9 + 1, 2e9, Grade.TIED),
+        (0.3, 0.3, Grade.TIED),
+        (1e20, 1e20, Grade.TIED),
+    ],
+)
+def test_a_count_that_equals_its_bound_has_not_crossed(value, bound, expected):
+    assert grade(np.array([float(value)]), bound) == expected

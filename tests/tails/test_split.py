@@ -94,9 +94,10 @@ def test_threads_change_nothing():
 
 
 def test_ties_and_broken_runs_raise_only_the_upper_limit():
-    tied = split_tail(Walk(), TailEvent.last(20, "16"), 8192, seed=0, name="tie")
+    tied = split_tail(Walk(), TailEvent.last(20, "16 - 1e-11"), 8192, seed=0, name="tie")
     assert_finds(tied, at_least(20, 19), 0.1)
     assert tied.upper > at_least(20, 18)
+    assert split_tail(Walk(), TailEvent.last(20, "16"), 8192, seed=0, name="tie").doubtful == 0
     broken = split_tail(Autoregression(1, 3), TailEvent.last(9, "-98"), 8192, seed=0, name="nan")
     assert broken.estimate < 0.1 and broken.upper > broken.doubtful > 0.2
 

@@ -12,6 +12,8 @@ Event = Literal["last", "uniform"]
 
 # Where X_t is exactly 0, rounding leaves a square of about 1e-32.
 _ZERO = 1e-28
+#: A whole number has no rounding of its own, so it ties with a bound only within the bound's.
+BOUND_ROUNDING = 1e-14
 
 
 class Grade(IntEnum):
@@ -28,8 +30,16 @@ def grade(values: np.ndarray, bound: np.ndarray | float) -> np.ndarray:
     margin = ROUNDING * np.sign(bound)
     grades = np.array(~(values <= bound * (1 - margin)), np.int8)
     grades[values > bound * (1 + margin) + _ZERO] = Grade.ABOVE
+    if (is_tied := grades == Grade.TIED.value).any():
+        is_within = values <= bound * (1 + BOUND_ROUNDING * np.sign(bound))
+        grades[is_tied & is_within & is_count(values)] = Grade.BELOW
     grades[~np.isfinite(values)] = Grade.BROKEN
     return grades
+
+
+def is_count(values: np.ndarray) -> np.ndarray:
+    """Whether each is a whole number, and too small to be one for lack of digits."""
+    return (values == np.rint(values)) & (np.abs(values) < 1 / BOUND_ROUNDING)
 
 
 def factor_crossed(values: np.ndarray, bound: np.ndarray | float) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from tailaudit.tails.crossings import Grade, excess, grade
+from tailaudit.tails.crossings import BOUND_ROUNDING, Grade, excess, grade, is_count
 from tailaudit.tails.limits import ALPHA, ROUNDING, allowed_violations, lower_limit
 from tailaudit.tails.means import mean_lower_limit, mean_upper_limit
 
@@ -27,6 +27,8 @@ def levels(values: np.ndarray, shape: np.ndarray, rest: np.ndarray, constant: fl
     """
     with np.errstate(all="ignore"):
         found = excess(values, rest) / shape
+        # `Needs.counts` doubts a level within ROUNDING of the constant, but a count may equal it.
+        found = np.where(is_count(values), found * (1 - ROUNDING) * (1 - BOUND_ROUNDING), found)
         if np.any(shape <= 0):
             grades = grade(values, constant * shape + rest)
             flat = np.select([grades == Grade.BELOW, grades == Grade.TIED], [-HUGE, constant], HUGE)

@@ -413,3 +413,32 @@ def test_importing_the_package_imports_nothing_else():
         "assert all(getattr(tailaudit, name).__name__ == name for name in names)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    "mixing",
+    [
+        "gradient *= min(1, 10 / np.linalg.norm(gradient))",  # Only past 100 runs.
+        "gradient -= (t > 60) * gradient.mean()",
+        "gradient /= 1 + (t == 75) * np.count_nonzero(gradient)",
+    ],
+)
+def test_a_step_that_mixes_the_runs_only_in_a_full_batch_or_late_is_refused(mixing):
+    write(SHORT, (GRADIENT, f"{GRADIENT}; {mixing}"))
+    with pytest.raises(InputError, match=r"mine\.py: at step \d+, .* never mix the runs"):
+        judged()
+
+
+def test_a_loop_of_ones_own_is_tried_in_a_full_batch():
+    own_loop = """def advance(self, state, streams, t0, t1):
+        for t in range(t0 + 1, t1 + 1):
+            self.step(state, streams, t)
+        return self.observe(state)
+
+    def observe"""
+    edits = ("SteppedDynamic", "Dynamic"), ("def observe", own_loop)
+    write(*edits)
+    assert plan().jobs
+    write(*edits, (GRADIENT, f"{GRADIENT}; gradient *= min(1, 7 / np.linalg.norm(gradient))"))
+    with pytest.raises(InputError, match="never mix the runs"):
+        plan()

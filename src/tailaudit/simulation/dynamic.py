@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from tailaudit.simulation.independence import checked_step
 from tailaudit.simulation.streams import Streams
 
 # Named arrays whose last axis is the run. Copying them copies the runs.
@@ -71,7 +72,7 @@ class SteppedDynamic(Dynamic):
     def advance(self, state: State, streams: Streams, t0: int, t1: int) -> Observed:
         peaks: Observed = {}
         for t in range(t0 + 1, t1 + 1):
-            self.step(state, streams, t)
+            checked_step(self, state, streams, t)
             for name, value in self.observe(state).items():
                 peaks[name] = np.maximum(peaks.get(name, -np.inf), value)
         return peaks

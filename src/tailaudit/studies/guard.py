@@ -10,6 +10,8 @@ import numpy as np
 
 from tailaudit.errors import InputError
 from tailaudit.simulation.dynamic import Dynamic, Observed, State, SteppedDynamic
+from tailaudit.simulation.independence import MIXED, agree, checked_step
+from tailaudit.simulation.one_run import CompiledDynamic
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.streams import Streams
 from tailaudit.studies.family import Member
@@ -52,6 +54,7 @@ class Guarded(Dynamic):
         self.batch_size = self._dynamic.batch_size
         self.step_overhead = self._dynamic.step_overhead
         self.is_numpy = isinstance(self._dynamic, SteppedDynamic)
+        self.has_own_loop = not isinstance(self._dynamic, SteppedDynamic | CompiledDynamic)
 
     def init(self, runs: int) -> State:
         with self._blaming():
@@ -93,7 +96,7 @@ class Guarded(Dynamic):
             runs = streams.state.shape[-1]
             peak = np.full(runs, -np.inf)
             for t, sure in enumerate(self._sure_at(np.arange(t0 + 1.0, t1 + 1)), t0 + 1):
-                returned: object = self._dynamic.step(state, streams, t)
+                returned = checked_step(self._dynamic, state, streams, t)
                 if returned is not None and returned is not state:
                     raise InputError("step must change `state` in place and return nothing")
                 _require_runs_last(state, runs, f"step {t}")
@@ -118,10 +121,7 @@ class Guarded(Dynamic):
 
 
 def try_out(dynamic: Guarded, horizon: int) -> None:
-    """A few steps, which find most mistakes before any job starts.
-
-    Confidence limits assume independent runs, so a run must not notice which others are there.
-    """
+    """A few steps, which find most mistakes before any job starts."""
     steps = np.arange(1, min(horizon, _TRIAL_STEPS) + 1)
 
     def paths(runs: range) -> np.ndarray:
@@ -129,12 +129,11 @@ def try_out(dynamic: Guarded, horizon: int) -> None:
 
     together = paths(range(_TRIAL_RUNS))
     apart = np.concatenate([paths(range(1)), paths(range(1, _TRIAL_RUNS))])
-    scale = np.abs(together[np.isfinite(together)]).max(initial=0)
-    if not np.allclose(together, apart, rtol=1e-6, atol=1e-12 * scale, equal_nan=True):
-        raise InputError(
-            f"{dynamic.path}: a run changes when it is simulated again beside other runs; draw all "
-            "noise from `streams`, keep all that changes in `state`, and never mix the runs"
-        )
+    pairs = [(together, apart)]
+    if dynamic.has_own_loop:  # Whose single steps `checked_step` does not see.
+        pairs.append((together, paths(range(max(_TRIAL_RUNS, dynamic.batch_size)))[:_TRIAL_RUNS]))
+    if not agree(pairs):
+        raise InputError(f"{dynamic.path}: {MIXED}")
 
 
 def _require_runs_last(state: State, runs: int, after: str) -> None:

@@ -215,3 +215,47 @@ def test_standardising_at_any_scale_keeps_a_constant_column_at_zero(load, scale)
 def test_a_row_at_the_mean_is_a_zero_row_once_standardised(load):
     with pytest.raises(InputError, match="line 2 is all zero once standardised"):
         load("0.1,0.7\n0.2,0.8\n0.3,0.9\n", standardise=True)
+
+
+NAMED = "name,a,b\nx,1,2\ny,3,5\nx,8,11\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        NAMED + "Total,12,18\n",
+        NAMED + "\nMean,4,6\nStd,3.6,4.6\n",
+        NAMED + "Grand total,,18\n",
+        NAMED + ",12,18\n",
+        NAMED.replace("b\n", "b\nTotal,12,18\n"),
+        NAMED.replace("x,8", "Subtotal,4,7\nx,8") + "Subtotal,8,11\nTotal,12,18\n",
+        "id,a,b\n1,1,2\n2,3,5\n3,8,11\nAverage,4.5,7\n",
+    ],
+)
+def test_rows_that_sum_up_the_others_are_left_out(load, content):
+    data = load(content, drop=("1",))
+    assert data.matrix.tolist() == [[1, 2], [3, 5], [8, 11]]
+    assert any("sum up the others" in note for note in data.notes)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        NAMED + "Total,7,1\n",
+        NAMED.replace("y", "average") + "average,4.5,6.5\n",
+        NAMED + "y,12,3\n",
+    ],
+)
+def test_a_row_that_is_only_called_so_is_data(load, content):
+    assert len(load(content, drop=("1",)).matrix) == 4
+
+
+def test_julias_missing_is_a_missing_number(load):
+    assert load("a,b\n1,2\n3,missing\n5,6", drop_missing=True).matrix.tolist() == [[1, 2], [5, 6]]
+
+
+def test_arff_in_any_script(load):
+    arff = "% é\n@relation é\n@attribute größe real\n@attribute c {été,'冬 天'}\n@data\n"
+    data = load(arff + "1,'冬 天'\n3,été\n", "data.arff")
+    assert data.columns == ["größe", "c=été", "c=冬 天"]
+    assert data.matrix.tolist() == [[1, 0, 1], [3, 1, 0]]

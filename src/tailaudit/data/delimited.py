@@ -1,6 +1,7 @@
 """CSV and TSV, read by Arrow as text, so that no cell is retyped unseen."""
 
 import csv as text_csv
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -44,7 +45,7 @@ def read_delimited(
         sources = [_single_spaced(source, shape) for source in sources]
     small = sum(source.size for source in sources) <= 2 * BLOCK_BYTES
     held = list(_blocks(sources, shape)) if whole or small else None
-    names, decimal, notes = _survey(paths, shape, layout, held or _blocks(sources, shape))
+    names, decimal, notes = _survey(sources, shape, layout, held or _blocks(sources, shape))
     for block in held or _blocks(sources, shape):
         if rows := len(block.lines):
             columns = [
@@ -72,13 +73,14 @@ def _single_spaced(source: Source, shape: Shape) -> Source:
 
 
 def _survey(
-    paths: list[Path], shape: Shape, layout: Layout, blocks: Iterable[_Block]
+    sources: Sequence[Source], shape: Shape, layout: Layout, blocks: Iterable[_Block]
 ) -> tuple[list[str], DecimalMark, list[str]]:
     """What only the whole files can tell: the columns, the decimal mark, and notes on both."""
+    paths = [source.path for source in sources]
     names, notes, width = list(shape.names), list(shape.notes), len(shape.names)
     rows, blank = np.zeros(len(paths), int), 0
     used = np.array([bool(name) for name in names])
-    unclosed: dict[int, int] = {}  # by file: its last line, if a cell there spans lines
+    unclosed: dict[int, int] = {}  # by file: its last line, if its last cell spans lines
     # From each column, the first cells that hold each mark.
     samples: dict[str, list[pa.Array]] = {mark: [] for mark in ",."}
     sampled = {mark: np.zeros((width, 1), int) for mark in samples}
@@ -89,8 +91,8 @@ def _survey(
             continue
         check_size(paths[rows.argmax()], int(rows.max()), width, width)
         ends = np.flatnonzero(np.diff(block.file_of_row, append=-1))
-        last_cells = block.cells.take((np.arange(width)[:, None] * count + ends).ravel())
-        spanning = _mask(pc.match_substring(last_cells, "\n"), width).any(axis=0)
+        last_cells = block.cells.take((width - 1) * count + ends)
+        spanning = _mask(pc.match_substring_regex(last_cells, "[\r\n]"), 1)[0]
         unclosed |= zip(block.file_of_row[ends], block.lines[ends] * spanning, strict=True)
         for mark in () if layout.decimal else samples:
             marked = _mask(pc.match_substring(block.cells, mark), width)
@@ -102,7 +104,7 @@ def _survey(
                 samples[mark].append(cells.filter(pc.match_substring_regex(cells, NUMBER)))
     check_size(paths[rows.argmin()], int(rows.min()), width, width)
     for file, line in unclosed.items():
-        if line:
+        if line and not _quotes_close(sources[file], shape):
             raise InputError(f"{paths[file]}, line {line}: a quote opens here and is never closed")
     if blank:
         notes.append(f"skipped blank lines: {blank:,}")
@@ -114,6 +116,17 @@ def _survey(
     if decimal == "comma":
         notes.append("numbers have a decimal comma")
     return names, decimal, notes
+
+
+def _quotes_close(source: Source, shape: Shape) -> bool:
+    """Arrow takes all that follows an open quote for one cell, and does not say so."""
+    with reading(source.path), source.file.open(encoding="utf-8-sig") as file:
+        lines = islice(file, shape.lines_above, None)
+        try:
+            deque(text_csv.reader(lines, delimiter=shape.delimiter, strict=True), maxlen=0)
+        except text_csv.Error:
+            return False
+    return True
 
 
 def _blocks(sources: Sequence[Source], shape: Shape) -> Iterator[_Block]:

@@ -12,13 +12,15 @@ import pyarrow.compute as pc
 
 from tailaudit.data.arrays import Arrays
 from tailaudit.data.limits import MOST_LOG_COLUMNS
-from tailaudit.data.log_roles import STEP_NAME, Roles, find_roles
+from tailaudit.data.log_roles import Roles, find_roles
 from tailaudit.data.options import Layout, LogColumns
 from tailaudit.data.read import read_blocks
-from tailaudit.data.table import NUMBER, Table, listed, quoted
+from tailaudit.data.table import NUMBER, STEP_NAME, Table, listed, quoted
+from tailaudit.data.totals import labelled, summary_rows
 from tailaudit.errors import InputError
 
 LAST_STEP = 10**15
+_SUMMARIES = "rows left out as a total, a mean or the like"
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,14 @@ class TableEntries:
                 table = self._without(
                     table, ~self._meets(table, condition), "rows left out by --where"
                 )
+            table = self._without(table, _summaries_among_numbers(table), _SUMMARIES)
             if not len(table.places):
                 continue
             roles = self._roles_of(table)
+            table = self._without(table, _summaries(table, roles), _SUMMARIES)
+            if table.format in ("JSON", "JSON Lines"):
+                lacking = np.all([table.columns[j].is_null() for j in roles.values], axis=0)
+                table = self._without(table, lacking, "records that do not hold X")
             if roles.t is not None and table.cells([roles.t])[1].any():
                 # Such a row holds something else, such as a run's settings.
                 empty = table.cells([roles.t, *roles.values])[1].reshape(-1, len(table.places))
@@ -240,6 +247,35 @@ def _repeated_headers(table: Table) -> np.ndarray:
             break
         again &= pc.is_in(column, pa.array([name, "\ufeff" + name])).to_numpy()
     return again
+
+
+def _summaries_among_numbers(table: Table) -> np.ndarray:
+    """Rows that are called "Total" or the like where the others have a step or a run's number."""
+    rows = np.zeros(len(table.places), bool)
+    for j, name in enumerate(table.names):
+        if (j == 0 or STEP_NAME.search(name)) and (marked := labelled(table, j)).any():
+            numbers = table.rows(~marked).numbers_if_any(j)
+            rows |= marked & (numbers is not None and np.isfinite(numbers).any())
+    return rows
+
+
+def _summaries(table: Table, roles: Roles) -> np.ndarray:
+    """Rows that are so called in place of a run or a step, or else that sum up the file."""
+    rows = np.zeros(len(table.places), bool)
+    for j in (roles.run, roles.t):
+        rows |= j is not None and labelled(table, j)
+    if roles.t is None:
+        if table.file_of_row is None:
+            return rows if rows.any() else summary_rows(table)
+        for file in np.unique(table.file_of_row[labelled(table, 0)]):
+            own = table.file_of_row == file
+            rows[own] |= summary_rows(table.rows(own))
+        return rows
+    if (stepless := table.rows(~rows).cells([roles.t])[1]).any():
+        places = np.flatnonzero(~rows)[stepless]
+        blank = table.rows(np.isin(np.arange(len(rows)), places))
+        rows[places] = np.any([labelled(blank, j) for j in range(len(table.names))], axis=0)
+    return rows
 
 
 def _runs(table: Table, column: int) -> pa.DictionaryArray:

@@ -6,14 +6,17 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from tailaudit.data.documents import find_tables, has_steps
+from tailaudit.data.read import open_sources
 from tailaudit.data.source import FORMATS, suffix_of
 from tailaudit.data.table import WARNING, listed
 from tailaudit.errors import InputError
 
-#: The second kind is taken only from a folder that has none of the first.
-_SEARCHED = ({".csv", ".tsv", *FORMATS}, {".txt", ".dat", ".log"})
+#: Settings and printouts lie beside logs, so each kind is taken only where none before it is.
+_SEARCHED = ({".csv", ".tsv", *FORMATS} - {".json"}, {".txt", ".dat", ".log"}, {".json"})
 _MOST_KINDS = 30
 _NUMBER = re.compile(r"(?<![0-9])(?<!\.bz)[0-9]+")
 
@@ -70,10 +73,10 @@ def _search(folder: Path, notes: dict[str, None]) -> list[Path]:
     for parent, folders, names in os.walk(folder, onerror=_refuse):
         folders[:] = [name for name in folders if not name.startswith(".")]
         files += [Path(parent, name) for name in names if not name.startswith(".")]
-    for suffixes in _SEARCHED:
-        if found := sorted(file for file in files if suffix_of(file) in suffixes):
-            break
-    else:
+    tables, texts, documents = (
+        sorted(file for file in files if suffix_of(file) in suffixes) for suffixes in _SEARCHED
+    )
+    if not (found := tables or _with_steps(documents) or texts or documents):
         raise InputError(
             f"{folder} has no file that ends in {', '.join(sorted(set.union(*_SEARCHED)))}; "
             f"name others by a pattern, as in '{folder}/**/loss'"
@@ -81,6 +84,18 @@ def _search(folder: Path, notes: dict[str, None]) -> list[Path]:
     if others := sorted({file.name for file in set(files) - set(found)}):
         notes[f"other files, not read: {listed(others, 3)}"] = None
     return found
+
+
+def _with_steps(documents: list[Path]) -> list[Path]:
+    """The JSON files that are named like one that holds steps, so that no odd run is lost."""
+    logs: set[str] = set()
+    for path in documents:
+        if (kind := _NUMBER.sub("0", path.name)) not in logs:
+            with suppress(InputError):
+                for (source,) in open_sources([path]):
+                    if any(map(has_steps, find_tables(source).values())):
+                        logs.add(kind)
+    return [path for path in documents if _NUMBER.sub("0", path.name) in logs]
 
 
 def _refuse(error: OSError) -> None:

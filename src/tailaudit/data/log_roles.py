@@ -5,19 +5,17 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 import numpy as np
+import pyarrow as pa
 
 from tailaudit.data.options import LogColumns, RunsIn
-from tailaudit.data.table import Table, listed, quoted
+from tailaudit.data.table import STEP_NAME, Table, listed, quoted
+from tailaudit.data.totals import SUMMARY
 from tailaudit.errors import InputError
 
-STEP_NAME = re.compile(
-    r"(?i)^t$|(^|[^a-z])(step|timestep|iter|iteration|epoch|episode|round|update)s?$"
-)
 RUN_WORD = re.compile(r"(?i)(?<![a-z])(run|seed|trial|rep|repetition|replicate)([ _.]?(id|name))?$")
-_SUMMARY = re.compile(r"(?i)^(mean|average|avg|median|std|stdev|sd|sem|var|min|max)$")
 _NUMBERED_RUN = re.compile(r"(?i)^(run|seed|trial|rep)[ _.]?\d+$")
 _CLOCK_NAME = re.compile(r"(?i)(^|[^a-z])((run|wall)?time|timestamp|elapsed|seconds)( \(.*\))?$")
-_NO_RUNS = (STEP_NAME, _CLOCK_NAME, _SUMMARY)
+_NO_RUNS = (STEP_NAME, _CLOCK_NAME, re.compile(SUMMARY))
 _NUMBERED = re.compile(r"^(\D*)(\d{1,15})$")
 # In "RUN - QUANTITY", as in the exports of experiment trackers.
 _BEFORE_QUANTITY = " - "
@@ -150,6 +148,7 @@ def _step_column(
     if not found:
         found = [j for j in free if STEP_NAME.search(table.names[j])]
         found = [j for j in found if _BEFORE_QUANTITY not in table.names[j]]
+        found = [j for j in found if not _is_fractional(table, j)] or found
     if len(found) == 1:
         return found[0]
     other = ", or give --number-rows"
@@ -161,7 +160,7 @@ def _step_column(
 
 
 def _value_column(table: Table, free: list[int], run: int | None) -> int:
-    found = [j for j in free if j not in table.index and _numbers(table, j) is not None]
+    found = [j for j in free if j not in table.index and table.numbers_if_any(j) is not None]
     if len(found or free) == 1 and not _CLOCK_NAME.search(table.names[(found or free)[0]]):
         return (found or free)[0]
     if not free:
@@ -194,16 +193,17 @@ def _runs_in_rows(table: Table, given: LogColumns, run: int | None, free: list[i
     return Roles("rows", run, None, values, steps or list(range(1, len(values) + 1)), words, [])
 
 
-def _numbers(table: Table, j: int) -> np.ndarray | None:
-    try:
-        return table.numbers(j)
-    except InputError:
-        return None
+def _is_fractional(table: Table, j: int) -> bool:
+    """Hugging Face's epochs are, and its JSON writes even the whole ones as floats."""
+    if table.format == "JSON" and pa.types.is_floating(table.columns[j].type):
+        return True
+    numbers = table.numbers_if_any(j)
+    return numbers is not None and bool((numbers[np.isfinite(numbers)] % 1).any())
 
 
 def _counts(table: Table, j: int) -> bool:
     """Whether it holds different whole numbers, as a column of steps does."""
-    if (numbers := _numbers(table, j)) is None:
+    if (numbers := table.numbers_if_any(j)) is None:
         return False
     numbers = numbers[np.isfinite(numbers)]
     return bool((numbers >= 0).all() and not (numbers % 1).any() and (numbers != numbers[:1]).any())

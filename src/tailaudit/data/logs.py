@@ -15,11 +15,11 @@ from tailaudit.data.limits import MOST_LOGGED_VALUES, check_count
 from tailaudit.data.log import Log
 from tailaudit.data.log_entries import Entries, RunArray, TableEntries, read_run_array
 from tailaudit.data.log_files import find_files
-from tailaudit.data.log_roles import RUN_WORD, STEP_NAME
+from tailaudit.data.log_roles import RUN_WORD
 from tailaudit.data.options import Layout, LogColumns
 from tailaudit.data.read import open_sources
 from tailaudit.data.source import format_of
-from tailaudit.data.table import WARNING, listed, quoted
+from tailaudit.data.table import STEP_NAME, WARNING, listed, quoted
 from tailaudit.errors import InputError
 
 # A column with more different values than this does not sort the rows into kinds.

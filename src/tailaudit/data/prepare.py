@@ -14,6 +14,7 @@ from tailaudit.data.limits import MOST_CATEGORIES, check_size
 from tailaudit.data.options import Layout, Preparation
 from tailaudit.data.read import read_table
 from tailaudit.data.table import MISSING, WARNING, Table, listed, quoted
+from tailaudit.data.totals import summary_rows
 from tailaudit.errors import InputError
 
 # A standardised row this short is the mean, up to rounding.
@@ -44,6 +45,9 @@ class _Categories:
 def load_dataset(path: Path, layout: Layout, preparation: Preparation) -> Dataset:
     table = read_table(path, layout)
     notes = list(table.notes)
+    if (totals := summary_rows(table)).any():
+        notes.append(_dropped(table, np.flatnonzero(totals), "rows that sum up the others"))
+        table = table.rows(~totals)
     used = _used_columns(table, preparation, notes)
     declared = {table.find(name, "--categorical") for name in preparation.categorical}
     declared |= set(table.categorical)

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from tailaudit.data.arrays import ARRAY_FORMATS, Arrays
 from tailaudit.data.delimited import read_delimited
+from tailaudit.data.documents import read_json
 from tailaudit.data.excel import sheet_as_csv
 from tailaudit.data.layout import Shape, find_shape, read_head
 from tailaudit.data.libsvm import looks_like_libsvm, read_libsvm
@@ -92,6 +93,9 @@ def _read_other(source: Source, layout: Layout, most_columns: int) -> Iterator[T
         yield read_libsvm(source, layout.skip or 0)
     elif source.format in ARRAY_FORMATS:
         yield Arrays(source).table(layout.table)
+    elif source.format == "JSON":
+        table = read_json(source, layout.table, most_columns)
+        yield replace(table, decimal=layout.decimal or "point")
     elif source.format in _TYPED:
         for table in _TYPED[source.format](source, most_columns):
             yield replace(table, decimal=layout.decimal or "point")

@@ -28,6 +28,7 @@ FORMATS = {
     ".mtx": "Matrix Market",
     ".parquet": "Parquet",
     ".pq": "Parquet",
+    ".json": "JSON",
     ".jsonl": "JSON Lines",
     ".ndjson": "JSON Lines",
     ".arff": "ARFF",
@@ -39,7 +40,6 @@ _NOT_READ = {
     "an archive": ".zip .tar .tgz .7z .rar",
     "compressed with neither gzip nor bzip2": ".xz .zst .lz4",
     "HDF5": ".h5 .hdf5",
-    "a document (with an object on each line, name it .jsonl)": ".json",
     "a document, not a table": ".xml .html .yaml .yml .pdf",
 }
 _INSTEAD = f"save it as CSV in UTF-8, or as one of {', '.join(FORMATS)}"

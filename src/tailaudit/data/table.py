@@ -1,5 +1,6 @@
 """A file's cells, whatever its format, with the place that each came from."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,9 +15,13 @@ from tailaudit.data.options import DecimalMark
 from tailaudit.errors import InputError
 
 #: What stands for "no value" in a column of numbers, in lower case.
-MISSING = ("", "?", "na", "n/a", "#n/a", "nan", "-nan", "null", "none")
+MISSING = ("", "?", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "missing", "<na>")
 #: A number with either decimal mark.
 NUMBER = r"(?i)^[-+]?(([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?|inf|infinity)$"
+#: The name of a column of steps.
+STEP_NAME = re.compile(
+    r"(?i)^t$|(^|[^a-z])(step|timestep|iter|iteration|epoch|episode|round|update)s?$"
+)
 #: Starts a note on input that may have been meant otherwise.
 WARNING = "warning: "
 _NUMERIC_KINDS = (
@@ -106,7 +111,7 @@ class Table:
 
     def holds_words(self, column: int) -> bool:
         """Whether it is text in which nothing looks like a number, even one with a unit."""
-        if not _is_text(self.columns[column]):
+        if not is_text(self.columns[column]):
             return False
         cells = pc.unique(self.text(column))
         numeric = pc.match_substring_regex(cells, r"^[^\pL\pN]{0,3}\pN")
@@ -117,7 +122,7 @@ class Table:
         cells = self.columns[column]
         if any(is_kind(cells.type) for is_kind in _NUMERIC_KINDS):
             return cells.cast(pa.float64(), safe=False).to_numpy()
-        if not _is_text(cells):
+        if not is_text(cells):
             raise self._wrong_type(column, f"numbers{way_out}")
         cells = self.text(column)
         if self.decimal == "comma":
@@ -133,6 +138,13 @@ class Table:
         if (row := pc.index(readable, False).as_py()) >= 0:
             raise InputError(self._not_a_number(row, column, way_out))
         return cells.cast(pa.float64()).to_numpy()
+
+    def numbers_if_any(self, column: int) -> np.ndarray | None:
+        """As `numbers`, but None if the column holds anything else."""
+        try:
+            return self.numbers(column)
+        except InputError:
+            return None
 
     def cells(self, columns: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """These columns' numbers, one column after the other, and which of the cells are empty.
@@ -181,7 +193,8 @@ def listed(items: Sequence[object], most: int = 8) -> str:
     return ", ".join(map(str, items[:most])) + more
 
 
-def _is_text(cells: pa.ChunkedArray) -> bool:
+def is_text(cells: pa.ChunkedArray) -> bool:
+    """Whether the column is stored as text, whatever that says."""
     return cells.type in (pa.string(), pa.large_string(), pa.string_view())
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import special
 
 from tailaudit import Streams, sample
 from tailaudit.audit.claim import Context
@@ -84,6 +85,17 @@ def test_the_self_normalised_bound_stands_and_its_half_falls():
 def test_the_stitched_boundary_stands_and_the_fixed_time_one_falls():
     results = audit("stitched_boundary", horizon=2000, deltas=[0.01])
     assert verdicts(results) == {"stitched": "supported", "fixed-time": "refuted"}
+
+
+def test_the_stitched_boundary_is_what_stitching_gives_for_two_sides():
+    """Epoch k has 2^k <= t < 2^(k+1), and each side of it the share 1 / (2 zeta(s) (k + 1)^s)."""
+    formula = re.search(r'"(c\*sqrt.*)"', (ROOT / "examples/stitched_boundary.py").read_text())[1]
+    s, t = 1.4, np.geomspace(1, 1e15, 200)
+    for delta in (0.5, 0.01, 1e-12):
+        ell = np.log(2 * special.zeta(s) * np.log2(2 * t) ** s / delta)
+        derived = (2**0.25 + 2**-0.25) * np.sqrt(ell / (2 * t))
+        stated = eval(formula, {"c": 1.7, "t": t, "delta": delta, "sqrt": np.sqrt, "log": np.log})
+        assert np.all(derived <= stated) and np.all(stated < 1.01 * derived)
 
 
 def test_ucb1_keeps_its_regret_bound():

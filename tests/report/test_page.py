@@ -73,10 +73,12 @@ def test_the_page_gives_each_claim_its_stored_verdicts(results, html):
 def test_the_page_gives_forced_and_certified_constants_as_text(results, html):
     table = json.loads((results / "tightness/theorem-4.1.json").read_text())["tables"][0]
     (row,) = [row for row in table["rows"] if row["delta"] == 0.1]
-    cells = html.split('id="verdicts"')[1].split(f"#claim-{table['claim']}")[1].split("</tr>")[0]
+    section = html.split('id="verdicts"')[1].split("</section>")[0]
+    cells = "".join(row for row in section.split("<tr>") if f"#claim-{table['claim']}" in row)
     shown = {name: float(n) for name, n in re.findall(r'data-name="(\w+)[^>]*>([^<]+)', cells)}
     forced = max(forced["lower"] for forced in row["forced"])
-    assert shown["Printed"] == 500
+    assert (shown["Printed"], shown["Proved"]) == (500, 3.38)
+    assert "T = 100, any instance" in cells and "needs an oracle that sees t" in cells
     assert 0.99 * forced < shown["Forced"] <= forced
     assert row["certified"] <= shown["Certified"] < 1.01 * row["certified"]
 
@@ -180,7 +182,8 @@ def test_the_findings_lead_with_what_is_proved_and_follow_the_verdicts():
     assert [line[2:].strip() for line in text.splitlines() if line.startswith("- ")] == [
         "**Theorem b** is **proved** for every δ ≤ 0.1.",
         "**Theorem a** passes tests that could have failed. That is no proof.",
-        "At the tested deltas, the runs would also pass a bound 2 to 100 times smaller.",
+        "On the instances, horizons and deltas tested, the runs would also pass a bound 2 to 100 "
+        "times smaller. Others may not.",
         "1 of the 3 lemmas and proof steps stands as printed.",
         "**Lemma d**: It slips. **No repair is known to stand.** "
         "The theorem is proved another way.",

@@ -118,6 +118,7 @@ def test_a_whole_table(tmp_path):
     row = next(row for row in table.rows if row.delta == 0.1)
     assert row.forced[1].estimate == pytest.approx(normal, rel=0.15)
     assert row.hardest.lower < normal < row.certified < table.paper
+    assert row.certified < row.forced[2].lower < table.proved[0].constant  # T = 2 forces more.
 
 
 def test_running_maxima_against_a_walk_taken_step_by_step():

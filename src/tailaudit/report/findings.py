@@ -1,10 +1,10 @@
-"""The findings in a few sentences and one table, for the report and the README alike.
+"""The findings in a few sentences and two tables, for the report and the README alike.
 
 They lead with what stands, go on to what needs a real change, and end with the small slips.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from tailaudit.audit.constant import rounded_down
@@ -12,10 +12,14 @@ from tailaudit.audit.verdict import ORDINARY_DELTA
 from tailaudit.report.errata_markdown import escape
 from tailaudit.report.standing import ORDINARY, STANDING, Brief
 
-CONSTANTS = (
-    "The best constant lies between the forced one, with which a known instance breaks the bound, "
-    f"and the certified one, which is proved. Both are for δ = {ORDINARY_DELTA} and for one choice "
-    "of horizon, parameters and step sizes."
+EVERY_HORIZON = (
+    "A constant that is proved for all T holds at every horizon, on every instance and for every "
+    f"{ORDINARY}."
+)
+ONE_HORIZON = (
+    f"These figures are for δ = {ORDINARY_DELTA} and their row's setting alone, so they are not "
+    "constants for the theorems. In that setting the best constant lies between the forced one, "
+    "with which a known instance breaks the bound, and the certified one, which is proved."
 )
 
 
@@ -49,6 +53,10 @@ class Findings:
     accounts: list[Account]
     theorems: list[Brief]
 
+    @property
+    def at_one_horizon(self) -> list[Brief]:
+        return [brief for brief in self.theorems if brief.certified]
+
     def markdown(self) -> str:
         blocks = []
         for account in self.accounts:
@@ -56,10 +64,14 @@ class Findings:
             for heading, lines in account.parts.items():
                 bullets = "\n".join(f"- {''.join(map(_markdown, line))}" for line in lines)
                 blocks += [f"{heading}:"] * (len(account.parts) > 1) + [bullets]
-        header = ["Theorem", "Says", "Verdict", "Printed constant", "Certified", "Forced"]
-        rows = [header, ["---"] * 3 + ["---:"] * 3, *map(_cells, self.theorems)]
-        table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-        return "\n\n".join([*blocks, "### The theorems and their constants", CONSTANTS, table])
+        header = ["Theorem", "Says", "Verdict", "Printed constant", "Proved for all T"]
+        table = _table(header, "lllrr", map(_cells, self.theorems))
+        blocks += ["### The theorems and their constants", EVERY_HORIZON, table]
+        if self.at_one_horizon:
+            header = ["Theorem", "Setting", "Forced", "Certified", "Note"]
+            table = _table(header, "llrrl", map(_cells_at_one_horizon, self.at_one_horizon))
+            blocks += ["### The best constant at one horizon", ONE_HORIZON, table]
+        return "\n\n".join(blocks)
 
 
 def findings(briefs: Sequence[Brief]) -> Findings:
@@ -124,12 +136,7 @@ def _standing(briefs: Sequence[Brief]) -> Iterator[Line]:
             *_names(tested, theorems),
             f" {_verb('pass', len(tested))} tests that could have failed{where}. That is no proof.",
         ]
-    if room := [
-        b.constant / b.smallest_constant for b in sound if b.constant and b.smallest_constant
-    ]:
-        ends = dict.fromkeys(f"{rounded_down(end(room), 2):,.10g}" for end in (min, max))
-        factor = " to ".join(ends)
-        yield [f"At the tested deltas, the runs would also pass a bound {factor} times smaller."]
+    yield from _room(sound)
     steps = [brief for brief in briefs if brief.kind == "lemma"]
     line: Line = []
     if standing := sum(brief.printed in STANDING for brief in steps):
@@ -140,6 +147,25 @@ def _standing(briefs: Sequence[Brief]) -> Iterator[Line]:
         line += [" " * bool(line) + "Also standing: ", *_names(others, briefs), "."]
     if line:
         yield line
+
+
+def _room(sound: Sequence[Brief]) -> Iterator[Line]:
+    """What runs would pass is no constant for a theorem, so a proved one takes its place."""
+    if room := [b.constant / b.proved for b in sound if b.constant and b.proved]:
+        yield [
+            f"The printed {_plural('constant', len(room))} {_span(room)} times what is proved "
+            f"here for every T and {ORDINARY}."
+        ]
+    if room := [b.constant / b.passes for b in sound if b.constant and b.passes]:
+        yield [
+            "On the instances, horizons and deltas tested, the runs would also pass a bound "
+            f"{_span(room)} times smaller. Others may not."
+        ]
+
+
+def _span(factors: Sequence[float]) -> str:
+    ends = (f"{rounded_down(end(factors), 2):,.10g}" for end in (min, max))
+    return " to ".join(dict.fromkeys(ends))
 
 
 def _failure(brief: Brief, briefs: Sequence[Brief]) -> Line:
@@ -223,11 +249,22 @@ def _cells(brief: Brief) -> list[str]:
         verdict = "proved"
     elif not brief.is_sound and brief.impact:
         where = f"({brief.impact})"
-    numbers = (brief.constant, brief.certified, brief.forced)
-    cells = [
+    proved = "" if brief.proved is None else f"{brief.proved:g}"
+    return [
         f"{escape(brief.label)}, `{brief.claim}`",
         escape(brief.title),
         f"{verdict} {where}".strip(),
-        *("" if number is None else f"{number:g}" for number in numbers),
+        "" if brief.constant is None else f"{brief.constant:g}",
+        proved + f", with {escape(brief.proved_given)}" * bool(brief.proved_given),
     ]
-    return [cell.replace("|", r"\|") for cell in cells]
+
+
+def _cells_at_one_horizon(brief: Brief) -> list[str]:
+    numbers = (f"{number:g}" for number in (brief.forced, brief.certified))
+    return [escape(brief.label), escape(brief.setting), *numbers, escape(brief.remark)]
+
+
+def _table(header: list[str], alignment: str, rows: Iterable[list[str]]) -> str:
+    rule = ["---:" if side == "r" else "---" for side in alignment]
+    cells = ([cell.replace("|", r"\|") for cell in row] for row in (header, rule, *rows))
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells)

@@ -23,6 +23,7 @@ from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.audit.verdict import ORDINARY_DELTA
 from tailaudit.certified.record import table_path
 from tailaudit.errors import InputError
+from tailaudit.report.standing import proved_constants
 from tailaudit.report.text import TAIL_HEADER, tail_rows
 from tailaudit.settings import Settings
 from tailaudit.storage import read_json, replacing
@@ -94,7 +95,20 @@ class _Results:
             f"{table.title}. The bound is `{table.bound}`, "
             f"and the paper has c = **{table.paper:g}**."
         )
+        for row in table.rows:
+            if row.delta == ORDINARY_DELTA and row.setting:
+                heading += f" At delta = {ORDINARY_DELTA} the certificate is for {row.setting}."
         return f"{heading}\n\n{_table(['delta', *(_number(r.delta) for r in table.rows)], rows)}"
+
+    def proved(self) -> str:
+        """The constants that hold for every horizon, every instance and every ordinary delta."""
+        tables = tables_among(self._files, self._settings)
+        sources = [self._claim(item.source) for table in tables for item in table.proved]
+        rows = [
+            [f"`{item.claim}`", _number(rounded_up(item.constant)), f"`{item.source}`", item.given]
+            for item in proved_constants(tables, sources)
+        ]
+        return _table(["Theorem", "Proved for all T", "From", "With"], sorted(rows))
 
     def certificates(self) -> str:
         """Each stored certificate beside the paper's bound."""

@@ -1,6 +1,6 @@
 """As much of each result as the findings need. docs/findings.json stores these."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
@@ -10,7 +10,7 @@ from tailaudit.audit.foundations import gaps_beneath, ground, is_gap, proof_of, 
 from tailaudit.audit.result import ClaimResult
 from tailaudit.audit.verdict import ORDINARY_DELTA
 from tailaudit.report.table import audit_row
-from tailaudit.tightness.results import Tightness
+from tailaudit.tightness.results import Proved, Row, Tightness
 
 STANDING = ("confirmed", "supported")
 ORDINARY = f"δ ≤ {ORDINARY_DELTA}"
@@ -36,8 +36,12 @@ class Brief(Record):
     gaps: list[str] = Field(default=[])  # beneath it
     given: list[str] = Field(default=[])  # the unproved claims that its proof takes as given
     proved_by: list[str] = Field(default=[])  # the claims that a proof of the audit's own uses
-    forced: float | None = None  # these two at the largest ordinary delta
+    proved: float | None = None  # the constant for every horizon, instance and ordinary delta
+    proved_given: str = ""
+    forced: float | None = None  # these two at the largest ordinary delta, and in `setting` alone
     certified: float | None = None
+    setting: str = ""
+    remark: str = ""  # what is forced in other settings
 
     @classmethod
     def of(cls, result: ClaimResult) -> "Brief":
@@ -54,6 +58,11 @@ class Brief(Record):
     @property
     def label(self) -> str:
         return self.name or self.claim
+
+    @property
+    def passes(self) -> float | None:
+        """The least constant that the tests accept, unless a proved one is there to be quoted."""
+        return None if self.proved else self.smallest_constant
 
     @property
     def is_sound(self) -> bool:
@@ -79,15 +88,37 @@ class Brief(Record):
 def briefs_of(results: Sequence[ClaimResult], tables: Sequence[Tightness] = ()) -> list[Brief]:
     by_id = {result.claim: result for result in results}
     gaps = gaps_beneath(results)
-    rows = {t.claim: row for t in tables for row in t.rows if row.delta == ORDINARY_DELTA}
+    rows = {t.claim: (t, row) for t in tables for row in t.rows if row.delta == ORDINARY_DELTA}
+    proved = {item.claim: item for item in proved_constants(tables, results)}
     briefs = []
     for result in results:
         more: dict[str, object] = {"gaps": gaps[result.claim]}
         if proof := proof_of(result.printed) or proof_of(result.printed, "ordinary"):
             more["given"] = unconfirmed(ground(proof, result), by_id)
             more["proved_by"] = list(proof.uses)
-        if row := rows.get(result.claim):
+        if item := proved.get(result.claim):
+            more |= {"proved": rounded_up(item.constant), "proved_given": item.given}
+        if result.claim in rows:
+            table, row = rows[result.claim]
+            more |= {"setting": row.setting or table.title, "remark": " ".join(_remarks(row))}
             more["forced"] = rounded_down(row.hardest.lower)
             more["certified"] = rounded_up(row.certified)
         briefs.append(Brief.of(result).model_copy(update=more))
     return briefs
+
+
+def proved_constants(tables: Sequence[Tightness], results: Sequence[ClaimResult]) -> list[Proved]:
+    """The constants for every horizon whose sharper bound these results confirm."""
+    confirmed = {result.claim for result in results if result.printed.verdict == "confirmed"}
+    return [item for table in tables for item in table.proved if item.source in confirmed]
+
+
+def _remarks(row: Row) -> Iterator[str]:
+    if given := row.hardest.given:
+        yield f"The {rounded_down(row.hardest.lower):g} needs {given}."
+        if plain := [forced.lower for forced in row.forced if not forced.given]:
+            yield f"Without that, {rounded_down(max(plain)):g} is forced."
+    for forced in row.forced:
+        if not forced.is_certified and forced.lower > row.hardest.lower:
+            elsewhere = forced.given or forced.instance
+            yield f"With {elsewhere}, {rounded_down(forced.lower):g} is forced."

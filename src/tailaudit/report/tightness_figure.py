@@ -33,7 +33,7 @@ def _draw_constants(axes: "Axes", table: Tightness) -> None:
     for name, values, colour in (
         ("certified", certified, CERTIFIED),
         ("forced", forced, OBSERVED),
-        ("forced outside\nthe certificate", outside, PURPLE),
+        ("forced elsewhere", outside, PURPLE),
     ):
         if known := [value for value in values if np.isfinite(value)]:
             axes.plot(ell, values, "o-", color=colour)
@@ -62,16 +62,17 @@ def _draw_theorem(path: Path, figure: "Figure") -> None:
     tables = read_tables(path)
     for table, axes in zip(tables, figure.subplots(1, len(tables), squeeze=False)[0], strict=True):
         _draw_constants(axes, table)
-    figure.suptitle("The best constant for this setting lies in the band", x=0.01, ha="left")
+    heading = "For this horizon and setting alone, the best constant lies in the band"
+    figure.suptitle(heading, x=0.01, ha="left")
 
 
 def tightness_figure(settings: Settings, name: str, claims: Sequence[str]) -> Drawing:
     """The figure of tightness/NAME.json, which has a table for each of these claims."""
     return Drawing(
         name=f"tightness-{name}",
-        caption="The printed constant, the one that a certificate proves, and the largest that an "
-        "instance forces. Forced constants are lower bounds, exact or at level 1e-6. A curve "
-        "outside the certificate is for a setting that it omits, such as other step sizes.",
+        caption="The printed constant, the one that a certificate proves at one horizon, and the "
+        "largest that an instance forces there. Forced constants are lower bounds, exact or at "
+        "level 1e-6. What is forced elsewhere is for another schedule or another horizon.",
         inputs=[tightness_path(settings, name)],
         draw=partial(_draw_theorem, tightness_path(settings, name)),
         size=(10.5 if len(claims) > 1 else 6.5, 4.0),

@@ -1,7 +1,7 @@
 """How tight each bound is: the hardest instance found, and the constant that it forces."""
 
 from tailaudit.tightness.forced import Forces
-from tailaudit.tightness.results import Forced, Tightness, tightness_path
+from tailaudit.tightness.results import Forced, Proved, Tightness, tightness_path
 from tailaudit.tightness.searching import (
     WINNER,
     Family,

@@ -6,7 +6,7 @@ from pathlib import Path
 from tailaudit.audit.claim import Check, Context
 from tailaudit.audit.evidence import Evidence, ForcedConstant
 from tailaudit.settings import Settings
-from tailaudit.tightness.results import read_tables, tightness_path
+from tailaudit.tightness.results import Forced, read_tables, tightness_path
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Forces(Check):
         return [
             ForcedConstant(
                 check=self.name,
-                description=f"the {forced.instance}" if " " in forced.instance else forced.instance,
+                description=_described(forced),
                 delta=row.delta,
                 horizon=forced.horizon,
                 constant=table.paper,
@@ -39,3 +39,9 @@ class Forces(Check):
             )
             for row, forced in hardest
         ]
+
+
+def _described(forced: Forced) -> str:
+    """The name of an instance outside the certificate says what sets it apart."""
+    name = f"the {forced.instance}" if " " in forced.instance else forced.instance
+    return f"{name} with {forced.given}" if forced.given and forced.is_certified else name

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tailaudit.settings import Settings
 from tailaudit.storage import is_json_of_kind, read_json, write_json
@@ -13,24 +13,27 @@ from tailaudit.storage import is_json_of_kind, read_json, write_json
 class Forced(BaseModel):
     """With a constant of `lower` or less, the bound is false on this instance.
 
-    That is exact for "bellman" and "deterministic", and holds at level 1e-6 otherwise. `estimate`
-    is the instance's (1 - delta)-quantile, with no guarantee; None where the particles collapsed.
-    `is_certified` says whether the row's certificate covers the instance.
+    That holds at level 1e-6 for "sample" and "split", and exactly otherwise. `estimate` is the
+    instance's (1 - delta)-quantile, with no guarantee; None where the particles collapsed.
+    `is_certified` says whether the row's certificate covers the instance. `given` names what the
+    instance takes that the others do not, such as "the paper's schedule".
     """
 
     instance: str
-    method: Literal["bellman", "deterministic", "sample", "split"]
+    method: Literal["bellman", "deterministic", "exact", "sample", "split"]
     horizon: int
     runs: int | None = None
     lower: float
     estimate: float | None
     is_certified: bool = True
+    given: str = ""
 
 
 class Row(BaseModel):
     delta: float
     forced: list[Forced]
     certified: float
+    setting: str = ""  # the horizon and the parameters that the certificate is for
 
     @property
     def hardest(self) -> Forced:
@@ -48,6 +51,18 @@ class Winner(BaseModel):
     runs: int
 
 
+class Proved(BaseModel):
+    """If the claim `source` is confirmed, the bound of `claim` holds with this constant.
+
+    It does so for every horizon, every instance and every ordinary delta, under `given`.
+    """
+
+    claim: str
+    constant: float
+    source: str
+    given: str = ""
+
+
 class Tightness(BaseModel):
     claim: str
     title: str
@@ -56,6 +71,11 @@ class Tightness(BaseModel):
     note: str
     winner: Winner
     rows: list[Row]
+    proved: list[Proved] = Field(default=[], init=False)
+
+    def proving(self, *constants: Proved) -> "Tightness":
+        """With the constants for every horizon: of this claim, and of any that restates it."""
+        return self.model_copy(update={"proved": list(constants)})
 
 
 def tightness_path(settings: Settings, name: str) -> Path:

@@ -93,9 +93,9 @@ def certified_constant(certificate: Certificate, trial: Trial) -> float:
     return float(np.max(certificate.bound_at(t) / trial.shape(t.astype(float))))
 
 
-def checked_row(delta: float, forced: list[Forced], certified: float) -> Row:
+def checked_row(delta: float, forced: list[Forced], certified: float, setting: str = "") -> Row:
     """The two sides come from unrelated code, and a crossing would prove one of them wrong."""
-    row = Row(delta=delta, forced=forced, certified=certified)
+    row = Row(delta=delta, forced=forced, certified=certified, setting=setting)
     if row.hardest.lower >= certified:
         raise RuntimeError(f"an instance breaks the certified constant: {row}")
     return row

@@ -21,7 +21,7 @@ from tailaudit.certified.record import table_path
 from tailaudit.prose import plain
 from tailaudit.report import text
 from tailaudit.report.errata import IMPACTS, gather
-from tailaudit.report.findings import CONSTANTS, findings
+from tailaudit.report.findings import EVERY_HORIZON, ONE_HORIZON, findings
 from tailaudit.report.page import graph
 from tailaudit.report.page.filters import data_url, linked, prose
 from tailaudit.report.page.mathml import mathml
@@ -107,7 +107,8 @@ def render(
     return templates.get_template("report.html").render(
         settings=settings,
         findings=findings(briefs),
-        constants=CONSTANTS,
+        every_horizon=EVERY_HORIZON,
+        one_horizon=ONE_HORIZON,
         topics=_topics(every),
         kinds=_KINDS,
         graph=graph.graph(every),

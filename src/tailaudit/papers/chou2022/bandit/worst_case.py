@@ -6,12 +6,14 @@ from functools import partial
 import numpy as np
 
 from tailaudit import Settings
+from tailaudit.checks import ORDINARY_DELTA
 from tailaudit.results import Analysis
 from tailaudit.tightness import (
     WINNER,
     Family,
     Forced,
     Parameters,
+    Proved,
     Tightness,
     Trial,
     certified_constant,
@@ -27,6 +29,7 @@ from .dynamic import Bandit, BanditInstance
 from .experiments import paper_beta
 from .lure import lured
 from .process import PROCESS
+from .proofs.theorems import radius, squared_regret
 
 RANGES = {
     "dimension": (1, 3),
@@ -88,6 +91,44 @@ def _lure(bandit: BanditInstance, trial: Trial, delta: float) -> Forced:
     )
 
 
+def fresh_axes(T: int, delta: float) -> Forced:
+    """With d = T + 1 and lambda = L = 1, round t offers e_t alone, and theta* is L* e_d.
+
+    With noise +-1 each round leaves an error of 1 along an axis on which V is 2, so X_T is surely
+    2 T + L*^2. The two terms of the bound's maximum are made equal.
+    """
+    d = T + 1
+    level = d * math.log1p(T / d) * -math.log(delta)
+    exact = (2 * T + level) / level
+    return Forced(
+        instance=f"run along fresh axes, T = {T}",
+        method="exact",
+        horizon=T,
+        lower=exact * (1 - 1e-9),
+        estimate=exact,
+        is_certified=False,
+        given=f"T = {T} and d = {d}",
+    )
+
+
+def proved(regret: bool) -> Proved:
+    """The sharper bound over the printed shape where that peaks, as docs/tightness.md explains.
+
+    That is at T = d = 1 and the largest delta, with the two terms of the maximum equal.
+    """
+    D, ell = math.log(2), -math.log(ORDINARY_DELTA)
+    M = D * ell
+    if not regret:
+        constant = radius(M, 1, 1, D, ell) / M
+        return Proved(claim="theorem-e.3", constant=constant, source="sharper-bandit-error")
+    return Proved(
+        claim="theorem-e.2",
+        constant=math.sqrt(squared_regret(theorem_e3.CONSTANT * M, 1, 1, D, 1) / (2 * M * D)),
+        source="sharper-bandit-regret",
+        given="the paper's β",
+    )
+
+
 def _certified(regret: bool, bandit: BanditInstance, trial: Trial, delta: float) -> float:
     T = trial.horizon
     certificate = PROCESS.certify(T, delta, "uniform", bandit.parameters)
@@ -110,7 +151,10 @@ def _table(settings: Settings, threads: int, regret: bool) -> Tightness:
         forced = [on_fresh_streams(trial, delta, WINNER, claim, settings, threads)]
         if regret:
             forced.append(_lure(bandit, trial, delta))
-        rows.append(checked_row(delta, forced, _certified(regret, bandit, trial, delta)))
+        else:
+            forced += [fresh_axes(T, delta) for T in (1, 100)]
+        setting = f"T = {horizon:,}, d = {bandit.d}, L* = {bandit.L_star:.3g}, λ = L = 1"
+        rows.append(checked_row(delta, forced, _certified(regret, bandit, trial, delta), setting))
     return Tightness(
         claim=claim,
         title=f"Theorem {'E.2, regret at T =' if regret else 'E.3, uniform, t ≤ T ='} {horizon:,}",
@@ -122,7 +166,7 @@ def _table(settings: Settings, threads: int, regret: bool) -> Tightness:
         + (", and gives the regret by optimism." if regret else "."),
         winner=winner,
         rows=rows,
-    )
+    ).proving(proved(regret))
 
 
 def regret_tables(settings: Settings, threads: int) -> list[Tightness]:

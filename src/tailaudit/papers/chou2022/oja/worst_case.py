@@ -10,11 +10,13 @@ from functools import partial
 import numpy as np
 
 from tailaudit import Settings
+from tailaudit.checks import ORDINARY_DELTA
 from tailaudit.results import Analysis
 from tailaudit.tightness import (
     WINNER,
     Family,
     Parameters,
+    Proved,
     Tightness,
     Trial,
     certified_constant,
@@ -29,6 +31,7 @@ from .certified_runs import Harmonic
 from .claims import cases as paper
 from .dynamic import Oja, OjaInstance, Schedule
 from .process import PROCESS, oja_offset
+from .proofs.theorems import SCALE, offset_for
 from .schedule_d31 import schedule_d31
 
 RANGES = {
@@ -71,6 +74,20 @@ def _under_d31(uniform: bool, p: Parameters, delta: float) -> Trial | None:
     return _trial(oja, schedule, int(schedule.ends[0]) // 2, uniform, delta)
 
 
+def proved(uniform: bool) -> Proved:
+    """The supremum of the sharper bound over the printed shape, which docs/tightness.md finds.
+
+    For the last iterate that is at the largest delta, and for all steps as delta tends to 0.
+    """
+    event, ell = "uniform" if uniform else "last", -math.log(ORDINARY_DELTA)
+    return Proved(
+        claim=f"theorem-d.2-{event}",
+        constant=2 * SCALE if uniform else 2 * offset_for(1, 1, ell) / ell,
+        source=f"sharper-oja-{event}",
+        given="our schedule",
+    )
+
+
 def _table(settings: Settings, threads: int, uniform: bool) -> Tightness:
     claim = f"theorem-d.2-{'uniform' if uniform else 'last'}"
     family = Family(claim, RANGES, partial(_under_d31, uniform), 64, _QUICK)
@@ -84,26 +101,30 @@ def _table(settings: Settings, threads: int, uniform: bool) -> Tightness:
         printed = fresh(family.trial(winner.parameters, delta), delta, f"{WINNER}, schedule D.3.1")
         forced = [
             fresh(harmonic, delta, f"{WINNER}, certified schedule"),
-            printed.model_copy(update={"is_certified": False}),
+            printed.model_copy(update={"is_certified": False, "given": "the paper's schedule"}),
         ]
         parameters = {"lambda": oja.lam, "gap": oja.gap, "offset": offset}
         certificate = PROCESS.certify(
             harmonic.horizon, delta, "uniform" if uniform else "last", parameters
         )
         certified = certified_constant(certificate, harmonic)
-        rows.append(checked_row(delta, forced, certified))
+        setting = (
+            f"{'2 ≤ t ≤' if uniform else 't ='} {harmonic.horizon:,}, λ = {oja.lam:.3g}, "
+            f"gap = {oja.gap:.3g}, our schedule 1/(gap (t + {offset:,}))"
+        )
+        rows.append(checked_row(delta, forced, certified, setting))
     logs = "(log(1/δ) + 2 log log(t+1))" if uniform else "log(1/δ)"
     return Tightness(
         claim=claim,
-        title="Theorem D.2, "
-        + ("uniform, to 1.5 times the peak of t X" if uniform else "last iterate, where t X peaks"),
+        title="Theorem D.2, our schedule, "
+        + ("uniform to 1.5 times the peak" if uniform else "last iterate where t X peaks"),
         bound=f"c λ {logs} / (gap² t)",
         paper=paper.UNIFORM_CONSTANT if uniform else paper.LAST_CONSTANT,
         note="Each forced constant belongs to its schedule. The certificate is for the winner's λ "
         "and gap, with steps 1/(gap (t + offset)).",
         winner=winner,
         rows=rows,
-    )
+    ).proving(proved(uniform))
 
 
 def tables(settings: Settings, threads: int) -> list[Tightness]:

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from tailaudit import Settings
+from tailaudit.checks import ORDINARY_DELTA
 from tailaudit.framework import certify
 from tailaudit.results import Analysis
 from tailaudit.tightness import (
@@ -14,6 +15,7 @@ from tailaudit.tightness import (
     Family,
     Forced,
     Parameters,
+    Proved,
     Tightness,
     Trial,
     certified_constant,
@@ -31,6 +33,7 @@ from .dynamic import Sgd, SgdInstance
 from .instances import INSTANCES
 from .oracles import Additive, Gate, Sign
 from .process import PROCESS
+from .proofs import mixture
 
 RANGES = {
     "oracle": (0, 2),  # additive, gate, sign
@@ -74,6 +77,24 @@ def trial(sgd: SgdInstance, uniform: bool, horizon: int, delta: float) -> Trial:
     return Trial(Sgd(sgd), shape, 2 if uniform else horizon, horizon, 3 * len(sgd.start))
 
 
+def proved(uniform: bool) -> list[Proved]:
+    """The sharper bound over the printed shape, at t = 1 and the largest delta, where it peaks.
+
+    docs/tightness.md says why it peaks there.
+    """
+    t, ell = np.ones(1), -math.log(ORDINARY_DELTA)
+    event, found = "uniform" if uniform else "last", []
+    sharper = mixture.uniform_bound(t, ell) if uniform else mixture.last_bound(t, ell)
+    for number, log_logs in (("1.1", 1), ("4.1", 2)):
+        if uniform:
+            shape = sgd_uniform.bound(log_logs, t, ell) / sgd_uniform.CONSTANT
+        else:
+            shape = sgd_last.bound(t, ell) / sgd_last.CONSTANT
+        claim, source = f"theorem-{number}-{event}", f"sharper-sgd-{event}"
+        found.append(Proved(claim=claim, constant=(sharper / shape).item(), source=source))
+    return found
+
+
 def _table(settings: Settings, threads: int, uniform: bool) -> Tightness:
     claim = f"theorem-4.1-{'uniform' if uniform else 'last'}"
     horizon = settings.pick(quick=100, default=500, full=10_000)
@@ -82,6 +103,7 @@ def _table(settings: Settings, threads: int, uniform: bool) -> Tightness:
     )
     winner = search(family, settings, threads)
     fresh = partial(on_fresh_streams, claim=claim, settings=settings, threads=threads)
+    steps = f"{'2 ≤ t ≤' if uniform else 'T ='} {horizon:,}"
     rows = []
     for delta in deltas(settings):
         sign = trial(INSTANCES["sign"](), uniform, horizon, delta)
@@ -93,6 +115,7 @@ def _table(settings: Settings, threads: int, uniform: bool) -> Tightness:
                 horizon=horizon,
                 lower=exact,
                 estimate=exact,
+                given="an oracle that sees t",
             ),
             fresh(family.trial(winner.parameters, delta), delta, WINNER),
             fresh(sign, delta, "sign"),
@@ -101,17 +124,18 @@ def _table(settings: Settings, threads: int, uniform: bool) -> Tightness:
             certificate = certify(PROCESS.at(), horizon, delta, "uniform", shape=sign.shape)
         else:
             certificate = certify(PROCESS.at(), horizon, delta, route="convex")
-        rows.append(checked_row(delta, forced, certified_constant(certificate, sign)))
+        certified = certified_constant(certificate, sign)
+        rows.append(checked_row(delta, forced, certified, f"{steps}, any instance"))
     logs = "(log(1/δ) + 2 log log(t+1))" if uniform else "log(1/δ)"
     return Tightness(
         claim=claim,
-        title=f"Theorem 4.1, {'uniform, 2 ≤ t ≤' if uniform else 'last iterate, t ='} {horizon:,}",
+        title=f"Theorem 4.1, {'uniform' if uniform else 'last iterate'}, {steps}",
         bound=f"c G² {logs} / (λ² t)",
         paper=sgd_uniform.CONSTANT if uniform else sgd_last.CONSTANT,
-        note="The certificate covers every instance. The adversary's law depends on t too.",
+        note="The certificate covers every instance. The adversary's oracle sees t as well as w.",
         winner=winner,
         rows=rows,
-    )
+    ).proving(*proved(uniform))
 
 
 def tables(settings: Settings, threads: int) -> list[Tightness]:

@@ -3,13 +3,18 @@
 import math
 from functools import partial
 
+import numpy as np
+
 from tailaudit import Settings
+from tailaudit.checks import ORDINARY_DELTA
 from tailaudit.framework import certify
 from tailaudit.results import Analysis
 from tailaudit.tightness import (
     WINNER,
     Family,
+    Forced,
     Parameters,
+    Proved,
     Tightness,
     Trial,
     certified_constant,
@@ -23,12 +28,16 @@ from tailaudit.tightness import (
 from .claims.theorem_1 import bound
 from .instances import scalar
 from .process import PROCESS
+from .proofs.tail import sharper_bound
 from .scalar import Scalar
 
 CONSTANT = 8
 _CLAIM = "kpca-theorem-1"
 # xi is 1 with probability p, and `low` otherwise, so C = 1.
 RANGES = {"low": (-1.0, 1.0), "p": (0.02, 0.98), "log10 lambda": (-4.0, 0.0)}
+# The bound is smallest as lambda tends to 0, so a constant for this serves every lambda and rank.
+_UNSHRUNK = Scalar(low=-1, high=1, p=0.5, lam=0)
+_FIRST_HORIZON = np.array([2.0])
 
 
 def instance(p: Parameters) -> Scalar:
@@ -41,6 +50,38 @@ def _trial(dynamic: Scalar, horizon: int, delta: float) -> Trial:
     )
 
 
+def rare_draw(delta: float) -> Forced:
+    """At T = 2 the iterate is the last draw, shrunk. That is 1 with a chance just above delta."""
+    dynamic = Scalar(low=-1, high=1, p=delta * (1 + 1e-6), lam=1e-6)
+    state = dynamic.init(1)
+    dynamic.update(state, np.ones(1), 2)
+    exact = (dynamic.observe(state)["X"] / _trial(dynamic, 2, delta).shape(_FIRST_HORIZON)).item()
+    return Forced(
+        instance="rare draw at T = 2",
+        method="exact",
+        horizon=2,
+        lower=exact * (1 - 1e-9),
+        estimate=exact,
+        is_certified=False,
+        given="T = 2",
+    )
+
+
+def proved() -> Proved:
+    """The sharper bound over the printed shape peaks at T = 2, and at one small delta.
+
+    It is a concave function of log(1/delta) over a linear one, so it has no other peak.
+    """
+    from scipy.optimize import minimize_scalar
+
+    def ratio(ell: float) -> float:
+        shape = bound(_UNSHRUNK, _FIRST_HORIZON, ell, 1) / CONSTANT
+        return float((sharper_bound(1, _FIRST_HORIZON, ell) / shape).item())
+
+    peak = minimize_scalar(lambda ell: -ratio(ell), bounds=(-math.log(ORDINARY_DELTA), 1000))
+    return Proved(claim=_CLAIM, constant=-peak.fun, source="sharper-kernel-pca")
+
+
 def tables(settings: Settings, threads: int) -> list[Tightness]:
     horizon = settings.pick(quick=100, default=200, full=2000)
     family = Family(_CLAIM, RANGES, lambda p, delta: _trial(instance(p), horizon, delta), runs=2048)
@@ -51,12 +92,11 @@ def tables(settings: Settings, threads: int) -> list[Tightness]:
         forced = [
             fresh(family.trial(winner.parameters, delta), delta, WINNER),
             fresh(_trial(scalar(), horizon, delta), delta, "scalar"),
+            rare_draw(delta),
         ]
-        # The bound is smallest as lambda tends to 0, so this constant serves every lambda and rank.
-        smallest = _trial(Scalar(low=-1, high=1, p=0.5, lam=0), horizon, delta)
         certificate = certify(PROCESS.at(), horizon, delta, route="convex")
-        certified = certified_constant(certificate, smallest)
-        rows.append(checked_row(delta, forced, certified))
+        certified = certified_constant(certificate, _trial(_UNSHRUNK, horizon, delta))
+        rows.append(checked_row(delta, forced, certified, f"T = {horizon:,}, any instance"))
     return [
         Tightness(
             claim=_CLAIM,
@@ -66,7 +106,7 @@ def tables(settings: Settings, threads: int) -> list[Tightness]:
             note="The certificate covers every instance. The search tries 1 x 1 matrices only.",
             winner=winner,
             rows=rows,
-        )
+        ).proving(proved())
     ]
 
 

@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,11 @@ _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 inline = register_jitable(forceinline=True, _nrt=False, **_OPTIONS)
 
 
-def kernel(function: Callable[..., None]) -> Callable[..., None]:
-    """Compile `function` to run without the GIL. The values it closes over become constants."""
+def kernel(function: Callable[..., None], lasting: bool = True) -> Callable[..., None]:
+    """Compile `function` to run without the GIL. The values it closes over become constants.
+
+    Only `lasting` machine code is kept on disk, or looked for there.
+    """
     versions: dict[tuple, Callable[..., None]] = {}
 
     def call(*arguments: Any) -> None:
@@ -34,7 +38,8 @@ def kernel(function: Callable[..., None]) -> Callable[..., None]:
         if kinds not in versions:
             with _COMPILING:
                 if kinds not in versions:
-                    versions[kinds] = _compile(function, tuple(map(numba.typeof, arguments)))
+                    signature = tuple(map(numba.typeof, arguments))
+                    versions[kinds] = _compile(function, signature, lasting)
         versions[kinds](*arguments)
 
     return call
@@ -47,12 +52,15 @@ def _kind(argument: Any) -> Any:
     return tuple(map(_kind, argument)) if isinstance(argument, tuple) else type(argument)
 
 
-def _compile(function: Callable[..., None], signature: tuple) -> Callable[..., None]:
+def _compile(function: Callable[..., None], signature: tuple, lasting: bool) -> Callable[..., None]:
     """Use the cache if it can be written and is intact, and do without it otherwise."""
     if numba.config.DISABLE_JIT:
         raise InputError(
             "NUMBA_DISABLE_JIT is set, and simulation needs Numba's compiler; unset it"
         )
+    njit = partial(numba.njit, signature, nogil=True, **_OPTIONS)
+    if not lasting:
+        return njit()(function)
     previous, folder = numba.config.CACHE_DIR, None
     try:
         folder = _cache_folder(function, signature)
@@ -60,12 +68,12 @@ def _compile(function: Callable[..., None], signature: tuple) -> Callable[..., N
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
         numba.config.CACHE_DIR = str(folder)
-        return numba.njit(signature, nogil=True, cache=True, **_OPTIONS)(function)
+        return njit(cache=True)(function)
     except Exception:
         # A damaged pickle can raise anything. A fault of the kernel's own is raised again here.
         if folder:
             shutil.rmtree(folder, ignore_errors=True)
-        return numba.njit(signature, nogil=True, **_OPTIONS)(function)
+        return njit()(function)
     finally:
         numba.config.CACHE_DIR = previous
 

@@ -24,8 +24,15 @@ from numba.extending import (
 )
 from numba.np.arrayobj import populate_array
 
-#: For users' code, in which an index out of range must be an error and not a wrong number.
-OPTIONS = {"error_model": "numpy", "forceinline": True, "boundscheck": True}
+from tailaudit.simulation.whole_numbers import CheckingCompiler
+
+#: For users' code, in which a bad index or an overflow must be an error and not a wrong number.
+OPTIONS = {
+    "error_model": "numpy",
+    "forceinline": True,
+    "boundscheck": True,
+    "pipeline_class": CheckingCompiler,
+}
 _WORD_BYTES = 8
 # Up to this length, a vector is indexed by comparing the index with each position.
 _LONGEST_SHORT = 16

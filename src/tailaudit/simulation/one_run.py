@@ -11,6 +11,9 @@ from tailaudit.errors import InputError
 from tailaudit.simulation.dynamic import Dynamic, Observed, State
 from tailaudit.simulation.streams import Streams
 
+# What each class's step reaches. New runs look again, since a helper or a global may have changed.
+_reached: dict[type, Any] = {}
+
 
 class CompiledDynamic(Dynamic):
     """Write `start` and `step` for one run, and name in `observed` the numbers that claims may use.
@@ -43,15 +46,20 @@ class CompiledDynamic(Dynamic):
         """
 
     def init(self, runs: int) -> State:
+        _reached.pop(type(self), None)
         numbers = np.concatenate([value.ravel() for value in starting_values(self).values()])
         return {"numbers": np.repeat(numbers[:, None], runs, axis=1)}
 
     def advance(self, state: State, streams: Streams, t0: int, t1: int) -> Observed:
-        from tailaudit.simulation.one_run_loop import take_steps  # Numba is slow to import.
+        # Numba is slow to import.
+        from tailaudit.simulation.one_run_code import StepCode
+        from tailaudit.simulation.one_run_loop import take_steps
 
+        code = _reached[type(self)] = _reached.get(type(self)) or StepCode(type(self))
         start = starting_values(self)
         rows = self._rows(start)
-        peaks = take_steps(self, start, tuple(rows.values()), state["numbers"], streams, t0, t1)
+        places = tuple(rows.values())
+        peaks = take_steps(self, code, start, places, state["numbers"], streams, t0, t1)
         return dict(zip(rows, peaks, strict=True))
 
     def observe(self, state: State) -> Observed:

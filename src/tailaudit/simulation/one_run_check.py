@@ -70,7 +70,7 @@ def check_against_python(
                 raise InputError(
                     f"at step {t}, state.{name} differs between the compiled step and Python; "
                     "take all noise from `draw`, copy an array of the state that you keep while "
-                    "assigning to it, and write whole numbers as floats in powers"
+                    "assigning to it, and give helpers no signature and no cache"
                 )
 
 

@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from tailaudit.errors import InputError
 from tailaudit.simulation.draws import draw_word
 from tailaudit.simulation.fields import Field, fields
 from tailaudit.simulation.streams import Streams
+
+_MOST_INTEGERS = 2**53
 
 
 class Draw:
@@ -42,7 +45,10 @@ def _normal(draw: Any) -> Any:
 
 
 def _integers(draw: Any, count: Any) -> Any:
-    return int(draw.uniform() * count)
+    if not abs(count) <= _MOST_INTEGERS:
+        raise InputError("draw.integers(n) takes n up to 2^53")
+    # The limits change no draw. They show the compiler that `2 * draw.integers(n)` cannot overflow.
+    return max(-_MOST_INTEGERS, min(int(draw.uniform() * count), _MOST_INTEGERS))
 
 
 def _sign(draw: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from tailaudit.simulation.fields import Field, Fields, Layout, fields, words_in
 from tailaudit.simulation.one_run_check import check_against_python
 from tailaudit.simulation.one_run_code import StepCode
 from tailaudit.simulation.one_run_draws import COMPILED_DRAW
+from tailaudit.simulation.one_run_helpers import is_numba_extended
 from tailaudit.simulation.streams import Streams
 
 # So many runs take each step together, if each has at most `_SMALL` numbers.
@@ -24,7 +25,6 @@ _TOGETHER, _SMALL = 64, 64
 _STREAM_WORDS = 4
 
 Loop = Callable[..., None]
-_step_code: Callable[[type], StepCode] = cache(StepCode)
 _loops: dict[tuple, Loop] = {}
 _COMPILING = threading.Lock()
 # A loop names its types by a hash, which is all of them that its cache needs to hold.
@@ -33,6 +33,7 @@ _types: dict[str, Fields] = {"draw": COMPILED_DRAW}
 
 def take_steps(
     dynamic: Any,
+    code: StepCode,
     start: dict[str, np.ndarray],
     rows: tuple[int, ...],
     numbers: np.ndarray,
@@ -41,7 +42,6 @@ def take_steps(
     t1: int,
 ) -> np.ndarray:
     """Advance `numbers`, which is `[number, run]`, and return the maxima of these `rows` of it."""
-    code = _step_code(type(dynamic))
     parameters, words = _parameters(dynamic, code)
     state = tuple(Field(name, "float64", value.shape) for name, value in start.items())
 
@@ -56,8 +56,10 @@ def take_steps(
     key = code.digest, parameters, state, rows
     with _COMPILING:
         if key not in _loops:
+            code = StepCode(type(dynamic), compiles=True)
             own = fields(f"self {code.digest} ", parameters, code.methods, writable=False)
-            loop = _loop(own, fields("state", state, {}), rows)
+            lasting = code.lasting and not is_numba_extended()
+            loop = kernel(_loop(own, fields("state", state, {}), rows), lasting)
             check_against_python(dynamic, start, partial(run, loop))
             _loops[key] = loop
     return run(_loops[key], numbers, streams, t0, t1)
@@ -65,16 +67,30 @@ def take_steps(
 
 def _parameters(dynamic: Any, code: StepCode) -> tuple[Layout, np.ndarray]:
     """The numbers and arrays on `dynamic` that its code mentions, and their words."""
+    if replaced := sorted(code.methods.keys() & vars(dynamic).keys()):
+        raise InputError(
+            f"self.{replaced[0]} replaces a method, which a compiled step cannot follow"
+        )
     layout, words = [], [np.zeros(0)]
     for name in sorted(code.names - set(code.methods)):
         value = getattr(dynamic, name, None)
         if not isinstance(value, int | float | np.generic | np.ndarray | list | tuple):
             continue
+        if _is_too_large(value):
+            raise InputError(f"self.{name} is too large a whole number; give it as a float")
         if (value := np.asarray(value)).dtype.kind in "biuf":
             dtype = "float64" if value.dtype.kind == "f" else "int64"
             layout.append(Field(name, dtype, value.shape))
             words.append(value.astype(dtype, copy=False).ravel().view(float))
     return tuple(layout), np.concatenate(words)
+
+
+def _is_too_large(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(_is_too_large, value))
+    if isinstance(value, int):
+        return not -(2**63) <= value < 2**63
+    return getattr(value, "dtype", None) == np.uint64 and bool(np.any(value >= 2**63))
 
 
 def _loop(parameters: Fields, state: Fields, rows: tuple[int, ...]) -> Loop:
@@ -128,7 +144,7 @@ def _loop(parameters: Fields, state: Fields, rows: tuple[int, ...]) -> Loop:
             for j in range(_STREAM_WORDS):
                 streams[j, run] = stream[j]
 
-    return kernel(small if size <= _SMALL else large)
+    return small if size <= _SMALL else large
 
 
 @inline

@@ -1,10 +1,10 @@
 """Find the papers, those that are shipped and those in studies/, and what they hold."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tailaudit.errors import InputError
 from tailaudit.offers import OWN, SHIPPED, load, offered, reporting_errors
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from tailaudit.framework.named import NamedProcess
     from tailaudit.simulation.dynamic import Dynamic
     from tailaudit.tails.crossings import Event
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -84,10 +86,10 @@ def all_claims(settings: Settings | None = None) -> list["Claim"]:
 
 
 def find_claim(claim_id: str, settings: Settings | None = None) -> "Claim":
-    for folder in folders():
-        for claim, _ in folder.offers("claims", settings or Settings()):
-            if claim.id == claim_id:
-                return claim
+    offers = _searched(lambda folder: folder.offers("claims", settings or Settings()), claim_id)
+    for claim, _ in offers:
+        if claim.id == claim_id:
+            return claim
     raise InputError(f"there is no claim '{claim_id}'; `tailaudit claims` lists them")
 
 
@@ -95,7 +97,7 @@ def find_algorithm(name: str) -> "Algorithm":
     from tailaudit.audit.algorithm import choose
 
     known = {}
-    for algorithm in (algorithm for folder in folders() for algorithm, _ in folder.algorithms()):
+    for algorithm, _ in _searched(Folder.algorithms, name):
         if algorithm.name == name:
             return algorithm
         known[algorithm.name] = algorithm
@@ -104,8 +106,22 @@ def find_algorithm(name: str) -> "Algorithm":
 
 def find_certified(name: str) -> "Certified | None":
     """What certifies the algorithm whose process has this name, if there is one."""
-    every = (algorithm.certified for folder in folders() for algorithm, _ in folder.algorithms())
+    every = (algorithm.certified for algorithm, _ in _searched(Folder.algorithms, name))
     return next((found for found in every if found and found.process.name == name), None)
+
+
+def _searched(items_of: Callable[[Folder], Iterable[T]], wanted: str) -> Iterator[T]:
+    """Every paper's items. A paper's mistake is raised only if the search outlasts the others."""
+    mistakes: list[InputError] = []
+    for folder in folders():
+        try:
+            yield from items_of(folder)
+        except InputError as error:
+            if not folder.package.startswith(OWN):
+                raise
+            mistakes.insert(0 if wanted.startswith(folder.path.stem) else len(mistakes), error)
+    if mistakes:
+        raise mistakes[0]
 
 
 def build_dynamic(

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -41,7 +42,7 @@ class Module:
         return _is_ours(self.name)
 
 
-def modules_behind(names: Iterable[str]) -> dict[str, Module]:
+def modules_behind(names: Iterable[str], *, ours: bool = True) -> dict[str, Module]:
     """The modules that define these dotted names, and all that those import, even in functions.
 
     A name that a package passes on leads to the module that defines it, and not to the rest of
@@ -50,7 +51,7 @@ def modules_behind(names: Iterable[str]) -> dict[str, Module]:
     found: dict[str, Module] = {}
     waiting, seen = list(names), set()
     while waiting:
-        if (name := waiting.pop()) in seen:
+        if (name := waiting.pop()) in seen or (_is_ours(name) and not ours):
             continue
         seen.add(name)
         modules, passed_on = _resolve(name)
@@ -60,6 +61,12 @@ def modules_behind(names: Iterable[str]) -> dict[str, Module]:
                 found[module.name] = module
                 waiting += [n for n in module.source.imports if _is_ours(n) or not module.is_ours]
     return found
+
+
+def own_modules(names: Iterable[str]) -> list[Module]:
+    """Of the modules behind these names, those that the user wrote."""
+    found = modules_behind(names, ours=False).values()
+    return [module for module in found if module.file or module.folders]
 
 
 def is_installed(file: Path) -> bool:
@@ -165,7 +172,10 @@ def _parse(content: bytes, package: str, passes_on: bool) -> Source:
     try:
         tree = ast.parse(content)
     except (SyntaxError, ValueError):  # Compiled, or broken in a way that importing it will report.
-        return Source(hashlib.sha256(content).hexdigest())
+        # Its helpers are still no studies.
+        words = re.findall(rb"(?m)^\s*(?:from|import) +([\w.]+)", content)
+        names = tuple(word.decode().lstrip(".") for word in words)
+        return Source(hashlib.sha256(content).hexdigest(), texts=names)
     nodes = list(ast.walk(tree))
     uses = _uses(nodes)
     imports, offers = [], []

@@ -79,7 +79,8 @@ def write_constant(name, c):
 
 
 def verdict_marks():
-    return {j.name: j.mark for j in with_studies(Plan(settings=Settings(), jobs={})).of("verdict")}
+    plan = with_studies(Plan(settings=Settings(), jobs={}))
+    return {job.name: plan.marks[job.key] for job in plan.of("verdict")}
 
 
 @pytest.fixture(autouse=True)

@@ -111,7 +111,7 @@ def test_a_clash_or_a_mistake_gets_one_line(third, file, old, new, message):
 
 def test_an_edit_reruns_what_rests_on_it(third):
     def changed(before):
-        return {key for key, job in plan().jobs.items() if job.mark != before.jobs[key].mark}
+        return {key for key, mark in plan().marks.items() if mark != before.marks[key]}
 
     before = plan()
     edit("theorem.py", "CONSTANT = 8", "CONSTANT = 7")

@@ -1,7 +1,7 @@
 rule analyse:
     """A stored result that is not a verdict."""
     input:
-        audit.each("analyse", "inputs"),
+        audit.inputs("analyse", workflow),
     output:
         f"{audit.results}/{{name}}",
     log:
@@ -14,7 +14,5 @@ rule analyse:
     threads: audit.each("analyse", "threads")
     resources:
         **audit.resources("analyse"),
-    params:
-        fingerprint=audit.each("analyse", "fingerprint"),
     shell:
         "job analyse {wildcards.name:q} {log:q} {threads}"

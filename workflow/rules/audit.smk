@@ -1,7 +1,7 @@
 rule verdict:
     """A claim's evidence and verdicts."""
     input:
-        audit.each("verdict", "inputs"),
+        audit.inputs("verdict", workflow),
     output:
         f"{audit.results}/claims/{{name}}.json",
     log:
@@ -13,8 +13,6 @@ rule verdict:
     threads: audit.each("verdict", "threads")
     resources:
         **audit.resources("verdict"),
-    params:
-        fingerprint=audit.each("verdict", "fingerprint"),
     shell:
         "job verdict {wildcards.name:q} {log:q}"
 
@@ -22,7 +20,7 @@ rule verdict:
 rule table:
     """A row per claim."""
     input:
-        audit.each("table", "inputs"),
+        audit.inputs("table", workflow),
     output:
         report(f"{audit.results}/{{name}}.csv", caption="../report/table.rst", category="Findings"),
     log:
@@ -34,7 +32,5 @@ rule table:
     threads: audit.each("table", "threads")
     resources:
         **audit.resources("table"),
-    params:
-        fingerprint=audit.each("table", "fingerprint"),
     shell:
         "job table {wildcards.name:q} {log:q}"

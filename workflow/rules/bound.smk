@@ -1,5 +1,7 @@
 rule bound:
     """A claim's bounds, over every step of its experiments."""
+    input:
+        audit.inputs("bound", workflow),
     output:
         f"{audit.results}/bounds/{{name}}.parquet",
     log:
@@ -11,7 +13,5 @@ rule bound:
     threads: audit.each("bound", "threads")
     resources:
         **audit.resources("bound"),
-    params:
-        fingerprint=audit.each("bound", "fingerprint"),
     shell:
         "job bound {wildcards.name:q} {log:q}"

@@ -1,7 +1,7 @@
 rule estimate:
     """An experiment's quantiles, their limits and its fitted rates."""
     input:
-        audit.each("estimate", "inputs"),
+        audit.inputs("estimate", workflow),
     output:
         f"{audit.results}/tails/{{name}}.parquet",
     log:
@@ -13,7 +13,5 @@ rule estimate:
     threads: audit.each("estimate", "threads")
     resources:
         **audit.resources("estimate"),
-    params:
-        fingerprint=audit.each("estimate", "fingerprint"),
     shell:
         "job estimate {wildcards.name:q} {log:q}"

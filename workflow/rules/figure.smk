@@ -1,7 +1,7 @@
 rule figure:
     """A figure, with the same bytes on every run. `update` lets the job see the earlier PNG."""
     input:
-        audit.each("figure", "inputs"),
+        audit.inputs("figure", workflow),
     output:
         report(
             update(f"{audit.figures}/{{name}}.png"),
@@ -20,7 +20,6 @@ rule figure:
     resources:
         **audit.resources("figure"),
     params:
-        fingerprint=audit.each("figure", "fingerprint"),
         caption=audit.caption,
     shell:
         "job figure {wildcards.name:q} {log:q}"

@@ -1,7 +1,7 @@
 rule report_page:
     """One page with the findings and all the evidence, which opens offline."""
     input:
-        audit.each("report", "inputs"),
+        audit.inputs("report", workflow),
     output:
         report(f"{audit.results}/{{name}}.html", caption="../report/page.rst", category="Findings"),
     log:
@@ -13,8 +13,6 @@ rule report_page:
     threads: audit.each("report", "threads")
     resources:
         **audit.resources("report"),
-    params:
-        fingerprint=audit.each("report", "fingerprint"),
     shell:
         "job report {wildcards.name:q} {log:q}"
 
@@ -22,7 +20,7 @@ rule report_page:
 rule errata:
     """What stands and what fails, for the authors, in Markdown and LaTeX."""
     input:
-        audit.each("errata", "inputs"),
+        audit.inputs("errata", workflow),
     output:
         multiext(f"{audit.results}/{{name}}", ".md", ".tex"),
     log:
@@ -34,8 +32,6 @@ rule errata:
     threads: audit.each("errata", "threads")
     resources:
         **audit.resources("errata"),
-    params:
-        fingerprint=audit.each("errata", "fingerprint"),
     shell:
         "job errata {wildcards.name:q} {log:q}"
 
@@ -43,7 +39,7 @@ rule errata:
 rule notebook:
     """A notebook with its outputs."""
     input:
-        audit.each("notebook", "inputs"),
+        audit.inputs("notebook", workflow),
     output:
         f"{audit.results}/notebooks/{{name}}.ipynb",
     log:
@@ -55,8 +51,6 @@ rule notebook:
     threads: audit.each("notebook", "threads")
     resources:
         **audit.resources("notebook"),
-    params:
-        fingerprint=audit.each("notebook", "fingerprint"),
     shell:
         "job notebook {wildcards.name:q} {log:q}"
 
@@ -65,6 +59,18 @@ rule studies:
     """Only the files in studies/, each with a report of its own."""
     input:
         lambda wildcards: audit.study_targets(),
+
+
+if audit.mistakes:
+
+    rule mistake:
+        """Stops a run that asks for a file which needs a study with a mistake."""
+        input:
+            lambda wildcards: audit.refuse(wildcards.file),
+        output:
+            "{file}",
+        wildcard_constraints:
+            file=audit.unplanned(),
 
 
 rule readme:

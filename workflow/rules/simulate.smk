@@ -1,5 +1,7 @@
 rule simulate:
     """One shard of runs of one experiment."""
+    input:
+        audit.inputs("simulate", workflow),
     output:
         f"{audit.results}/runs/{{name}}.parquet",
     log:
@@ -12,7 +14,5 @@ rule simulate:
     threads: audit.each("simulate", "threads")
     resources:
         **audit.resources("simulate"),
-    params:
-        fingerprint=audit.each("simulate", "fingerprint"),
     shell:
         "job simulate {wildcards.name:q} {log:q} {threads}"

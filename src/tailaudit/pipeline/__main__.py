@@ -10,6 +10,7 @@ from tailaudit.errors import BAD_INPUT, FAILED, INTERRUPTED, InputError, describ
 from tailaudit.offers import reporting_errors
 from tailaudit.pipeline.jobs import Plan
 from tailaudit.pipeline.locks import alone
+from tailaudit.pipeline.stamp import stamping
 from tailaudit.storage import DamagedFileError, origins, read_json
 
 
@@ -29,7 +30,7 @@ def main(plan_path: str, step: str, name: str, log_path: str, threads: str = "1"
         plan = Plan.model_validate(read_json(Path(plan_path), "plan"))
         job = plan.jobs[f"{step} {name}"]
         origins.update(plan.origins)
-        with alone(f"{step}/{name}"), reporting_errors(job.module):
+        with alone(f"{step}/{name}"), stamping(plan, job), reporting_errors(job.module):
             import_module(f"tailaudit.pipeline.steps.{step}").run(job, plan.settings, int(threads))
     except InputError as error:
         log.error("tailaudit: %s", error)

@@ -19,13 +19,17 @@ from tailaudit.settings import Settings
 from tailaudit.storage import read_json, write_json
 
 
+def planned_files() -> list[Path]:
+    """Our own files that the plan is made from."""
+    return [*sorted(PACKAGE.rglob("*.py")), *page_templates(), *notebooks()]
+
+
 def plan_path(settings: Settings) -> Path:
     about = f"{settings.model_dump_json()}{settings.results}{file_digest(settings.data)}"
     digest = hashlib.sha256(about.encode())
-    for path in sorted(PACKAGE.rglob("*.py")):
-        digest.update(path.relative_to(PACKAGE).as_posix().encode() + path.read_bytes())
-    for path in (*page_templates(), *notebooks()):
-        digest.update(path.name.encode() + path.read_bytes())
+    for path in planned_files():
+        name = path.relative_to(PACKAGE if path.is_relative_to(PACKAGE) else path.parent)
+        digest.update(name.as_posix().encode() + path.read_bytes())
     return FOLDER / f"{digest.hexdigest()[:16]}.json"
 
 

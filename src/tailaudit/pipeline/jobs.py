@@ -1,6 +1,8 @@
 """The plan: every job with its files. Light to import, because each job and each run reads it."""
 
+import hashlib
 import math
+from functools import cache, cached_property
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -20,6 +22,7 @@ class Job(BaseModel):
     inputs: list[str] = []
     outputs: list[str]
     fingerprint: str
+    own: str = ""  # the user's own code and data in the fingerprint; the same in every release
     seconds: float = 1.0  # on one core
     threads: int = 1
     megabytes: int = 1000
@@ -32,11 +35,6 @@ class Job(BaseModel):
     @property
     def key(self) -> str:
         return f"{self.step} {self.name}"
-
-    @property
-    def mark(self) -> str:
-        """Names the job, code and config that made a file."""
-        return f"{self.key} {self.fingerprint}"
 
     @property
     def priority(self) -> int:
@@ -55,10 +53,32 @@ class Plan(BaseModel):
     def of(self, step: str) -> list[Job]:
         return [job for job in self.jobs.values() if job.step == step]
 
+    @cached_property
+    def makers(self) -> dict[str, Job]:
+        """The job that makes each file."""
+        return {path: job for job in self.jobs.values() for path in job.outputs}
+
+    @cached_property
+    def marks(self) -> dict[str, str]:
+        """For each job, a name for the code, data and config behind it and behind its inputs.
+
+        It is the job's key, a hash of all that, and a hash of the user's own part if there is one.
+        """
+
+        @cache
+        def ancestry(key: str) -> str:
+            job = self.jobs[key]
+            before = [self.makers[path] for path in job.inputs if path in self.makers]
+            # Shards are left out, as their sizes change nothing. Their estimate stands for them.
+            earlier = [ancestry(other.key) for other in before if other.step != "simulate"]
+            return hashlib.sha256(" ".join([job.fingerprint, *earlier]).encode()).hexdigest()[:16]
+
+        return {key: f"{key} {ancestry(key)} {job.own}".strip() for key, job in self.jobs.items()}
+
     @property
     def origins(self) -> dict[Path, str]:
         """For each output, the mark that it must carry."""
-        return {Path(path): job.mark for job in self.jobs.values() for path in job.outputs}
+        return {Path(path): self.marks[job.key] for path, job in self.makers.items()}
 
     def resting_on(self, file: str) -> list[Job]:
         """The jobs that need this file, directly or through others."""

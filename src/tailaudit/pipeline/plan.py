@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from graphlib import CycleError
 
 from tailaudit.audit.bounds import bounds_path
@@ -28,6 +27,9 @@ OVERVIEW = "tailaudit.pipeline.overview:"
 def make_plan(settings: Settings) -> Plan:
     """The jobs of the shipped papers."""
     jobs = chain_jobs(shipped_folders(), OVERVIEW, settings)
+    data = file_digest(settings.data)[:16]
+    for job in jobs:
+        job.own = data * (job.step in ("verdict", "analyse"))
     pages = summary_jobs(jobs, settings)
     if settings.data is None:
         pages += [readme_job(jobs, settings), *notebook_jobs(settings)]
@@ -70,24 +72,7 @@ def chain_jobs(folders: Sequence[Folder], overview: str, settings: Settings) -> 
         jobs.append(_figure_job(drawing, module, settings))
     for experiment, module in experiments.values():
         jobs += _experiment_jobs(experiment, module, settings)
-    return [with_costs(job, requests, settings) for job in _with_ancestry(jobs)]
-
-
-def _with_ancestry(jobs: Sequence[Job]) -> Iterator[Job]:
-    """A verdict's fingerprint also covers its inputs, so its mark tells whether it is current."""
-    # Shards are left out, as their sizes change nothing. Their estimate stands for them.
-    makers = {path: job for job in jobs if job.step != "simulate" for path in job.outputs}
-
-    @cache
-    def ancestry(output: str) -> str:
-        job = makers[output]
-        return object_fingerprint(
-            [job.fingerprint, [ancestry(p) for p in job.inputs if p in makers]]
-        )
-
-    for job in jobs:
-        changes = {"fingerprint": ancestry(job.outputs[0])} if job.step == "verdict" else {}
-        yield job.model_copy(update=changes)
+    return [with_costs(job, requests, settings) for job in jobs]
 
 
 def _distinct(wanted: Sequence[tuple[Experiment, str]]) -> dict[str, tuple[Experiment, str]]:

@@ -12,11 +12,15 @@ from typing import Any
 
 from tailaudit.audit.result import ClaimResult
 from tailaudit.catalogue import Folder, own_folders
+from tailaudit.data.digest import file_digest
 from tailaudit.errors import InputError
+from tailaudit.offers import OWN
 from tailaudit.pipeline.cache import fresh_plan, plan_path, stored_plan
 from tailaudit.pipeline.jobs import Job, Plan
+from tailaudit.pipeline.records import Records
 from tailaudit.settings import Settings
 from tailaudit.storage import made_by
+from tailaudit.studies.uses import described
 
 #: From the largest scale to the smallest.
 FOLDERS = ("results/full", "results", "results/quick")
@@ -34,52 +38,99 @@ class Opened:
         return self.result.model_dump(mode="json") | {"outdated": self.outdated}
 
 
+@dataclass(frozen=True)
+class Outdated:
+    """Why a result is not current, and whether the user's own code or data is a cause.
+
+    A result of an older release does not tell, so there it only `may_be_own`.
+    """
+
+    reason: str
+    is_own: bool = False
+    may_be_own: bool = False
+
+
 class Reader:
-    """Compares each result's mark with the job that would make it now. Plans each study once."""
+    """Compares each result with the job that would make it now. Plans each study once."""
 
     def __init__(self) -> None:
-        self._plans: dict[tuple[Path, Settings, Folder | None], Plan] = {}
+        self._plans: dict[tuple[Path, Settings, Folder | None], Plan | InputError] = {}
+        self._records: dict[int, Records] = {}
 
     def best(self, paths: Sequence[Path]) -> Opened:
         """The first of these results that is current, or else the newest."""
         opened = []
         for path in paths:
             result = ClaimResult.read(path)
-            opened.append(Opened(path, result, self.why_outdated(path, result)))
-            if not opened[-1].outdated:
+            outdated = self.outdated(path, result)
+            opened.append(Opened(path, result, outdated.reason if outdated else None))
+            if not outdated:
                 return opened[-1]
         return max(opened, key=lambda item: item.path.stat().st_mtime_ns)
 
-    def why_outdated(self, path: Path, result: ClaimResult) -> str | None:
+    def outdated(self, path: Path, result: ClaimResult) -> Outdated | None:
         if not (mark := made_by(path)):  # No job of the workflow wrote it.
             return None
+        path = path.absolute()
         with chdir(working_folder(path)):
             try:
                 plan = self.plan_of(result)
             except InputError as error:
-                return f"it cannot be made again as things stand: {error}"
-        if plan is None:
-            return f"no study or paper here makes the claim '{result.claim}' any more"
-        if (job := plan.jobs[f"verdict {result.claim}"]).mark == mark:
-            return None
-        return (
-            "the code or data that it rests on has changed since it was made; "
-            f"make it again with: {command_for(job, result.settings)}"
-        )
+                reason = f"it cannot be made again as things stand: {error}"
+                return Outdated(reason, is_own=bool(_own_part(mark)), may_be_own=True)
+            if plan is None:
+                gone = f"no study or paper here makes the claim '{result.claim}' any more"
+                return Outdated(gone, is_own=bool(_own_part(mark)) and Path(result.place).is_file())
+            return self._compare(path, mark, plan, plan.jobs[f"verdict {result.claim}"])
 
     def plan_of(self, result: ClaimResult) -> Plan | None:
         """The jobs of the papers, or of the study in the working folder, that make this claim."""
         own = own_folders()
-        studies = [
-            f for f in own if f.path.is_file() and result.claim.startswith(f"{f.path.stem}-")
-        ]
-        for study in (*studies, None, *(folder for folder in own if folder.path.is_dir())):
-            key = (Path.cwd(), result.settings, study)
-            if key not in self._plans:
-                self._plans[key] = _plan(result.settings, study)
-            if f"verdict {result.claim}" in self._plans[key].jobs:
-                return self._plans[key]
+        if studies := [folder for folder in own if folder.path.as_posix() == result.place]:
+            return self._plan_with(f"verdict {result.claim}", result.settings, studies)
+        papers = [None, *(folder for folder in own if folder.path.is_dir())]
+        return self._plan_with(f"verdict {result.claim}", result.settings, papers)
+
+    def _plan_with(
+        self, job: str, settings: Settings, folders: Sequence[Folder | None]
+    ) -> Plan | None:
+        """A mistake in one of these counts only if no other has the job. None is those shipped."""
+        mistakes = []
+        for folder in folders:
+            if (key := (Path.cwd(), settings, folder)) not in self._plans:
+                try:
+                    self._plans[key] = _plan(settings, folder)
+                except InputError as error:
+                    self._plans[key] = error
+            if isinstance(plan := self._plans[key], InputError):
+                mistakes.append(plan)
+            elif job in plan.jobs:
+                return plan
+        if mistakes:
+            raise mistakes[0]
         return None
+
+    def _compare(self, path: Path, mark: str, plan: Plan, job: Job) -> Outdated | None:
+        records = self._records.setdefault(id(plan), Records(plan))
+        record, again = records.read(job), f"make it again with: {command_for(job, plan.settings)}"
+        changed = "the code or data that it rests on has changed since it was made"
+        if _own_part(mark) not in ("", job.own):
+            return Outdated(f"{changed}; {again}", is_own=True)
+        if record and record.mark == mark:
+            if use := next(records.changes(record), None):
+                return Outdated(f"{changed} ({described(use)}); {again}", is_own=True)
+            if record.uses and record.digest != file_digest(str(path)):  # It was made again.
+                return Outdated(f"{changed}; {again}", is_own=True)
+        if mark != plan.marks[job.key]:
+            return Outdated(f"{changed}; {again}", may_be_own=bool(job.own) and not _own_part(mark))
+        if job.module.startswith(OWN) and not (record and record.mark == mark):
+            return Outdated(f"{records.path(job)} does not say what it was made from; {again}")
+        return None
+
+
+def _own_part(mark: str) -> str:
+    """Empty for a result that rests on nothing of the user's, and for one of an older release."""
+    return " ".join(mark.split(" ")[3:])
 
 
 def working_folder(path: Path) -> Path:
@@ -125,14 +176,13 @@ def _tables(folder: Path) -> list[Path]:
 
 
 def _claim_files(folder: Path) -> list[Path]:
-    """Those that the tables list, in their order; or all, where only single claims were built."""
+    """All that are stored, starting with those that the tables list, in their order."""
     listed: list[Path] = []
     for table in _tables(folder):
         with table.open(newline="", encoding="utf-8") as file:
             listed += [folder / "claims" / f"{r.get('claim')}.json" for r in csv.DictReader(file)]
-    return [path for path in dict.fromkeys(listed) if path.is_file()] or sorted(
-        folder.glob("claims/*.json")
-    )
+    listed += sorted(folder.glob("claims/*.json"))
+    return [path for path in dict.fromkeys(listed) if path.is_file()]
 
 
 def _plan(settings: Settings, study: Folder | None) -> Plan:

@@ -1,62 +1,110 @@
 """Add the studies and papers in the working folder's studies/ to a plan."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from tailaudit.catalogue import Folder, own_folders, place_of, refuse_clashes, shipped_folders
 from tailaudit.errors import InputError
 from tailaudit.fingerprint import object_fingerprint
-from tailaudit.offers import load, reporting_errors
+from tailaudit.imports import own_modules
+from tailaudit.offers import OWN, load, reporting_errors
 from tailaudit.pipeline.jobs import Job, Plan
 from tailaudit.pipeline.pages import summary_jobs
 from tailaudit.pipeline.plan import OVERVIEW, chain_jobs
 from tailaudit.settings import Settings
-from tailaudit.studies.load import named_files
-from tailaudit.studies.watch import watching
+from tailaudit.studies.load import code_of, forget
+from tailaudit.studies.uses import digest
+from tailaudit.studies.watch import patiently, watching
 
 _NAMED = {"verdict": "id", "estimate": "experiment", "analyse": "file", "figure": "figure"}
 
 
 def with_studies(plan: Plan) -> Plan:
-    """Each gets a table and a page of its own, and joins those of the whole audit."""
-    jobs, pages, folders = list(plan.jobs.values()), [], own_folders()
-    refuse_clashes("name", ((folder.path.stem, folder.package) for folder in folders))
-    for folder in folders:
-        own = study_jobs(folder, plan.settings)
-        jobs += own
-        pages += summary_jobs(own, plan.settings, folder.path.stem)
+    """The whole plan, for which every study must be sound."""
+    plan, mistakes = with_sound_studies(plan)
+    for mistake in mistakes.values():
+        raise InputError(mistake)
+    return plan
+
+
+def with_sound_studies(plan: Plan) -> tuple[Plan, dict[str, str]]:
+    """The jobs that need no study with a mistake, and each such study's mistake by its name.
+
+    Each study gets a table and a page of its own, and joins those of the whole audit.
+    """
+    jobs, pages, mistakes, disputed = list(plan.jobs.values()), [], {}, []
+    sound: list[Folder] = []
+    for folder in own_folders():
+        own = []
+        try:
+            refuse_clashes("name", ((f.path.stem, f.package) for f in (*sound, folder)))
+            own = study_jobs(folder, plan.settings)
+            _refuse_taken_names([*jobs, *own], [*sound, folder])
+        except InputError as error:
+            mistakes[folder.path.stem] = str(error)
+            # Of two studies that give one name, neither has the better right to it.
+            keys = {job.key for job in own}
+            disputed += [job for job in jobs if job.key in keys and job.module.startswith(OWN)]
+        else:
+            sound.append(folder)
+            jobs += own
+            pages += summary_jobs(own, plan.settings, folder.path.stem)
+    whole = summary_jobs(jobs, plan.settings)
+    plan = Plan(settings=plan.settings, jobs={job.key: job for job in (*jobs, *pages, *whole)})
+    disputed += [other for job in disputed for other in plan.resting_on(job.outputs[0])]
+    barred = {job.key for job in (*disputed, *whole)} if mistakes else set()
+    kept = {key: job for key, job in plan.jobs.items() if key not in barred}
+    return Plan(settings=plan.settings, jobs=kept), mistakes
+
+
+def study_jobs(folder: Folder, settings: Settings) -> list[Job]:
+    """The jobs of one study or paper, each resting also on what its code uses in planning."""
+    forget()  # What another study has loaded would not be seen to read its files.
+    is_folder = folder.path.is_dir()
+    doing = "loading" if is_folder else "taking its first steps"
+    with _same_environment(), watching() as uses, reporting_errors(folder.package):
+        study = None if is_folder else load(folder.package)
+        with patiently(folder.path, doing):
+            load(folder.package)  # A folder may have no module but this one.
+            # Planning comes first, as it refuses what is too large to try.
+            jobs = chain_jobs([folder], OVERVIEW + folder.path.name if is_folder else "", settings)
+            if study:
+                study.first_steps(settings)
+    if not any(job.step == "verdict" for job in jobs):
+        raise InputError(f"{place_of(folder.package + '.__init__')}: no module sets CLAIMS")
+    code = code_of(folder.package) if study else own_modules(folder.modules())
+    uses.drop_code(code)  # Each job has the code that it needs in its fingerprint already.
+    states = uses.present()
+    owns = {m: _own(m, states) for m in {job.module for job in jobs} if m.startswith(OWN)}
+    for job in jobs:
+        if study:
+            rests_on, job.own = study.rests_on(job.step, job.name)
+        else:
+            rests_on, job.own = "", owns.get(job.module, "") * (job.step in ("verdict", "analyse"))
+        job.fingerprint = object_fingerprint([job.fingerprint, rests_on, states])
+    return jobs
+
+
+def _own(module: str, states: dict[str, str]) -> str:
+    return digest({used.name: used.source.digest for used in code_of(module)}, states)
+
+
+def _refuse_taken_names(jobs: list[Job], folders: list[Folder]) -> None:
     for step, what in _NAMED.items():
         refuse_clashes(what, ((job.name, job.module) for job in jobs if job.step == step))
     if any(folder.path.is_dir() for folder in folders):
         every = [pair for folder in (*shipped_folders(), *folders) for pair in folder.algorithms()]
         refuse_clashes("algorithm", ((algorithm.name, module) for algorithm, module in every))
-    pages += summary_jobs(jobs, plan.settings)
-    return Plan(settings=plan.settings, jobs={job.key: job for job in (*jobs, *pages)})
 
 
-def study_jobs(folder: Folder, settings: Settings) -> list[Job]:
-    """The jobs of one study or paper, each resting also on the files that its code reads."""
-    is_folder = folder.path.is_dir()
-    study = None if is_folder else load(folder.package)
-    doing = "loading" if is_folder else "taking its first steps"
-    with watching(folder.path, doing) as files, reporting_errors(folder.package):
-        # Planning comes first, as it refuses what is too large to try.
-        jobs = chain_jobs([folder], OVERVIEW + folder.path.name if is_folder else "", settings)
-        if study:
-            study.first_steps(settings)
-    if not any(job.step == "verdict" for job in jobs):
-        raise InputError(f"{place_of(folder.package + '.__init__')}: no module sets CLAIMS")
-    if is_folder:
-        # Each job has the code of its own modules in its fingerprint already.
-        read = files.read | named_files(folder.modules())
-        home = folder.path.resolve()
-        files.read = {
-            p for p in read if not (p.suffix == ".py" and p.resolve().is_relative_to(home))
-        }
-    if study:
-        # A compiler may read the study's own source, which `rests_on` covers more finely.
-        read = files.read | study.files.read
-        files.read = {p for p in read if p.resolve() != folder.path.resolve()}
-        files.written |= study.files.written
-    digests = files.digests()
-    for job in jobs:
-        rests_on = [study and study.rests_on(job.step, job.name), digests]
-        job.fingerprint = object_fingerprint([job.fingerprint, rests_on])
-    return jobs
+@contextmanager
+def _same_environment() -> Iterator[None]:
+    """A variable that one study sets must reach neither another study nor the jobs."""
+    before = dict(os.environ)
+    try:
+        yield
+    finally:
+        for name in os.environ.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before)

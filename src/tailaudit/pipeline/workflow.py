@@ -14,11 +14,19 @@ from typing import Any, NoReturn
 
 from tailaudit.data.folder import reserve
 from tailaudit.errors import BAD_INPUT, FAILED, InputError
-from tailaudit.pipeline.cache import fresh_plan, keeping_sources, plan_path, stored_plan
+from tailaudit.pipeline.cache import (
+    fresh_plan,
+    keeping_sources,
+    plan_path,
+    planned_files,
+    stored_plan,
+)
 from tailaudit.pipeline.config import gather_config, refuse_repeats
 from tailaudit.pipeline.files import lone_package
 from tailaudit.pipeline.jobs import Plan
 from tailaudit.pipeline.locks import alone, join_folder
+from tailaudit.pipeline.records import Records
+from tailaudit.pipeline.stamp import STARTED, require_untouched
 from tailaudit.pipeline.warm import start_server
 from tailaudit.prose import plain
 from tailaudit.settings import Settings, read_settings
@@ -47,7 +55,8 @@ def typed_config(given: Any) -> dict[str, Any]:
 class Audit:
     def __init__(self, config: Mapping[str, Any], leads: bool = False) -> None:
         """`leads` is false where Snakemake reads the Snakefile again, for one job on a cluster."""
-        self.started = time.time()
+        self.started, self._leads = time.time(), leads
+        self.mistakes: dict[str, str] = {}
         os.environ.update(_ONE_THREAD)  # For planning. threadpoolctl cannot reach every BLAS.
         gc.freeze()  # Each full collection would go through all that Snakemake has imported.
         try:
@@ -56,20 +65,25 @@ class Audit:
             _require_room()
             self._live = join_folder() if leads else None
             with alone("plan"), keeping_sources():
-                self.plan = _cached_plan(self.settings, self.plan_path)
+                self.plan = _cached_plan(self.settings, self.plan_path, self._started_ns)
                 if self.settings.data is None and study_paths():
                     self._add_studies()
         except InputError as error:
             _stop(str(error))
         gc.freeze()
+        self._records = Records(self.plan)
         self.results = self.settings.results.as_posix()
         self.figures = self.settings.figures.as_posix()
 
+    @property
+    def _started_ns(self) -> int:
+        return int(self.started * 1e9)
+
     def _add_studies(self) -> None:
         """Planned afresh each time: it is quick, and a study may depend on files of its own."""
-        from tailaudit.pipeline.studies import with_studies
+        from tailaudit.pipeline.studies import with_sound_studies
 
-        self.plan = with_studies(self.plan)
+        self.plan, self.mistakes = with_sound_studies(self.plan)
         key = hashlib.sha256(self.plan.model_dump_json().encode()).hexdigest()[:16]
         self.plan_path = self.plan_path.with_stem(key)
         if not self.plan_path.exists():
@@ -78,6 +92,8 @@ class Audit:
     def study_targets(self) -> list[str]:
         if not study_paths():
             _stop("studies/ has no study; `tailaudit new NAME` writes one")
+        if self.mistakes:
+            self.refuse("")
         pages = [job for job in self.plan.of("report") if job.name != "report"]
         # All that a page shows is named too, or Snakemake would not miss it while the page exists.
         return [output for page in pages for job in (page, *page.shows) for output in job.outputs]
@@ -85,7 +101,22 @@ class Audit:
     @property
     def targets(self) -> list[str]:
         jobs = [j for j in self.plan.jobs.values() if j.in_all and j.step not in _ON_DEMAND]
-        return [output for job in jobs for output in job.outputs]
+        # It is among them, unless a study's mistake has kept it out of the plan.
+        table = f"{self.results}/audit.csv"
+        return list(dict.fromkeys([table, *(output for job in jobs for output in job.outputs)]))
+
+    def unplanned(self) -> str:
+        """A pattern for the files that a study with a mistake might have made, or be needed for."""
+        planned = "|".join(map(re.escape, self.plan.makers))
+        folders = "claims|studies|runs|tails|bounds|surveys|certificates|tightness"
+        results, figures = re.escape(self.results), re.escape(self.figures)
+        return f"(?!(?:{planned})$)(?:{results}/(?:(?:{folders})/.+|[^/]+)|{figures}/[^/]+)"
+
+    def refuse(self, file: str) -> NoReturn:
+        """Stop with the mistake of the study that this file is named after, or else with all."""
+        words = f"-{re.sub(r'[/.]', '-', file)}-"
+        named = [mistake for name, mistake in self.mistakes.items() if f"-{name}-" in words]
+        _stop("\ntailaudit: ".join(named or self.mistakes.values()))
 
     def names(self, step: str) -> str:
         """A pattern that matches the names of this step's jobs and nothing else."""
@@ -94,6 +125,22 @@ class Audit:
     def each(self, step: str, field: str) -> Callable[[Any], Any]:
         """A function of a rule's wildcards that gives this field of its job."""
         return lambda wildcards: getattr(self.plan.jobs[f"{step} {wildcards.name}"], field)
+
+    def inputs(self, step: str, workflow: Any) -> Callable[[Any], list[str]]:
+        """A rule's input function, which also has Snakemake redo a job that is not current.
+
+        Snakemake's own memory of `params` would not do: it stays behind when results are copied,
+        and cannot hold what a job turns out to read.
+        """
+
+        def of(wildcards: Any) -> list[str]:
+            job = self.plan.jobs[f"{step} {wildcards.name}"]
+            is_built = any(Path(output).exists() for output in job.outputs)
+            if self._leads and is_built and not self._records.is_current(job):
+                workflow.dag.forcefiles.update(job.outputs)
+            return job.inputs
+
+        return of
 
     def caption(self, wildcards: Any) -> str:
         """A figure's caption for `snakemake --report`, which reads it as reStructuredText."""
@@ -118,7 +165,8 @@ class Audit:
         client = start_server(_ONE_THREAD) if warm and own_python else ""
         threads = " ".join(f"{name}={value}" for name, value in _ONE_THREAD.items())
         command = f"{python} -P -m tailaudit.pipeline {shlex.quote(str(self.plan_path))}"
-        prefix = f'set -euo pipefail; job() {{ {threads} {client} {command} "$@"; }}; '
+        variables = f"{threads} {STARTED}={self._started_ns}"
+        prefix = f'set -euo pipefail; job() {{ {variables} {client} {command} "$@"; }}; '
         prefix += f'our_python() {{ {python} "$@"; }}; '
         return prefix.replace("{", "{{").replace("}", "}}")
 
@@ -174,8 +222,9 @@ def _stop(message: str, status: int = BAD_INPUT) -> NoReturn:
     raise SystemExit(status) from None
 
 
-def _cached_plan(settings: Settings, path: Path) -> Plan:
+def _cached_plan(settings: Settings, path: Path, started: int) -> Plan:
     if (plan := stored_plan(path)) is None:
         plan = fresh_plan(settings)
+        require_untouched(planned_files(), started)
         write_json(path, "plan", plan.model_dump(mode="json"))
     return plan

@@ -17,16 +17,19 @@ import numpy as np
 from tailaudit.audit.paper import Paper
 from tailaudit.errors import InputError
 from tailaudit.fingerprint import object_fingerprint
-from tailaudit.imports import modules_behind
-from tailaudit.studies import FOLDER
+from tailaudit.imports import Module, modules_behind, own_modules
+from tailaudit.studies import FOLDER, stray_studies
 from tailaudit.studies.study import Bound, Study, require_name
-from tailaudit.studies.watch import Files, helpers, is_helper, is_users, watching
+from tailaudit.studies.unseen import named_files
+from tailaudit.studies.uses import digest, files_of
+from tailaudit.studies.watch import Uses, helpers, is_helper, patiently, watching
 
 
 @dataclass(frozen=True)
 class StudyFile:
     """`fingerprint` covers all that the study rests on, and `dynamics` all but its bounds.
 
+    `own` and `own_dynamics` cover the user's part of those, and are the same in every release.
     `reads` holds the files that it opened or named while it loaded.
     """
 
@@ -35,6 +38,8 @@ class StudyFile:
     description: str
     fingerprint: str
     dynamics: str
+    own: str
+    own_dynamics: str
     reads: frozenset[Path] = frozenset()
 
     @property
@@ -81,12 +86,16 @@ def load_module(name: str) -> Any:
     path = FOLDER / name.split(".")[1]
     if (file := path.with_name(f"{path.name}.py")).is_file():
         shorthand, study = importlib.import_module("tailaudit.studies.shorthand"), load_study(file)
-        # Reading the claims calls the user's code, which may keep what it reads.
-        with watching(file, "loading") as files:
-            offers = shorthand.as_module(study)
-        offers.files = files
-        return offers
+        with patiently(file, "loading"):  # Reading the claims calls the user's code.
+            return shorthand.as_module(study)
     _extend_path()
+    if name.count(".") > 1:
+        load_module(f"{FOLDER.name}.{path.name}")
+    elif strays := stray_studies(path):
+        raise InputError(
+            f"{strays[0]}: a Study is audited only in a file of its own directly in {FOLDER}/; "
+            "move it there, or set it aside with a name that starts with _"
+        )
     with blaming(path):
         require_name("a paper", path.name)
         previous, sys.dont_write_bytecode = sys.dont_write_bytecode, True
@@ -97,6 +106,13 @@ def load_module(name: str) -> Any:
         if name.count(".") == 1 and not isinstance(getattr(module, "PAPER", None), Paper):
             raise InputError(f"{path / '__init__.py'}: it must set PAPER = Paper(...)")
         return module
+
+
+def code_of(module: str) -> list[Module]:
+    """The user's modules that a study, or this module of a paper, imports; and itself."""
+    name = module.split(".")[1]
+    is_study = (FOLDER / f"{name}.py").is_file()
+    return own_modules([f"tailaudit_study_{name}" if is_study else module])
 
 
 def forget() -> None:
@@ -115,7 +131,7 @@ def load_study(path: Path) -> StudyFile:
         require_name("a study", path.stem)
         sys.modules[module.__name__] = module
         _offer_helpers(module)
-        with watching(path, "loading") as files:
+        with watching() as uses, patiently(path, "loading"):
             exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
         study = getattr(module, "STUDY", None)
         if not isinstance(study, Study):
@@ -123,9 +139,12 @@ def load_study(path: Path) -> StudyFile:
                 "it must set STUDY = Study(...); `tailaudit new NAME` shows how, and a name that "
                 "starts with _ sets a file aside"
             )
-        fingerprints = _fingerprints(path, module, study, files)
-        description, reads = (module.__doc__ or "").strip(), frozenset(files.read - files.written)
-        return StudyFile(path, study, description, *fingerprints, reads)
+        fingerprints = _fingerprints(path, module, study, uses)
+        reads = named_files(own_modules([module.__name__, *helpers]))
+        reads = {file for file in reads if f"file {file}" not in uses.made}
+        reads.update(file for use in uses.present() for file in files_of(use))
+        description = (module.__doc__ or "").strip()
+        return StudyFile(path, study, description, *fingerprints, frozenset(reads))
 
 
 def _extend_path() -> None:
@@ -143,10 +162,13 @@ def _offer_helpers(module: ModuleType) -> None:
     helpers.clear()
 
 
-def _fingerprints(path: Path, module: ModuleType, study: Study, files: Files) -> tuple[str, str]:
-    """The code that the study imports, the files that it read, and the numbers that it holds."""
+def _fingerprints(
+    path: Path, module: ModuleType, study: Study, uses: Uses
+) -> tuple[str, str, str, str]:
+    """The code that the study imports, what it used, and the numbers that it holds."""
     names = [module.__name__, *helpers]
-    files.read = {p for p in files.read | named_files(names) if p.resolve() != path.resolve()}
+    own_code = own_modules(names)
+    uses.drop_code([used for used in own_code if used.name == module.__name__])
     numbers = [
         value
         for owner in (module, study, study.dynamic, study.control)
@@ -156,8 +178,11 @@ def _fingerprints(path: Path, module: ModuleType, study: Study, files: Files) ->
     formulas = [bound.formula for bound in study.claims.values() if not callable(bound.formula)]
     code = {name: used.source.digest for name, used in sorted(modules_behind(names).items())}
     whole = code.pop(module.__name__)
-    dynamics = object_fingerprint([_without_bounds(path), code, files.digests(), numbers])
-    return object_fingerprint([dynamics, whole, formulas]), dynamics
+    own = {used.name: code[used.name] for used in own_code if used.name in code}
+    own_dynamics = digest(_without_bounds(path), own, uses.present())
+    dynamics = object_fingerprint([own_dynamics, code, numbers])
+    fingerprint = object_fingerprint([dynamics, whole, formulas])
+    return fingerprint, dynamics, digest(own_dynamics, whole), own_dynamics
 
 
 def _without_bounds(path: Path) -> str:
@@ -180,15 +205,3 @@ def _without_bounds(path: Path) -> str:
         elif isinstance(node, ast.Call) and is_bound(node):
             node.args, node.keywords = [], []
     return ast.dump(tree)
-
-
-def named_files(modules: list[str]) -> set[Path]:
-    """The files that this code names. A compiled reader, as in Arrow, opens them unseen."""
-    return {
-        folder / text
-        for used in modules_behind(modules).values()
-        if used.file and not used.is_ours
-        for text in used.source.texts
-        for folder in (Path(), used.file.parent)
-        if is_users(folder / text)
-    }

@@ -1,6 +1,6 @@
 """A study as the one-file paper that it stands for."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -22,7 +22,9 @@ from tailaudit.studies.family_figure import family_figure
 from tailaudit.studies.guard import Guarded, try_out
 from tailaudit.studies.load import StudyFile
 from tailaudit.studies.proof import Proof
+from tailaudit.studies.study import Bound
 from tailaudit.studies.survey import require_affordable, surveys
+from tailaudit.studies.uses import digest
 
 
 def as_module(file: StudyFile) -> SimpleNamespace:
@@ -63,12 +65,17 @@ def as_module(file: StudyFile) -> SimpleNamespace:
                 if bound.family.admits(own := replace(member, delta=delta)):
                     bound.parts(own, steps)
 
-    def rests_on(step: str, name: str) -> str:
-        """What a job needs of the study, so that an edit to one bound leaves the rest alone."""
+    def rests_on(step: str, name: str) -> tuple[str, str]:
+        """What a job needs of the study, so that an edit to one bound leaves the rest alone.
+
+        The second is the user's own part of the first.
+        """
         if step in ("simulate", "estimate") or name.startswith("surveys/"):
-            return file.dynamics
-        own = {bound.id: bound.fingerprint for bound in bounds}
-        return own.get(name.removesuffix(".deep"), file.fingerprint)
+            return file.dynamics, file.own_dynamics
+        if bound := next((b for b in bounds if b.id == name.removesuffix(".deep")), None):
+            own = digest(file.own_dynamics, _as_given(bound.bound)) if bound.terms else file.own
+            return bound.fingerprint, own
+        return file.fingerprint, file.own
 
     return SimpleNamespace(
         PAPER=Paper(title=f"Study {file.name}"),
@@ -93,6 +100,12 @@ def figures_of(claim: Claim, settings: Settings) -> list[Drawing]:
         deep = claim.checks[1:]
         return [family_figure(check, settings), *[deep_figure(settings, claim.id)] * bool(deep)]
     return [theorem_figure(settings, claim, title=claim.id), deep_figure(settings, claim.id)]
+
+
+def _as_given(bound: Bound) -> dict[str, str]:
+    """Its fields that were set, so that a field added by a later release changes nothing."""
+    values = {field: getattr(bound, field.name) for field in fields(bound)}
+    return {f.name: repr(value) for f, value in values.items() if value and value != f.default}
 
 
 def _instance(file: StudyFile, horizon: int, delta: float) -> Instance:

@@ -1,70 +1,150 @@
-"""Watch a study's code at work: which files it reads, and whether it hangs."""
+"""Watch a user's code at work: what it uses, and whether it hangs."""
 
-import hashlib
 import os
 import sys
-import sysconfig
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from tailaudit.data.digest import portable_name
-from tailaudit.imports import PACKAGE, is_installed, read_source
+from tailaudit.imports import Module, is_installed
+from tailaudit.studies.uses import UNKNOWABLE, UNSETTLED, files_of, may_be_users, state_of
 
 PATIENCE_SECONDS = 10.0
-_SYSTEM = map(Path, ("/proc", "/sys", "/etc", "/usr/share/zoneinfo"))
-_NOT_THE_USERS = (PACKAGE.resolve(), Path(sysconfig.get_path("stdlib")).resolve(), *_SYSTEM)
-# Code that runs a study, as opposed to code that a study calls.
-_CALLERS = ("tailaudit.studies.", "tailaudit.pipeline.studies")
-_CACHES = (".pyc", ".nbi", ".nbc")
+# Code that runs a study, and code that a study calls but that only keeps its own books.
+_NOT_FOR_THE_USER = (
+    *("tailaudit.studies.", "tailaudit.pipeline.", "tailaudit.simulation.", "tailaudit.imports."),
+    *("numba.", "tempfile.", "linecache.", "inspect.", "ctypes.util.", "threadpoolctl."),
+    *("importlib._bootstrap.", "importlib._bootstrap_external.", "importlib.metadata."),
+)
+# These open their files through Python, so a path that they merely handle does not count.
+_READ_IN_SIGHT = ("numpy.", "matplotlib.")
+_ELSEWHERE = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork", "socket.connect")
+_EVENTS = frozenset(
+    {"open", "exec", "os.listdir", "os.scandir", "os.mkdir", "os.rename", "os.putenv"}
+    | {"sqlite3.connect", "ctypes.dlopen", *_ELSEWHERE}
+)
+# Python has no audit event for these, so they are wrapped while code is watched.
+_UNAUDITED = [
+    *((os, name) for name in ("stat", "access", "fspath")),
+    *((type(os.environ), name) for name in ("__getitem__", "__iter__")),
+]
 
 
 @dataclass
-class Files:
-    read: set[Path] = field(default_factory=set)
-    written: set[Path] = field(default_factory=set)
+class Uses:
+    """`states` holds each use as it was when first seen. What the code made itself is no use."""
 
-    def digests(self) -> list[tuple[str, str]]:
-        """Of the user's files that were read. What the study writes is none of its inputs."""
-        inputs = {p.resolve() for p in self.read} - {p.resolve() for p in self.written}
-        return sorted(
-            (portable_name(path), _digest(path))
-            for path in inputs
-            if is_users(path) and path.suffix not in _CACHES and os.access(path, os.R_OK)
-        )
+    states: dict[str, str] = field(default_factory=dict)
+    opened: set[str] = field(default_factory=set)
+    made: set[str] = field(default_factory=set)
+    code: set[Path] = field(default_factory=set)
+    #: Whether it started a program or loaded compiled code, either of which reads unseen.
+    went_unseen: bool = False
+    home: Path = field(default_factory=Path.cwd)
+    since: int = field(default_factory=time.time_ns)
+
+    def add(self, use: str) -> None:
+        if use not in self.states and use not in self.made:
+            self.states[use] = state_of(use)
+
+    def add_path(self, kind: str, path: Path) -> None:
+        """A path in the working folder moves with it. Given in full, it may also stay behind."""
+        places = {f"file {self.name_of(place)}" for place in (path, *path.absolute().parents)}
+        if may_be_users(path) and self.made.isdisjoint(places):
+            self.add(f"{kind} {self.name_of(path)}")
+            if path.is_absolute() and path.suffix != ".py":
+                self.add(f"{kind} {path}")
+
+    def add_made(self, path: Path) -> None:
+        names = {self.name_of(path), str(path.absolute())}
+        if f"file {self.name_of(path)}" not in self.opened:
+            for use in (f"{kind} {name}" for kind in ("file", "folder") for name in names):
+                self.made.add(use)
+                self.states.pop(use, None)
+
+    def name_of(self, path: Path) -> str:
+        if not path.is_absolute() and Path.cwd() == self.home:
+            return str(path)
+        path = path.absolute()
+        return str(path.relative_to(self.home) if path.is_relative_to(self.home) else path)
+
+    def drop_code(self, code: list[Module]) -> None:
+        """Leave out source files that a fingerprint covers more finely."""
+        covered = {module.file.resolve() for module in code if module.file}
+        for use in [use for use in self.states if use.endswith(".py")]:
+            if any(file.resolve() in covered for file in files_of(use)):
+                del self.states[use]
+
+    def present(self) -> dict[str, str]:
+        """The states of the files that exist, which a copy of the working folder has too."""
+        named = ((use, *use.partition(" ")[::2]) for use in sorted(self.states))
+        return {
+            use: self.states[use]
+            for use, kind, name in named
+            if kind in ("file", "folder", "listing") and self.states[use]
+            if not Path(name).is_relative_to(self.home)
+        }
+
+    def settled(self) -> dict[str, str]:
+        """The states, given that a file may have been edited since, and even changed back."""
+        return {
+            use: UNSETTLED if any(touched(file, self.since) for file in files_of(use)) else state
+            for use, state in sorted(self.states.items())
+        }
 
 
-_watched: list[Files] = []
+_watched: list[Uses] = []
+_busy = threading.local()
 #: The user's modules that watched code has imported.
 helpers: set[str] = set()
 
 
 @contextmanager
-def watching(study: Path, doing: str) -> Iterator[Files]:
-    """Record the files that the user's code opens, and name the study if it takes long."""
+def watching() -> Iterator[Uses]:
+    """Record what the user's code uses."""
+    _listen()
+    known = set(sys.modules)
+    with ExitStack() as stack:
+        # Python trusts cached bytecode after an edit that keeps the size, within the same second.
+        stack.enter_context(_replaced(sys, "dont_write_bytecode", True))
+        for owner, name in () if _watched else _UNAUDITED:
+            stack.enter_context(_replaced(owner, name, _reporting(name, getattr(owner, name))))
+        _watched.append(Uses())
+        try:
+            yield _watched[-1]
+        finally:
+            _watched.pop()
+            helpers.update(filter(is_helper, set(sys.modules) - known))
+
+
+@contextmanager
+def patiently(study: Path, doing: str) -> Iterator[None]:
+    """Name the study if the block takes long."""
     notice = (
         f"tailaudit: {study} has been {doing} for {PATIENCE_SECONDS:g} s; "
         "if it hangs, press Ctrl-C and look for an endless loop or a wait"
     )
     timer = threading.Timer(PATIENCE_SECONDS, print, [notice], {"file": sys.stderr, "flush": True})
-    _listen()
-    _watched.append(Files())
-    # Python trusts cached bytecode after an edit that keeps the size, within the same second.
-    previous, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    known = set(sys.modules)
     timer.start()
     try:
-        yield _watched[-1]
+        yield
     finally:
         timer.cancel()
-        sys.dont_write_bytecode = previous
-        _watched.pop()
-        helpers.update(filter(is_helper, set(sys.modules) - known))
+
+
+def touched(file: Path, since: int) -> bool:
+    """Whether it was written, replaced or removed since then. No program can set this time back."""
+    try:
+        times = file.stat().st_ctime_ns, file.lstat().st_ctime_ns
+    except OSError:
+        return True
+    return any(since < changed <= time.time_ns() for changed in times)
 
 
 def is_helper(module: str) -> bool:
@@ -75,41 +155,112 @@ def is_helper(module: str) -> bool:
 
 def is_users(path: Path) -> bool:
     """Whether this is a file, and no part of Python, of a library or of the system."""
-    if is_installed(path) or not os.path.isfile(path):  # noqa: PTH113 (never raises)
-        return False
-    resolved = path.resolve()
-    return not any(resolved.is_relative_to(place) for place in _NOT_THE_USERS)
+    return os.path.isfile(path) and may_be_users(path)  # noqa: PTH113 (never raises)
+
+
+@contextmanager
+def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
+    previous = getattr(owner, name)
+    setattr(owner, name, value)
+    try:
+        yield
+    finally:
+        setattr(owner, name, previous)
+
+
+def _reporting(event: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(function)
+    def reported(*arguments: Any, **options: Any) -> Any:
+        _report(event, (*arguments, *options.values()), sys._getframe(1))
+        return function(*arguments, **options)
+
+    return reported
 
 
 @cache
 def _listen() -> None:
-    sys.addaudithook(_on_event)  # A hook cannot be removed, so there is only ever one.
+    def on_event(event: str, arguments: tuple[Any, ...]) -> None:
+        if _watched and event in _EVENTS:
+            _report(event, arguments, sys._getframe().f_back)
+
+    sys.addaudithook(on_event)  # A hook cannot be removed, so there is only ever one.
 
 
-def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if not _watched or event not in ("open", "exec"):
+def _report(event: str, arguments: tuple[Any, ...], frame: FrameType | None) -> None:
+    if getattr(_busy, "now", False):
         return
-    if event == "exec":
-        _watched[-1].read.add(Path(getattr(arguments[0], "co_filename", "")).absolute())
-    elif not isinstance(arguments[0], int) and _on_users_behalf(sys._getframe(1)):
-        writes = arguments[2] & (os.O_WRONLY | os.O_TRUNC | os.O_APPEND)
-        files = _watched[-1].written if writes else _watched[-1].read
-        files.add(Path(os.fsdecode(arguments[0])).absolute())
+    _busy.now = True  # Taking a state opens files too.
+    try:
+        if (libraries := [] if event == "exec" else _libraries_called(frame)) is not None:
+            for uses in list(_watched):
+                with suppress(TypeError, ValueError, IndexError):  # It is no path.
+                    _note(uses, event, arguments, libraries)
+    finally:
+        _busy.now = False
 
 
-def _on_users_behalf(frame: FrameType | None) -> bool:
-    """Not so for what a library reads as it is imported, which happens only once in a process."""
-    while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
-        if is_users(Path(frame.f_code.co_filename)):
-            return True
-        if str(frame.f_globals.get("__name__")).startswith(_CALLERS):
-            return False
+def _libraries_called(frame: FrameType | None) -> list[str] | None:
+    """The installed modules through which the user's code got here, or None if it did not.
+
+    What a library reads as it is imported is left out, since that happens only once in a process.
+    """
+    libraries = []
+    while frame:
+        module, file = f"{frame.f_globals.get('__name__')}.", frame.f_code.co_filename
+        if _is_users_code(file):
+            return libraries
+        if module.startswith(_NOT_FOR_THE_USER) or file.startswith("<frozen importlib"):
+            return None
+        libraries += [module] * is_installed(Path(file))
         frame = frame.f_back
-    return False
+    # A thread that the user's code started need not run any of it.
+    return None if threading.current_thread() is threading.main_thread() else libraries
 
 
-def _digest(path: Path) -> str:
-    if path.suffix == ".py":
-        return read_source(path, "").digest
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+@cache
+def _is_users_code(file: str) -> bool:
+    return not file.startswith("<") and may_be_users(Path(file))
+
+
+def _note(uses: Uses, event: str, arguments: tuple[Any, ...], libraries: list[str]) -> None:
+    if event in _ELSEWHERE:
+        uses.add(UNKNOWABLE)
+        uses.went_unseen = True
+    elif event == "__iter__":
+        uses.add("variables")
+    elif event == "__getitem__":
+        uses.add(f"variable {os.fsdecode(arguments[1])}")
+    elif event == "os.putenv":
+        uses.made.add(f"variable {os.fsdecode(arguments[0])}")
+    elif event == "exec":
+        if is_users(file := Path(getattr(arguments[0], "co_filename", ""))):
+            uses.code.add(file.absolute())
+            uses.add_path("file", file)
+    elif event == "os.rename":
+        uses.add_made(Path(os.fsdecode(arguments[1])))
+    elif event in ("os.listdir", "os.scandir"):
+        uses.add_path("listing", Path(os.fsdecode(arguments[0] or ".")))
+    else:
+        _note_path(uses, event, Path(os.fsdecode(arguments[0])), arguments[-1], libraries)
+
+
+def _note_path(uses: Uses, event: str, path: Path, flags: Any, libraries: list[str]) -> None:
+    is_handed_on = any(not library.startswith(_READ_IN_SIGHT) for library in libraries)
+    if event == "open" and flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+        uses.add_made(path)
+    elif event == "os.mkdir":
+        if not os.path.lexists(path):
+            uses.add_made(path)
+    elif event == "sqlite3.connect":
+        database = Path(str(path).removeprefix("file:").partition("?")[0])
+        uses.add_path("file", database)
+        uses.add_path("folder", Path(f"{database}-wal"))  # Its latest changes.
+    elif event != "fspath" or is_handed_on:
+        uses.add_path("file", path)
+        uses.went_unseen |= event == "ctypes.dlopen"
+        if event == "open" and uses.states.get(use := f"file {uses.name_of(path)}"):
+            uses.opened.add(use)
+        # A library may hand the path to a compiled reader, which takes a folder as one table.
+        is_folder = is_handed_on and os.path.isdir(path)  # noqa: PTH112 (never raises)
+        if is_folder and not uses.home.is_relative_to(os.path.realpath(path)):
+            uses.add_path("folder", path)

@@ -1,0 +1,61 @@
+"""Around a job: watch what it uses, make sure that it ran the planned code, and record it."""
+
+import os
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from importlib import import_module
+from pathlib import Path
+
+from tailaudit.errors import InputError
+from tailaudit.offers import OWN
+from tailaudit.pipeline.files import PACKAGE, notebooks, page_templates
+from tailaudit.pipeline.jobs import Job, Plan
+from tailaudit.pipeline.records import Records
+from tailaudit.studies.unseen import add_nearby_files
+from tailaudit.studies.watch import Uses, touched, watching
+
+#: The variable in which a run tells its jobs when it began, in nanoseconds.
+STARTED = "TAILAUDIT_STARTED"
+
+
+@contextmanager
+def stamping(plan: Plan, job: Job) -> Iterator[None]:
+    """The job's outputs are current only if the block ends well."""
+    started, records = int(os.environ.get(STARTED) or time.time_ns()), Records(plan)
+    records.path(job).unlink(missing_ok=True)
+    is_own = job.module.startswith(OWN) or bool(job.module.partition(":")[2])
+    with watching() if is_own else nullcontext(Uses()) as uses:
+        yield
+    try:
+        data = [Path(plan.settings.data)] if plan.settings.data else []
+        require_untouched([*uses.code, *data, *_our_files(job)], started)
+    except InputError:
+        for output in job.outputs:
+            Path(output).unlink(missing_ok=True)
+        raise
+    if job.module.startswith(OWN):
+        code = import_module("tailaudit.studies.load").code_of(job.module)
+        add_nearby_files(uses, code)
+        uses.drop_code(code)
+    planned = {f"file {path}" for path in (*job.inputs, *job.outputs)}
+    records.write(job, {use: state for use, state in uses.settled().items() if use not in planned})
+
+
+def require_untouched(files: Iterable[Path], since: int) -> None:
+    """A mark names the code that was planned, which after an edit may not be the code that ran."""
+    for file in files:
+        if touched(file, since):
+            raise InputError(
+                f"{os.path.relpath(file)} was changed during the run, so the run stops; "
+                "run the same command again"
+            )
+
+
+def _our_files(job: Job) -> list[Path]:
+    if job.step == "notebook":  # Its kernel is another process, and may import anything.
+        return [*PACKAGE.rglob("*.py"), *(path for path in notebooks() if path.stem == job.name)]
+    ours = [module for name, module in sys.modules.items() if name.startswith("tailaudit.")]
+    files = [Path(file) for module in ours if (file := getattr(module, "__file__", None))]
+    return files + page_templates() * (job.step == "report")

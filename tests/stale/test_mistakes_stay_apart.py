@@ -1,0 +1,82 @@
+"""One study's mistake blocks only what needs that study, and no Study is ignored."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tailaudit import InputError
+from tailaudit.pipeline.jobs import Plan
+from tailaudit.pipeline.studies import with_sound_studies
+from tailaudit.studies import study_paths
+
+RESULT = "results/quick/claims/mine-last.json"
+
+
+def planned(project):
+    plan, mistakes = with_sound_studies(Plan(settings=project.settings, jobs={}))
+    return {job.name for step in ("verdict", "table") for job in plan.of(step)}, mistakes
+
+
+@pytest.mark.parametrize("mistake", [{"setup": "import helper\ndef"}, {"early": "1 / 0"}])
+def test_a_sound_study_is_planned_shown_and_verified(project, tailaudit, mistake):
+    project.study(early=4)
+    project.run()
+    project.write("studies/helper.py", "")
+    for name in ("dice", "m"):
+        project.study(name, **{"setup": "import helper"} | mistake)
+    project.write("studies/a/__init__.py", "PAPER = 1 / 0")
+    names, mistakes = planned(project)
+    assert (names, set(mistakes)) == ({"mine-last", "studies/mine"}, {"a", "dice", "m"})
+    assert json.loads(tailaudit("show", "mine-last", "--json").out)["outdated"] is None
+    assert tailaudit("verify", RESULT).status == 0
+    assert tailaudit("tail", "mine", "--horizon", 5, "--threshold", 1).status == 0
+
+
+def test_neither_of_two_studies_gets_an_id_that_both_give(project):
+    project.study("a", claims=', "b-last": Bound("9/T", event="last")')
+    project.study("a-b")
+    project.study("mine")
+    names, mistakes = planned(project)
+    assert "'a-b-last' is taken" in "".join(mistakes.values())
+    assert {"mine-last", "studies/mine"} <= names
+    assert not {"a-b-last", "audit", "studies/a", "studies/a-b"} & names
+
+
+@pytest.mark.parametrize("file", ["third/walk", "third/deep/walk", "loose/walk", "loose/__init__"])
+@pytest.mark.parametrize("name", ["STUDY", "walk"])
+def test_a_study_in_a_folder_gets_one_line(project, tailaudit, file, name):
+    if file.startswith("third"):
+        tailaudit("new", "third", "--paper")
+    project.study(file)
+    path = Path(f"studies/{file}.py")
+    path.write_text(path.read_text().replace("STUDY =", f"{name} ="))
+    with pytest.raises(InputError, match=f"^{path}: a Study is audited only in a file of its own"):
+        project.plan()
+
+
+def test_a_study_that_is_set_aside_or_taken_from_a_folder_is_no_mistake(project):
+    for file in ("lib/walk", "lib/_old", "_old/walk"):
+        project.study(file)
+    project.write("studies/mine.py", "from lib.walk import STUDY")
+    assert study_paths() == [Path("studies/mine.py")]
+
+
+def test_the_workflow_builds_sound_targets_and_misses_no_edit_in_a_copy(project, snakemake):
+    def run(*targets):
+        done = snakemake(Path(), *targets, check=False)
+        lines = [line for line in done.stderr.splitlines() if line.startswith("tailaudit:")]
+        return done.returncode, lines
+
+    project.study()
+    project.study("other")
+    project.run()
+    project.study(early=4)
+    project.study("other", setup="def")
+    shutil.rmtree(".snakemake", ignore_errors=True)
+    assert run(RESULT) == (0, [])
+    assert json.loads(Path(RESULT).read_text())["printed"]["verdict"] == "refuted"
+    line = "tailaudit: studies/other.py, line 6: SyntaxError: invalid syntax"
+    for target in ("results/quick/claims/other-last.json", "all"):
+        assert run(target) == (2, [line])

@@ -1,0 +1,95 @@
+"""`verify` tells a changed study from an upgrade and from false evidence; all results are read."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tailaudit import read_results, storage
+from tailaudit.pipeline import plan
+
+RESULT = Path("results/quick/claims/mine-last.json")
+OTHER = ', "other": Bound("{}/T", event="last")'
+FIELDS = {"early": 4, "late": "np.loadtxt(f'{self.name}.txt') * float(os.getenv('NOISE', 1))"}
+
+
+@pytest.fixture
+def refuted(project):
+    project.study(**FIELDS, claims=OTHER.format(500))
+    project.write("a.txt", 1)
+    project.run()
+    assert json.loads(RESULT.read_text())["printed"]["verdict"] == "refuted"
+    return project
+
+
+def upgrade(monkeypatch):
+    monkeypatch.setattr(plan, "code_fingerprint", lambda *modules: "of a later release")
+
+
+def restamp(mark, **changes):
+    content = storage.read_json(RESULT, "claim")
+    content["printed"] |= changes
+    with pytest.MonkeyPatch.context() as job:
+        job.setitem(storage.origins, RESULT, mark)
+        storage.write_json(RESULT, "claim", content)
+
+
+@pytest.mark.parametrize("is_upgraded", [False, True])
+def test_only_a_change_of_the_users_own_gives_3(refuted, tailaudit, monkeypatch, is_upgraded):
+    def status():
+        done = tailaudit("verify", RESULT, "--json")
+        assert json.loads(done.out)["verified"] == (done.status == 0)
+        return done.status
+
+    if is_upgraded:
+        upgrade(monkeypatch)
+    assert ("OUTDATED" in tailaudit("verify", RESULT).out) == is_upgraded
+    refuted.study(**FIELDS, setup="# A remark.", claims=OTHER.format(400))
+    assert status() == 0
+    with monkeypatch.context() as shell:
+        shell.setenv("NOISE", "2")
+        assert status() == 3
+    refuted.write("a.txt", 2)
+    assert status() == 3
+    refuted.write("a.txt", 1)
+    refuted.study(**FIELDS | {"early": 1})  # Replayed on this, the evidence would seem false.
+    assert status() == 3
+    refuted.study(**FIELDS, setup="def")
+    assert status() == 3
+    refuted.study(**FIELDS)
+    assert status() == 0
+
+
+def test_false_evidence_gives_1_though_the_study_has_changed(refuted, tailaudit):
+    refuted.study(early=1)
+    intact = RESULT.read_text()
+    RESULT.write_text(intact.replace('"runs": 512', '"runs": 513'))
+    assert tailaudit("verify", RESULT).status == 1
+    RESULT.write_text(intact)
+    restamp(storage.made_by(RESULT), verdict="supported")
+    assert tailaudit("verify", RESULT).status == 1
+
+
+def test_an_earlier_copy_is_not_vouched_for_by_a_later_run(refuted, tailaudit):
+    shutil.copy(RESULT, "earlier.json")
+    assert tailaudit("verify", "earlier.json").status == 0
+    refuted.write("a.txt", 9)
+    refuted.run()
+    assert [tailaudit("verify", file).status for file in (RESULT, "earlier.json")] == [0, 3]
+    shutil.copy("earlier.json", RESULT)
+    assert [job.name for job in refuted.due()] == ["mine-last"]
+
+
+def test_an_older_releases_result_gives_3_only_if_it_no_longer_replays(refuted, tailaudit):
+    restamp("verdict mine-last 0123456789abcdef")
+    shutil.rmtree("results/quick/records")
+    assert tailaudit("verify", RESULT).status == 0
+    refuted.study(early=1)
+    assert tailaudit("verify", RESULT).status == 3
+
+
+@pytest.mark.filterwarnings("error:.*outdated")
+def test_a_claim_that_no_table_lists_is_read_too(refuted):
+    refuted.write("results/quick/studies/mine.csv", "claim\nmine-other\n")
+    assert list(read_results()) == ["mine-other", "mine-last"]

@@ -72,9 +72,12 @@ def test_the_workflow_builds_sound_targets_and_misses_no_edit_in_a_copy(project,
     project.study()
     project.study("other")
     project.run()
-    project.study(early=4)
     project.study("other", setup="def")
-    shutil.rmtree(".snakemake", ignore_errors=True)
+    for shard in Path("results/quick/runs").rglob("*.parquet"):
+        shard.touch()  # As a copy may.
+    assert "Nothing to be done" in snakemake(Path(), RESULT).stderr
+    project.study(early=4)
+    shutil.rmtree(".snakemake")
     assert run(RESULT) == (0, [])
     assert json.loads(Path(RESULT).read_text())["printed"]["verdict"] == "refuted"
     line = "tailaudit: studies/other.py, line 6: SyntaxError: invalid syntax"

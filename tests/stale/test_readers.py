@@ -93,3 +93,14 @@ def test_an_older_releases_result_gives_3_only_if_it_no_longer_replays(refuted, 
 def test_a_claim_that_no_table_lists_is_read_too(refuted):
     refuted.write("results/quick/studies/mine.csv", "claim\nmine-other\n")
     assert list(read_results()) == ["mine-other", "mine-last"]
+
+
+def test_a_certificate_follows_its_paper_too(project, tailaudit):
+    tailaudit("new", "third", "--paper")
+    job = (planned := project.plan()).jobs["analyse certificates/third-last.json"]
+    with project.doing(planned, job):
+        pass
+    assert tailaudit("verify", job.outputs[0]).status == 0
+    dynamic = Path("studies/third/dynamic.py")
+    dynamic.write_text(dynamic.read_text().replace("HORIZON = 500", "HORIZON = 400"))
+    assert tailaudit("verify", job.outputs[0]).status == 3

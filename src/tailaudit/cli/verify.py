@@ -24,8 +24,11 @@ def verify(
 
     Exits with 1 if that fails, and with 3 if your study or data has changed since.
     """
+    from tailaudit.pipeline.results import Reader
+
     if is_json_of_kind(file, "certificate"):
-        (findings, about, lines), outdated = _verify_certificate(file), None
+        outdated = Reader().outdated_certificate(file)
+        findings, about, lines = _verify_certificate(file, outdated)
     else:
         findings, outdated = _verify_claim(file)
         about, lines = {"outdated": outdated and outdated.reason}, []
@@ -46,11 +49,16 @@ def verify(
     raise typer.Exit(0 if verified else 3 if is_sound else 1)
 
 
-def _verify_certificate(file: Path) -> tuple[list["Finding"], dict[str, Any], list[str]]:
+def _verify_certificate(
+    file: Path, outdated: "Outdated | None"
+) -> tuple[list["Finding"], dict[str, Any], list[str]]:
     from tailaudit.catalogue import find_certified
     from tailaudit.certified.verify import verify_certificate
     from tailaudit.cli.certify import describe, statement
 
+    if outdated:  # Its proof can be checked, but not against the study's profile.
+        findings = verify_certificate(file, lambda name: None)[1]
+        return findings, {"shipped": False, "standing": "none", "outdated": outdated.reason}, []
     certificate, findings, trust = verify_certificate(file, find_certified)
     shipped, standing = trust.shipped, trust.verdict
     if standing == "none":  # Do not repeat a claim that has failed.

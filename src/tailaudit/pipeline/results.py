@@ -18,7 +18,7 @@ from tailaudit.offers import OWN
 from tailaudit.pipeline.cache import fresh_plan, plan_path, stored_plan
 from tailaudit.pipeline.jobs import Job, Plan
 from tailaudit.pipeline.records import Records
-from tailaudit.settings import Settings
+from tailaudit.settings import Settings, read_settings
 from tailaudit.storage import made_by
 from tailaudit.studies.uses import described
 
@@ -83,6 +83,21 @@ class Reader:
                 return Outdated(gone, is_own=bool(_own_part(mark)) and Path(result.place).is_file())
             return self._compare(path, mark, plan, plan.jobs[f"verdict {result.claim}"])
 
+    def outdated_certificate(self, path: Path) -> Outdated | None:
+        """Only a change of the user's own counts, since a certificate holds its whole proof."""
+        if not _own_part(mark := made_by(path) or ""):
+            return None
+        path, key = path.absolute(), " ".join(mark.split(" ")[:2])
+        scale = next((s for s in ("quick", "full") if s == path.parent.parent.name), "default")
+        with chdir(working_folder(path)):
+            folders = sorted(own_folders(), key=lambda folder: folder.path.stem not in key)
+            try:
+                plan = self._plan_with(key, read_settings({"scale": scale}), folders)
+            except InputError as error:
+                return Outdated(f"it cannot be made again as things stand: {error}", is_own=True)
+            outdated = self._compare(path, mark, plan, plan.jobs[key]) if plan else None
+        return outdated if outdated and outdated.is_own else None
+
     def plan_of(self, result: ClaimResult) -> Plan | None:
         """The jobs of the papers, or of the study in the working folder, that make this claim."""
         own = own_folders()
@@ -119,7 +134,8 @@ class Reader:
         if record and record.mark == mark:
             if use := next(records.changes(record), None):
                 return Outdated(f"{changed} ({described(use)}); {again}", is_own=True)
-            if record.uses and record.digest != file_digest(str(path)):  # It was made again.
+            # A later run, on other data, has replaced it.
+            if record.uses and record.digest not in ("", file_digest(str(path))):
                 return Outdated(f"{changed}; {again}", is_own=True)
         if mark != plan.marks[job.key]:
             return Outdated(f"{changed}; {again}", may_be_own=bool(job.own) and not _own_part(mark))

@@ -132,13 +132,18 @@ class Audit:
         Snakemake's own memory of `params` would not do: it stays behind when results are copied,
         and cannot hold what a job turns out to read.
         """
+        from snakemake.io import IOFile, ancient
 
         def of(wildcards: Any) -> list[str]:
             job = self.plan.jobs[f"{step} {wildcards.name}"]
-            is_built = any(Path(output).exists() for output in job.outputs)
-            if self._leads and is_built and not self._records.is_current(job):
+            if not (self._leads and any(Path(output).exists() for output in job.outputs)):
+                return job.inputs
+            if not self._records.is_current(job):
                 workflow.dag.forcefiles.update(job.outputs)
-            return job.inputs
+                return job.inputs
+            # In a copy, of which Snakemake knows nothing, the files' times tell nothing either.
+            is_known = workflow.persistence.metadata(IOFile(job.outputs[0]))
+            return job.inputs if is_known or workflow.dag_settings.forcerun else ancient(job.inputs)
 
         return of
 

@@ -29,8 +29,8 @@ _SYSTEM = map(Path, ("/proc", "/sys", "/etc", "/usr/share/zoneinfo"))
 _NOT_THE_USERS = (PACKAGE.resolve(), Path(sysconfig.get_path("stdlib")).resolve(), *_SYSTEM)
 _GENERATED = ("results", "figures")
 _CACHES = re.compile(r"__pycache__|\.snakemake|.*\.(pyc|nbi|nbc)|.*-shm")
-# The shell, Snakemake and the workflow give these other values in a job than around it.
-_SET_FOR_JOBS = re.compile(r"_|SHLVL|(OLD)?PWD|TE?MP(DIR)?|\w+_THREADS|TAILAUDIT_STARTED")
+# The shell, the workflow and scikit-learn give these other values in a job than around it.
+_SET_FOR_JOBS = re.compile(r"_|SHLVL|(OLD)?PWD|TE?MP(DIR)?|\w+_THREADS|KMP_\w+|TAILAUDIT_STARTED")
 # Of one folder. With more bytes, a file's size and time stand for its content.
 _MOST_FILES, _MOST_BYTES = 100_000, 10**9
 _LARGE_BYTES = 10**6

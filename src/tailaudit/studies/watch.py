@@ -55,6 +55,8 @@ class Uses:
 
     def add_path(self, kind: str, path: Path) -> None:
         """A path in the working folder moves with it. Given in full, it may also stay behind."""
+        if f"{kind} {path}" in self.states and Path.cwd() == self.home:
+            return  # A step may read the same file a million times.
         places = {f"file {self.name_of(place)}" for place in (path, *path.absolute().parents)}
         if may_be_users(path) and self.made.isdisjoint(places):
             self.add(f"{kind} {self.name_of(path)}")
@@ -204,7 +206,7 @@ def _libraries_called(frame: FrameType | None) -> list[str] | None:
 
     What a library reads as it is imported is left out, since that happens only once in a process.
     """
-    libraries = []
+    libraries: list[str] = []
     while frame:
         module, file = f"{frame.f_globals.get('__name__')}.", frame.f_code.co_filename
         if _is_users_code(file):

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
+from pathlib import Path
 
 from tailaudit.catalogue import Folder, own_folders, place_of, refuse_clashes, shipped_folders
 from tailaudit.errors import InputError
@@ -35,10 +36,10 @@ def with_sound_studies(plan: Plan) -> tuple[Plan, dict[str, str]]:
     """
     jobs, pages, mistakes, disputed = list(plan.jobs.values()), [], {}, []
     sound: list[Folder] = []
-    for folder in own_folders():
-        own = []
+    for folder in (folders := own_folders()):
+        own, namesakes = [], [f for f in folders if f.package.lower() == folder.package.lower()]
         try:
-            refuse_clashes("name", ((f.path.stem, f.package) for f in (*sound, folder)))
+            refuse_clashes("name", ((other.path.stem, other.package) for other in namesakes))
             own = study_jobs(folder, plan.settings)
             _refuse_taken_names([*jobs, *own], [*sound, folder])
         except InputError as error:
@@ -100,10 +101,11 @@ def _refuse_taken_names(jobs: list[Job], folders: list[Folder]) -> None:
 
 @contextmanager
 def _same_environment() -> Iterator[None]:
-    """A variable that one study sets must reach neither another study nor the jobs."""
+    """A variable or a working folder that one study sets must reach nothing else."""
     before = dict(os.environ)
     try:
-        yield
+        with chdir(Path.cwd()):
+            yield
     finally:
         for name in os.environ.keys() - before.keys():
             del os.environ[name]

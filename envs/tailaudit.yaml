@@ -8,6 +8,7 @@ dependencies:
   - jupyter_client >=8.6
   - latex2mathml >=3.77
   - matplotlib-base >=3.9
+  - mpmath >=1.3
   - nbclient >=0.10
   - nbformat >=5.10
   - numba >=0.68,<0.69

@@ -10,13 +10,14 @@ from tailaudit.framework.process import ConditionError, Formulas, Process
 _FINE = {"last": 0.002, "uniform": 0.005}
 _COARSE = 0.03
 _MOST_BLOCKS = 4000
+_LEVELS = np.append(0, np.geomspace(1e-15, 1e15, 4000))
 
 
 class Blocks:
     """Block j holds the steps after `steps[j]`, up to `steps[j + 1]`.
 
-    A formula is taken at whichever end of a block makes it larger. That is a guess, which the
-    checker's intervals confirm or reject.
+    A formula is taken at whichever end of a block makes it larger, and at the threshold or a
+    peak below it. That is a guess, which the checker's intervals confirm or reject.
     """
 
     def __init__(self, process: Process, first: int, last: int, event: Event) -> None:
@@ -37,6 +38,7 @@ class Blocks:
             self.limit = np.minimum(self.limit, np.finfo(float).max)
         self.sums = geometric(self.H, self.count)
         self._square_sums = geometric(self.H**2, self.count)
+        self._peaks = self._find_peaks()
 
     def __len__(self) -> int:
         return len(self.count)
@@ -55,7 +57,9 @@ class Blocks:
         """The moments of D_end M_t over blocks i to j - 1. So scaled, they do not overflow."""
         span = slice(i, j)
         at = np.minimum(thresholds, self.sure[span])
-        mean, variance, proxy, B = self.largest(list(Moments._fields), span, Lambda=at)
+        levels = [at, *(np.minimum(at, peak) for peak in self._peaks)]
+        found = [self.largest(list(Moments._fields), span, Lambda=level) for level in levels]
+        mean, variance, proxy, B = np.max(found, axis=0)
         weight = np.exp(self.log_D[j] - self.log_D[i + 1 : j + 1])
         squares = weight**2 * self._square_sums[span]
         heaviest = weight * np.maximum(1, self.H[span] ** (self.count[span] - 1))
@@ -65,6 +69,19 @@ class Blocks:
             proxy=float(proxy @ squares),
             difference=float(np.max(B * heaviest)),
         )
+
+    def _find_peaks(self) -> list[float]:
+        """Values of Lambda from which some moment starts to fall, on a few of the blocks."""
+        names = [name for name in Moments._fields if name in self.formulas]
+        peaks: set[float] = set()
+        for j in np.unique(np.linspace(0, len(self) - 1, 8).astype(int)):
+            levels = _LEVELS[: np.searchsorted(_LEVELS, min(self.sure[j], self.limit[j]))]
+            for values in self.formulas.floats(names, t=self._ends[-1, j], Lambda=levels):
+                values = values + 0 * levels
+                falls = values[1:] < values[:-1] - 1e-12 * np.abs(values[:-1])
+                starts = np.flatnonzero(falls & ~np.append(False, falls[:-1]))[:2]
+                peaks.update(levels[starts].tolist())
+        return sorted(peaks)
 
     def _optional(self, name: str, t: np.ndarray) -> np.ndarray:
         value = self.formulas.floats([name], t=t)[0] if name in self.formulas else np.inf

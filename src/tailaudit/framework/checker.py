@@ -1,8 +1,9 @@
 """Check a certificate in interval arithmetic. Of the search, this shares only the data types.
 
-On each block of steps every formula is replaced by its largest value there. As X >= 0, that gives
-another valid recursion and profile, whose sums are geometric. A comparison of intervals is true
-only when it is certain, so rounding can reject a proof and can never accept one.
+On each block of steps every formula is replaced by its largest value there, for any Lambda up to
+the threshold. As X >= 0, that gives another valid recursion and profile, whose sums are geometric.
+A comparison of intervals is true only when it is certain, so rounding can reject a proof and can
+never accept one.
 """
 
 import math
@@ -30,6 +31,18 @@ class Block(NamedTuple):
     H: arb
     sure: arb
     ceiling: arb
+
+    @property
+    def threshold(self) -> arb:
+        """The most that X can be before a step of the stopped process."""
+        return self.ceiling.min(self.sure)
+
+    @property
+    def span(self) -> tuple[int, int, float]:
+        """Its steps and its threshold, which is not rounded needlessly: a formula may end there."""
+        top = float(self.threshold)
+        top = top if self.threshold <= top else _above(self.threshold)
+        return self.last - self.length + 1, self.last, top
 
     def __str__(self) -> str:
         return f"between steps {self.first} and {self.last}"
@@ -100,20 +113,15 @@ def stopped_deviation(
     D, mean, variance, proxy, B = arb(1), arb(0), arb(0), arb(0), arb(0)
     products = [D]
     for block in blocks:
-        threshold = block.ceiling.min(block.sure)
         if "limit" in f:
             (limit,) = f.intervals(["limit"], t=block.t)
-            _require(threshold <= limit, f"the threshold is past the profile's limit {block}")
-        # A formula's value at infinity says nothing of its values on the way there.
+            _require(block.threshold <= limit, f"the threshold is past the profile's limit {block}")
         _require(
-            threshold.is_finite() or not f.needs_threshold,
+            block.threshold.is_finite() or not f.needs_threshold,
             f"a moment that depends on Lambda needs a finite threshold {block}",
         )
-        # A moment that is not stated plays no part in the chosen inequality.
-        mu, sigma2, v, b = (
-            _largest(f, [name], block, t=block.t, Lambda=threshold)[0] if name in f else arb(0)
-            for name in ("mean", "variance", "proxy", "difference")
-        )
+    moments = [_moment(f, name, blocks) for name in ("mean", "variance", "proxy", "difference")]
+    for block, mu, sigma2, v, b in zip(blocks, *moments, strict=True):
         before, D = D, D * block.H**block.length
         squares = _geometric(block.H**2, block.length) / D**2
         mean += mu * _geometric(block.H, block.length) / D
@@ -129,6 +137,24 @@ def stopped_deviation(
         "freedman": B * ell / 3 + ((B * ell / 3) ** 2 + 2 * variance * ell).sqrt(),
     }[inequality]
     return mean + deviation, products
+
+
+def _moment(f: Formulas, name: str, blocks: list[Block]) -> list[arb]:
+    """The formula's largest value on each block, for any Lambda from 0 to its threshold."""
+    if name not in f:  # It then plays no part in the chosen inequality.
+        return [arb(0)] * len(blocks)
+    spans = [block.span for block in blocks]
+    found = []
+    for block, below in zip(blocks, f.humps(name, spans), strict=True):
+        (most,) = _largest(f, [name], block, t=block.t, Lambda=block.threshold)
+        for low, high, fall in below:
+            if not low >= block.threshold:
+                unbounded = f"the formula for {name} may be undefined or unbounded"
+                _require(fall < math.inf, f"{unbounded} near Lambda = {low:.3g} {block}")
+                at = block.threshold.min(high)
+                most = most.max(_largest(f, [name], block, t=block.t, Lambda=at)[0] + fall)
+        found.append(most)
+    return found
 
 
 def _exponential(f: Formulas, blocks: list[Block], start: arb, delta: float, y: arb) -> arb:

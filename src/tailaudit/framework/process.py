@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from tailaudit.errors import InputError
 from tailaudit.formula import Formula
+from tailaudit.framework import slopes
 
 MAX_HORIZON = 10**12
 _MAX_TEXT = 4000
@@ -39,7 +40,9 @@ class Stated(Frozen):
 
 
 class Profile(Stated):
-    """Bounds on the noise N_t given the past, in t and Lambda, whenever X_{t-1} <= Lambda <= limit.
+    """Bounds on the noise N_t given the past, in t and Lambda, whenever X_{t-1} = Lambda <= limit.
+
+    A formula need not grow with Lambda: a proof takes its largest value up to the threshold.
 
     E N_t <= `mean`, Var N_t <= `variance` and |N_t - E N_t| <= `difference`. `proxy_slope`, if
     given, adds that log E exp(s (N_t - E N_t)) <= s^2 (proxy_constant + proxy_slope X_{t-1}) / 2
@@ -174,6 +177,16 @@ class Formulas:
 
     def intervals(self, names: Iterable[str], **at: Any) -> list[Any]:
         return self._evaluate(names, self._decimals | at, Formula.enclose)
+
+    def humps(self, name: str, spans: list[tuple[int, int, float]]) -> list[list[slopes.Hump]]:
+        """For each first step, last step and threshold: where below it the formula may peak."""
+        if "Lambda" not in self.depends[name] or not spans:
+            return [[] for _ in spans]
+        fixed = {key: slopes.constant(repr(value)) for key, value in self._parameters.items()}
+        return slopes.humps(
+            lambda **at: self._evaluate([name], fixed | at, slopes.enclose)[0],
+            [slopes.Span(*span) for span in spans],
+        )
 
     def _evaluate(self, names: Iterable[str], known: dict[str, Any], method: Any) -> list[Any]:
         def value(formula: Formula) -> Any:

@@ -10,14 +10,11 @@ from tailaudit.audit.checks import Measure
 from tailaudit.audit.claim import Check, Claim, Reading
 from tailaudit.audit.tail import Case, TailBound
 from tailaudit.certified.profiles import GROUP
-from tailaudit.certified.record import DELTA, Certified, Target
+from tailaudit.certified.record import DELTA, NO_BOUND, Certified, Target
 from tailaudit.framework import Certificate
 from tailaudit.framework.certificate import Event
 from tailaudit.settings import Settings
 from tailaudit.tails.curves import Curve
-
-# Past its horizon a certificate claims nothing, and the tail test needs a finite number for that.
-_NO_BOUND = 1e300
 
 
 def bounds_claim(certified: Certified, settings: Settings) -> Claim:
@@ -75,7 +72,7 @@ def _sampled(
     name: str, event: Event, target: Target, curve: Curve, settings: Settings
 ) -> TailBound:
     def bound(t: np.ndarray, ell: float) -> np.ndarray:
-        return np.minimum(curve(t), _NO_BOUND)
+        return np.minimum(curve(t), NO_BOUND)
 
     def cases(settings: Settings) -> list[Case]:
         *trials, (control, sure) = target.runs(settings)

@@ -1,42 +1,51 @@
-"""Many next steps from the same state, at states along a dynamic's ordinary and deep paths."""
+"""Steps on which to test a profile: many from each of a few states, and every step of the runs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from tailaudit.framework.process import Budgets, Formulas, Process
-from tailaudit.simulation.dynamic import Dynamic, State, take_runs
+from tailaudit.framework.process import Budgets, Process
+from tailaudit.simulation.dynamic import Dynamic, take_runs
+from tailaudit.simulation.rerun import Rerun
 from tailaudit.simulation.streams import Streams
 
 DRAWS = 2048
 _PATHS, _TIMES = 256, 24
 # Between two times, the deep paths go on from this many of their highest.
 _SURVIVORS = 16
-_LONGEST_STOPPED_PATH = 1000
 
 
 @dataclass(frozen=True)
 class Increments:
-    """Independent draws of X_t - H_t X_{t-1}, which the recursion's N_t is at least.
+    """Moves of X from `before` to `after`, as `[draw, column]`, with the profile's t and Lambda.
 
-    For budgets they may instead span `steps` steps from the start, each path being stopped once
-    it passes Lambda. `values` are the X_t that they led to.
+    The draws of a column are independent. Its `kind` says what it is: next steps from one state;
+    one step of the runs, the columns being in order; or the sum of a budget's steps up to t, on
+    runs that are stopped once they pass Lambda.
     """
 
-    where: str
-    t: int
-    Lambda: float
-    draws: np.ndarray
-    values: np.ndarray
-    steps: int = 1
+    kind: Literal["state", "step", "sum"]
+    t: np.ndarray
+    Lambda: np.ndarray
+    before: np.ndarray
+    after: np.ndarray
+
+    def where(self, column: int, draw: int | None = None) -> str:
+        """The place in words."""
+        t = int(self.t[column])
+        if self.kind == "sum":
+            return f"step {t:,}, summed from the start and stopped above {self.Lambda[0, 0]:.3g},"
+        if self.kind == "step" and (draw is None or not t):
+            return f"step {t:,} of the runs"
+        return f"step {t:,} from X = {self.before[draw if self.kind == 'step' else 0, column]:.3g}"
 
 
-def increments(
+def from_states(
     dynamic: Dynamic, process: Process, horizon: int, seed: int, name: str
 ) -> Iterator[Increments]:
     """From the lowest, a middle and the highest of ordinary paths, and from the deepest path."""
-    formulas, is_summed = Formulas(process), isinstance(process.profile, Budgets)
     early = np.arange(1, min(horizon, process.start + 3) + 1)
     times = np.union1d(early, np.geomspace(1, horizon, _TIMES).round().astype(int)).tolist()
     # The first half are ordinary paths, and the second deep ones.
@@ -51,29 +60,28 @@ def increments(
         copies = take_runs(state, np.repeat(chosen, DRAWS))
         fresh = Streams.for_runs(seed, f"{name} step {t}", 0, len(chosen) * DRAWS)
         dynamic.advance(copies, fresh, t - 1, t)
-        H = float(formulas.floats(["contraction"], t=float(t))[0]) if t > process.start else 0
-        for run, after in zip(chosen, dynamic.observe(copies)["X"].reshape(-1, DRAWS), strict=True):
-            Lambda = float(peak[run] if is_summed else X[run])
-            yield Increments(
-                f"step {t:,} from X = {X[run]:.3g}", t, Lambda, after - H * X[run], after
-            )
+        after = np.array(dynamic.observe(copies)["X"], float).reshape(-1, DRAWS).T
+        Lambda = (peak if isinstance(process.profile, Budgets) else X)[None, chosen]
+        yield Increments("state", np.full(len(chosen), float(t)), Lambda, X[None, chosen], after)
         kept = np.r_[np.arange(_PATHS), np.resize(deep[-_SURVIVORS:], _PATHS)]
         state, peak = take_runs(state, kept), peak[kept]
-    if is_summed and process.start == 0:
-        thresholds = np.quantile(peak[:_PATHS], [0.1, 0.9])
-        yield from _stopped(dynamic, thresholds, min(horizon, _LONGEST_STOPPED_PATH), seed, name)
 
 
-def _stopped(
-    dynamic: Dynamic, thresholds: np.ndarray, steps: int, seed: int, name: str
+def along_runs(
+    rerun: Rerun, runs: int, process: Process, horizon: int, thresholds: np.ndarray
 ) -> Iterator[Increments]:
-    state: State = dynamic.init(DRAWS)
-    streams = Streams.for_runs(seed, f"{name} stopped", 0, DRAWS)
-    first = np.array(dynamic.observe(state)["X"], float)
-    held = np.tile(first, (len(thresholds), 1))
-    for t in range(1, steps + 1):
-        dynamic.advance(state, streams, t - 1, t)
-        held = np.where(held <= thresholds[:, None], dynamic.observe(state)["X"], held)
-    for Lambda, after in zip(thresholds.tolist(), held, strict=True):
-        where = f"steps 1 to {steps:,}, stopped above {Lambda:.3g}"
-        yield Increments(where, steps, Lambda, after - first, after, steps)
+    """The start and every step of the first `runs`; for budgets also the sums, at `thresholds`."""
+    dynamic, is_summed = rerun.build(), isinstance(process.profile, Budgets)
+    last = peak = np.full((runs, 1), float(dynamic.observe(dynamic.init(1))["X"][0]))
+    yield Increments("step", np.zeros(1), last, last, last)
+    sums = {Lambda: np.zeros((runs, 1)) for Lambda in thresholds.tolist() if is_summed}
+    for _, t, observed in rerun.blocks(np.arange(runs), [range(1, horizon + 1)]):
+        after = np.asarray(observed["X"], float)
+        before, last = np.hstack([last, after[:, :-1]]), after[:, -1:]
+        if is_summed:
+            peak = np.maximum(peak[:, -1:], np.maximum.accumulate(before, axis=1))
+        yield Increments("step", t, peak if is_summed else before, before, after)
+        for Lambda, so_far in sums.items():
+            moves = np.where((peak <= Lambda) & (t > process.start), after - before, 0)
+            sums[Lambda] = so_far[:, -1:] + np.cumsum(moves, axis=1)
+            yield Increments("sum", t, np.full((1, 1), Lambda), np.zeros((1, 1)), sums[Lambda])

@@ -18,6 +18,8 @@ from tailaudit.tails.curves import Curve
 
 #: The delta of the stored certificates.
 DELTA = 0.05
+#: Where a certificate claims nothing, counting its crossings needs a finite number for that.
+NO_BOUND = 1e300
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,12 @@ class Target:
     panel: str = ""
     at_quick_scale: bool = True
 
+    def trials(self, settings: Settings) -> list[tuple[Experiment, Experiment | None]]:
+        """Each experiment that it covers, with the control if there is one."""
+        runs = [experiment for experiment, _ in self.runs(settings)]
+        control = runs.pop() if len(runs) > 1 else None
+        return [(experiment, control) for experiment in runs]
+
     def path(self, settings: Settings) -> Path:
         return settings.results / "certificates" / f"{self.name}.json"
 
@@ -50,12 +58,16 @@ class Certified:
     `paper_bound(certificate, t)` is what the paper gives for the same event, or NaN; `caveat` is a
     sentence on how the two compare. `falls` says that the bound falls like 1/t. `summary(settings)`
     adds keys to the table of certificates, from the runs of `summary_runs(settings)`.
+
+    `is_audited` is for the shipped profiles, whose proofs the project's own tests hold against
+    runs. Any other proof is held against them whenever a certificate is made or verified.
     """
 
     process: NamedProcess
     horizon: int = 10_000
     targets: Sequence[Target] = ()
     profile_checks: Callable[[Process], Sequence[Check]] | None = None
+    is_audited: bool = False
     exact_checks: Sequence[Check] = ()
     paper_bound: Callable[[Certificate, np.ndarray], np.ndarray] = lambda _, t: t * np.nan
     caveat: str = ""

@@ -7,7 +7,7 @@ from tailaudit.audit.analysis import Analysis
 from tailaudit.audit.claim import Claim
 from tailaudit.audit.result import claim_path
 from tailaudit.certified.bounds import bounds_claim
-from tailaudit.certified.profiles import profile_claim
+from tailaudit.certified.profiles import profile_claim, standing
 from tailaudit.certified.record import Certified, Target
 from tailaudit.settings import Settings
 from tailaudit.storage import replacing
@@ -22,7 +22,8 @@ def certificate_files(certified: Certified, settings: Settings) -> list[Analysis
     """Each certificate, and beside them a copy of each result that audits them."""
 
     def store(target: Target, path: Path, threads: int) -> None:
-        certified.certify(target).write(path)
+        found = certified.certify(target)
+        standing(found.process, certified, found, settings).on(found).write(path)
 
     def copy(source: Path, path: Path, threads: int) -> None:
         with replacing(path) as scratch:

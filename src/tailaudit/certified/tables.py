@@ -16,7 +16,7 @@ from tailaudit.framework import Certificate
 from tailaudit.settings import Settings
 from tailaudit.storage import write_json
 
-_WEAKEST_FIRST = ("refuted", "vacuous", "inconclusive", "supported", "confirmed")
+_WEAKEST_FIRST = ("refuted", "vacuous", "inconclusive", "conditional", "supported", "confirmed")
 _FIRST_COMPARED = 100
 
 
@@ -61,18 +61,19 @@ def _row(certified: Certified, target: Target, settings: Settings) -> dict[str, 
         "times_smaller": times_smaller(certified, certificate) if np.isfinite(paper) else None,
         "profile": profile,
         "bounds": decide(own),
-        "standing": reported_standing(profile, own),
+        "standing": reported_standing(profile, own, certificate.standing),
+        "tested": certificate.tested and certificate.tested.model_dump(),
     }
 
 
-def reported_standing(profile: str, evidence: Sequence[Evidence]) -> str:
-    """The profile's verdict, lowered by whatever speaks against the bound.
+def reported_standing(profile: str, evidence: Sequence[Evidence], own: str = "confirmed") -> str:
+    """The profile's verdict, lowered by the certificate's `own` standing and by `evidence`.
 
     The bound is proved from the profile, so runs that are too few to decide do not count against
     it. That happens where it is nearly tight.
     """
     against = [e for e in evidence if refutes(e) or (casts_doubt(e) and e.kind != "tail")]
-    return min(profile, decide(against), key=_WEAKEST_FIRST.index) if against else profile
+    return min(profile, own, decide(against) if against else own, key=_WEAKEST_FIRST.index)
 
 
 def times_smaller(certified: Certified, certificate: Certificate) -> float:

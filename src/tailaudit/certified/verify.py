@@ -17,13 +17,15 @@ def verify_certificate(
     """The certificate, the findings, and its standing, whose verdict is "none" if one fails."""
     # The proof is checked whatever the checksum says, so that a reader learns what broke.
     certificate = Certificate.read(file, check=False)
+    proved: Certificate | None = certificate
     try:
         check(certificate)
         findings = [Finding("proof", True, "every condition holds in interval arithmetic")]
     except ConditionError as error:
-        findings = [Finding("proof", False, str(error))]
-    trust = standing(certificate.process, find(certificate.process.name))
-    # A user's own profile gets no finding, because no check of it has run.
+        findings, proved = [Finding("proof", False, str(error))], None
+    # The standing that the file records is never taken on trust.
+    trust = standing(certificate.process, find(certificate.process.name), proved)
+    # A conditional profile gets no finding, because no check of it reaches as far as the bound.
     if trust.shipped or trust.misnamed:
         passed = trust.verdict in ("supported", "confirmed")
         findings.append(Finding("profile", passed, trust.sentence))
@@ -32,4 +34,5 @@ def verify_certificate(
     except DamagedFileError:
         findings.append(Finding("checksum", False, "the file was altered after it was written"))
     verified = all(finding.passed for finding in findings)
-    return certificate, findings, trust if verified else replace(trust, verdict="none")
+    trust = trust if verified else replace(trust, verdict="none")
+    return trust.on(certificate), findings, trust

@@ -73,7 +73,9 @@ def certify(
     except framework.ConditionError as error:
         print(f"tailaudit: no bound can be certified: {error}", file=sys.stderr)
         raise typer.Exit(1) from None
-    trust, content = standing(process, certified), describe(certificate)
+    trust = standing(process, certified, certificate)
+    certificate = trust.on(certificate)
+    content = describe(certificate)
     if trust.verdict == "refuted":
         print(f"tailaudit: no bound can be certified. {trust.sentence}", file=sys.stderr)
         raise typer.Exit(1)
@@ -87,17 +89,18 @@ def certify(
         lines.append(f"The paper gives {paper:.6g} at T: {times.rstrip()}")
     lines.append(f"Standing: {trust.verdict}. {trust.sentence}")
     lines += [f"The certificate is in {output}."] if output else []
-    emit(as_json, content | {"paper": paper, "standing": trust.verdict}, "\n".join(lines))
+    emit(as_json, content | {"paper": paper}, "\n".join(lines))
 
 
 def describe(certificate: "Certificate") -> dict[str, Any]:
-    """What a certificate claims. `ceilings` samples a uniform one at the powers of ten."""
+    """Its claim and its standing. `ceilings` samples a uniform one at the powers of ten."""
     steps = [10**power for power in range(13) if 10**power < certificate.horizon]
     ceilings = {t: float(certificate.bound_at(t)) for t in (*steps, certificate.horizon)}
     return {
         "dynamic": certificate.process.name,
         "parameters": certificate.process.parameters,
         **certificate.model_dump(include={"horizon", "delta", "event", "bound"}),
+        **certificate.model_dump(include={"standing", "tested", "reason"}),
         "route": certificate.proof.route,
         "intervals": len(getattr(certificate.proof, "intervals", ())),
         "ceilings": [

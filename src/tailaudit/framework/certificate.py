@@ -52,11 +52,21 @@ class Convex(Frozen):
     ramp: float = Field(ge=0.01, le=1000)
 
 
+class Tested(Frozen):
+    """Runs have tested a profile up to this step, and can tell this chance from 0."""
+
+    horizon: Step
+    delta: Probability
+
+
 class Certificate(Frozen):
     """With probability at least 1 - delta, X_horizon <= bound and X stays under every ceiling.
 
     `ceilings[j]` covers the steps from `steps[j]` to `steps[j + 1]`, both included; None claims
     nothing. `event` says whether the search made `bound` or the ceilings small.
+
+    All of that holds only if the profile does. `standing` and `reason` record how far it was known
+    to when the file was written, and `tested` the reach of its test. No proof depends on them.
     """
 
     process: Process
@@ -68,6 +78,9 @@ class Certificate(Frozen):
     initial: float
     steps: list[Step] = Field(min_length=1, max_length=MAX_BLOCKS + 1)
     ceilings: list[float | None] = Field(max_length=MAX_BLOCKS)
+    standing: str = "conditional"
+    tested: Tested | None = None
+    reason: str = "The bound is conditional on the profile, which was not checked."
 
     def bound_at(self, t: ArrayLike) -> np.ndarray:
         """The bound on X_t for all these steps at once. It is infinite past the horizon."""

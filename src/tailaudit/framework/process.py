@@ -1,14 +1,16 @@
 """Steps 1 and 2 as data: a recursion and its moment profile, written as formulas."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from flint import arb
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from tailaudit.errors import InputError
 from tailaudit.formula import Formula
-from tailaudit.framework import slopes
+
+if TYPE_CHECKING:
+    from tailaudit.framework.slopes import Hump
 
 MAX_HORIZON = 10**12
 _MAX_TEXT = 4000
@@ -127,6 +129,13 @@ class Process(Stated):
         Formulas(self)
         return self
 
+    @property
+    def names_horizon(self) -> bool:
+        """Whether some formula depends on the horizon that is certified."""
+        texts = [*_texts(self).values(), *dict(self.definitions).values()]
+        is_free = "T" not in self.parameters and "T" not in dict(self.definitions)
+        return is_free and any("T" in Formula(text, None).names for text in texts)
+
     def at_horizon(self, horizon: int) -> "Process":
         """The same process, with T as a parameter."""
         if "T" in self.parameters or "T" in dict(self.definitions):
@@ -178,10 +187,12 @@ class Formulas:
     def intervals(self, names: Iterable[str], **at: Any) -> list[Any]:
         return self._evaluate(names, self._decimals | at, Formula.enclose)
 
-    def humps(self, name: str, spans: list[tuple[int, int, float]]) -> list[list[slopes.Hump]]:
+    def humps(self, name: str, spans: list[tuple[int, int, float]]) -> list[list["Hump"]]:
         """For each first step, last step and threshold: where below it the formula may peak."""
         if "Lambda" not in self.depends[name] or not spans:
             return [[] for _ in spans]
+        from tailaudit.framework import slopes  # Few jobs need its library.
+
         fixed = {key: slopes.constant(repr(value)) for key, value in self._parameters.items()}
         return slopes.humps(
             lambda **at: self._evaluate([name], fixed | at, slopes.enclose)[0],

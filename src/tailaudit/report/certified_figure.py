@@ -10,6 +10,7 @@ from tailaudit.audit.claim import Claim
 from tailaudit.audit.evidence import Measurement
 from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.certified.record import DELTA, Certified, Target
+from tailaudit.framework import Certificate
 from tailaudit.report.drawing import Drawing
 from tailaudit.report.style import CERTIFIED, OBSERVED, PAPER, PURPLE
 from tailaudit.settings import Settings
@@ -62,10 +63,18 @@ def _draw(panels: Panels, settings: Settings, figure: "Figure") -> None:
         axes.loglog(observed.t[late], quantile, color=OBSERVED, label="observed 95% quantile")
         gain = float(certified.printed(certificate, certificate.horizon)) / certificate.bound
         times = f"{gain:,.0f}" if gain >= 10 else f"{gain:.2g}"
-        axes.set_title(title + f"\nthe paper's ends {times} times higher" * (gain > 0))
+        lines = [title, *[f"the paper's ends {times} times higher"] * (gain > 0)]
+        stored = [target.read(settings) for target in targets]
+        lines += dict.fromkeys(_standing(c) for c in stored if c.standing != "confirmed")
+        axes.set_title("\n".join(lines))
         axes.set(xlabel="step $t$", ylabel=r"$t\,X_t$" if scaled else "$X_t$")
         axes.minorticks_off()  # They are slow to draw.
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+
+
+def _standing(certificate: Certificate) -> str:
+    words, tested = certificate.standing.replace("refuted", "VOID"), certificate.tested
+    return words + (f"; tested to t = {tested.horizon:,}, δ = {tested.delta:g}" if tested else "")
 
 
 def _certified(

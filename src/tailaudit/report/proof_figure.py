@@ -1,13 +1,15 @@
 """A study's certified bound, beside the bounds that it claims and its runs."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tailaudit.audit.result import ClaimResult, claim_path
+from tailaudit.audit.result import claim_path
 from tailaudit.audit.tail import Case
 from tailaudit.certified.record import Target
+from tailaudit.framework import Certificate
 from tailaudit.report import style
 from tailaudit.report.drawing import Drawing
 from tailaudit.settings import Settings
@@ -16,10 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_STANDING = {
-    "supported": "Certified from the profile, which is supported",
-    "refuted": "The certificate is VOID: its profile is refuted",
-}
+_CHARACTERS_PER_INCH = 12
 
 
 def proof_figure(
@@ -27,31 +26,35 @@ def proof_figure(
 ) -> Drawing:
     """`profile` is the id of the profile's claim. `claimed` has each certificate's rivals by id."""
 
+    width = 4 + 3 * len(claimed)
+
     def draw(figure: "Figure") -> None:
-        verdict = ClaimResult.read(claim_path(settings, profile)).printed.verdict
-        title = _STANDING.get(verdict, "Certified only if the profile holds, which is undecided")
-        figure.suptitle(title, x=0.01, ha="left")
         panels = figure.subplots(1, len(claimed), squeeze=False)[0]
         for axes, (target, cases) in zip(panels, claimed.items(), strict=True):
-            _panel(axes, target, cases, settings, is_void=verdict == "refuted")
+            _panel(axes, target.read(settings), cases, settings, width / len(claimed))
 
     return Drawing(
         name,
         "The bound that is proved from the study's recursion and profile, beside the bounds that "
         "it claims and the matching quantile of its runs. The certified line holds at all steps at "
-        "once, and the marker at the horizon. Neither holds unless the profile does.",
+        "once, and the marker at the horizon. Neither holds unless the profile does, and the "
+        "title says how far the runs have tested that.",
         [claim_path(settings, profile), *(target.path(settings) for target in claimed)],
         draw,
-        size=(4 + 3 * len(claimed), 4.2),
+        size=(width, 4.6),
         claims=[profile],
         experiments=[case.experiment for cases in claimed.values() for case in cases.values()],
     )
 
 
 def _panel(
-    axes: "Axes", target: Target, cases: Mapping[str, Case], settings: Settings, is_void: bool
+    axes: "Axes",
+    certificate: Certificate,
+    cases: Mapping[str, Case],
+    settings: Settings,
+    inches: float,
 ) -> None:
-    certificate = target.read(settings)
+    is_void = certificate.standing == "refuted"
     runs = next(iter(cases.values())).experiment.read_runs(settings)
     t, delta = runs.t.astype(float), certificate.delta
     for (claim, case), dashes in zip(
@@ -64,7 +67,8 @@ def _panel(
     quantile = np.quantile(runs.values["X"], 1 - delta, axis=0)
     axes.plot(t, quantile, color=style.OBSERVED, label=f"runs: {1 - delta:g} quantile")
     axes.set(xscale="log", yscale="log" if quantile.max() > 0 else "linear")
-    axes.set(
-        xlabel="step $t$", ylabel="$X_t$", title=f"{target.event} event, $\\delta$ = {delta:g}"
-    )
+    axes.set(xlabel="step $t$", ylabel="$X_t$")
+    standing = f"Standing: {'VOID' if is_void else certificate.standing}. {certificate.reason}"
+    lines = textwrap.wrap(standing, int(_CHARACTERS_PER_INCH * inches))
+    axes.set_title("\n".join([f"{certificate.event} event, $\\delta$ = {delta:g}", *lines]), size=9)
     axes.legend()

@@ -1,6 +1,7 @@
 """What `Study(process=...)` adds: a claim about the profile, certificates, and their figure."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,9 +9,9 @@ from pathlib import Path
 from tailaudit.audit.analysis import Analysis
 from tailaudit.audit.claim import Claim
 from tailaudit.audit.tail import Case, TailBound
-from tailaudit.certified.profiles import profile_claim
+from tailaudit.certified.profiles import profile_claim, standing
 from tailaudit.certified.record import Certified, Target
-from tailaudit.framework import ConditionError, NamedProcess, Process
+from tailaudit.framework import Certificate, ConditionError, NamedProcess, Process
 from tailaudit.report.drawing import Drawing
 from tailaudit.report.proof_figure import proof_figure
 from tailaudit.settings import Settings
@@ -38,7 +39,7 @@ class Proof:
             ),
             targets=[Target(f"{file.name}-{event}", event, runs) for event in events],
         )
-        claim = profile_claim(self.certified, self.certified.process.at())
+        claim = profile_claim(self.certified, self.certified.process.at(), self._certificates)
         self.claim = replace(
             claim,
             id=f"{file.name}-profile",
@@ -49,13 +50,12 @@ class Proof:
 
     def analyses(self, settings: Settings) -> list[Analysis]:
         def store(target: Target, path: Path, threads: int) -> None:
-            horizon = self._cases(settings)[0].experiment.horizon
             with blaming(self._file.path):
                 try:
-                    found = self.certified.process.certify(horizon, self._delta, target.event)
+                    found = self._certify(target, settings)
                 except ConditionError as error:
                     raise ConditionError(f"no bound can be certified: {error}") from None
-            found.write(path)
+            standing(found.process, self.certified, found, settings).on(found).write(path)
 
         targets = self.certified.targets
         return [Analysis(t.path(settings), partial(store, t), seconds=10) for t in targets]
@@ -66,6 +66,18 @@ class Proof:
             for target in self.certified.targets
         }
         return [proof_figure(f"{self._file.name}.certified", self.claim.id, claimed, settings)]
+
+    def _certify(self, target: Target, settings: Settings) -> Certificate:
+        horizon = self._cases(settings)[0].experiment.horizon
+        return self.certified.process.certify(horizon, self._delta, target.event)
+
+    def _certificates(self, settings: Settings) -> list[Certificate]:
+        """Made afresh, so that a profile which gives none still gets its verdict."""
+        found = []
+        for target in self.certified.targets:
+            with suppress(ConditionError):
+                found.append(self._certify(target, settings))
+        return found
 
     def _cases(self, settings: Settings) -> Sequence[Case]:
         """The dynamic's runs, and then the control's."""

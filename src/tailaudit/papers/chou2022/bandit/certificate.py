@@ -83,6 +83,7 @@ CERTIFIED = Certified(
     horizon=HORIZON,
     targets=[TARGET],
     profile_checks=profile.checks,
+    is_audited=True,
     exact_checks=[Inequality("exact quantiles", QUANTILES, _bandit_quantiles)],
     paper_bound=_paper_bound,
     falls=False,

@@ -50,6 +50,7 @@ CERTIFIED = Certified(
     horizon=HORIZON,
     targets=[*_targets("plane", is_slow=False), *_targets("spiked", is_slow=True)],
     profile_checks=profile.checks,
+    is_audited=True,
     paper_bound=_paper_bound,
     caveat="Oja's certificates use a learning rate of their own.",
 )

@@ -52,6 +52,7 @@ CERTIFIED = Certified(
         Target("sgd-uniform-recipe", "uniform", _runs, route="recipe", panel=_UNIFORM),
     ],
     profile_checks=profile.checks,
+    is_audited=True,
     exact_checks=EXACT_CHECKS,
     paper_bound=_paper_bound,
 )

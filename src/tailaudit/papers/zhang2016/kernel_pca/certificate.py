@@ -33,6 +33,7 @@ CERTIFIED = Certified(
     horizon=10**6,
     targets=[Target("kernel-pca-last", "last", _runs, panel="Kernel PCA, last iterate (scalar)")],
     profile_checks=profile.checks,
+    is_audited=True,
     paper_bound=_paper_bound,
     caveat="Kernel PCA's printed bound is taken without its term in the rank.",
 )

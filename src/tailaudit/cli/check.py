@@ -1,5 +1,6 @@
 """tailaudit check"""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -42,8 +43,9 @@ def check(
         float, Option(parser=probability, metavar="A", help="The level of each limit.")
     ] = ALPHA,
     first_step: Annotated[
-        int, Option("--from", parser=_step, metavar="STEP", help="Start the event here.")
-    ] = 1,
+        int | None,
+        Option("--from", parser=_step, metavar="STEP", help="Start the event here. [default: 1]"),
+    ] = None,
     horizon: Annotated[
         int | None,
         Option(parser=count, metavar="T", help="[default: the last step logged, or 10000]"),
@@ -54,7 +56,10 @@ def check(
     ] = False,
     figure: Annotated[Path | None, Option(metavar="FILE", help="Draw a .png or .pdf.")] = None,
     allow_copies: Annotated[
-        bool, Option("--allow-copies", help="Count equal runs as independent.")
+        bool, Option("--allow-copies", help="Count equal or alike runs as independent.")
+    ] = False,
+    together: Annotated[
+        bool, Option("--together", help="Judge runs of several kinds as one sample.")
     ] = False,
     run_column: Column = None,
     t_column: Column = None,
@@ -67,8 +72,8 @@ def check(
         bool, Option("--number-rows", help="A run's rows are its steps 1, 2, ...")
     ] = False,
     t_offset: Annotated[
-        int, Option(min=-(10**15), max=10**15, metavar="N", help="Add this to every step.")
-    ] = 0,
+        int | None, Option(min=-(10**15), max=10**15, metavar="N", help="Add this to every step.")
+    ] = None,
     table: TableName = None,
     header: Header = None,
     skip: Skip = None,
@@ -103,9 +108,9 @@ def check(
     if dynamic and (sure or logged_only):
         raise InputError("--sure and --logged-only go with a file of runs, not with --dynamic")
     columns = LogColumns(
-        run_column, t_column, value_column, runs_in, tuple(where or ()), number_rows, t_offset
+        run_column, t_column, value_column, runs_in, tuple(where or ()), number_rows, t_offset or 0
     )
-    if dynamic and (columns != LogColumns() or allow_copies or table):
+    if dynamic and (columns != LogColumns() or allow_copies or together or table):
         raise InputError("the options that say how a log is read do not go with --dynamic")
     if figure and figure.suffix.lower() not in (".png", ".pdf"):
         raise InputError(f"--figure {figure} must end in .png or .pdf")
@@ -126,13 +131,15 @@ def check(
         variables += dict.fromkeys(name for each in tried.values() for name in each.parameters)
     formula = Formula(bound, [*variables, constant] if constant else variables)
     tail: Literal["last", "uniform"] = "last" if event == "mean" else event
-    statement = Statement(formula, delta, tail, alpha, first_step, parameters)
+    first = 1 if first_step is None else first_step
+    statement = Statement(formula, delta, tail, alpha, first, parameters)
 
     if not files:
         ruling = check_instances(statement, algorithm, tried, horizon or 1, runs, seed or 0)
     else:
         from tailaudit.data.logs import read_log
         from tailaudit.logged.judging import check_log
+        from tailaudit.logged.readings import Settled, judge_readings
 
         limit = None if sure is None else Formula(sure, variables)
         log = read_log(files, Layout(delimiter, decimal, header, skip, table), columns)
@@ -142,16 +149,18 @@ def check(
             "logged_only": logged_only,
             "allow_copies": allow_copies,
         }
+        settled = Settled(t_offset is not None or first_step in (0, 1), allow_copies, together)
         if constant or event == "mean":
             from tailaudit.logged.figure import save_needs_figure
             from tailaudit.logged.needed import check_needs
 
-            found = check_needs(log, statement, event, constant, **options)
+            needs = partial(check_needs, event=event, constant=constant, **options)
+            found = judge_readings(log, statement, needs, settled)
             emit(as_json, found.as_json(), "\n".join(found.lines()))
             if figure:
                 save_needs_figure(found, bound, figure)
             raise Exit(_EXIT_STATUS[found.verdict])
-        ruling = check_log(log, statement, **options)
+        ruling = judge_readings(log, statement, partial(check_log, **options), settled)
 
     emit(as_json, ruling.as_json(), "\n".join(account(ruling)))
     if figure:

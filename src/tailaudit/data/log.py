@@ -1,11 +1,25 @@
 """Logged runs in memory, worked on a block of rows at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
 from tailaudit.data.limits import BLOCK_CELLS
+from tailaudit.data.rounding import Rounding
+
+#: How surely an array's rows are its runs: so by custom, or with steps that fit its columns too.
+Axis = Literal["known", "assumed", "either"]
+
+
+@dataclass(frozen=True)
+class Part:
+    """The runs of one kind, the arguments that choose them, and those for the other kinds."""
+
+    choice: str
+    others: str
+    runs: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -27,6 +41,15 @@ class Log:
     # The `pairs` that occur with different values, in order. No other pair occurs twice.
     conflicts: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     ends_blank: np.ndarray | bool = False  # [run]: whether empty cells follow its last value
+    axis: Axis = "known"
+    clock: str | None = ""  # the name of the steps; None if the values were merely numbered
+    parts: Sequence[Part] = ()
+    # Once they are known: the runs that are no copies, and those that are copies only nearly.
+    distinct: np.ndarray | None = None
+    near_copies: np.ndarray | None = None
+    rounding: Rounding = field(default_factory=Rounding)
+    ranges: np.ndarray | None = None  # [2, row]: the least and the most, where a value is a mean
+    lean: int = 0  # the sign with which `blocks` adds the rounding error
 
     @classmethod
     def from_array(cls, values: np.ndarray, steps: np.ndarray, notes: list[str]) -> "Log":
@@ -43,7 +66,19 @@ class Log:
             buffersize=BLOCK_CELLS,
         ):
             if (kept := steps[step]).any():
-                yield replace(self, run=run[kept], step=step[kept], values=values[kept])
+                values = values[kept]
+                if self.lean:
+                    error = self.rounding.error(values)
+                    # A count that equals its bound stays below it, in any type.
+                    values += -error if self.lean < 0 else error * (values != np.floor(values))
+                yield replace(self, run=run[kept], step=step[kept], values=values)
+
+    def extremes(self) -> tuple["Log", "Log"]:
+        """With each value as small, and as large, as it may have been; itself twice if exact."""
+        if self.ranges is None and self.rounding == Rounding():
+            return self, self
+        least, most = (self.values, self.values) if self.ranges is None else self.ranges
+        return replace(self, values=least, lean=-1), replace(self, values=most, lean=1)
 
     def values_at(self, steps: np.ndarray, runs: np.ndarray | None = None) -> np.ndarray:
         """`[run, step]` for these rising steps: NaN if not logged, the largest if logged twice."""
@@ -70,14 +105,22 @@ class Log:
         return pairs[place] == own, place
 
     def distinct_runs(self) -> np.ndarray:
-        """The first of each set of runs that have the same values at the same steps, in order."""
+        """The first of each set of runs that have the same values at the same steps, in order.
+
+        Runs without a finite value are all kept: they diverged, which makes them no copies.
+        """
+        if self.distinct is not None:
+            return self.distinct
         # A sum of 64-bit hashes does not depend on the order of the rows.
         sums = np.zeros(len(self.labels), np.uint64)
+        is_kept = np.ones(len(self.labels), bool)
         of_step = _scrambled(np.arange(1, len(self.steps) + 1, dtype=np.uint64))
         for rows in self.blocks(np.ones(len(self.steps), bool)):
             bits = np.where(np.isnan(rows.values), np.nan, rows.values + 0.0).view(np.uint64)
             np.add.at(sums, rows.run, _scrambled(bits ^ of_step[rows.step]))
-        return np.sort(np.unique(sums, return_index=True)[1])
+            is_kept[rows.run[np.isfinite(rows.values)]] = False
+        is_kept[np.unique(sums, return_index=True)[1]] = True
+        return np.flatnonzero(is_kept)
 
     def without_repeats(self) -> "Log":
         """With one row for each pair whose values agree, and the other repeats as `conflicts`."""
@@ -109,7 +152,24 @@ class Log:
         return log
 
     def rows(self, kept: np.ndarray) -> "Log":
-        return replace(self, run=self.run[kept], step=self.step[kept], values=self.values[kept])
+        ranges = None if self.ranges is None else self.ranges[:, kept]
+        run, step, values = self.run[kept], self.step[kept], self.values[kept]
+        return replace(self, run=run, step=step, values=values, ranges=ranges)
+
+    def of_runs(self, runs: np.ndarray) -> "Log":
+        """The log of just these rising runs."""
+        place = np.full(len(self.labels), -1, np.int32)
+        place[runs] = np.arange(len(runs))
+        log = self.rows((place >= 0)[self.run])
+        run, step = np.divmod(self.conflicts, len(self.steps))
+        return replace(
+            log,
+            labels=np.array(self.labels, object)[runs].tolist(),
+            run=place[log.run],
+            conflicts=(place[run].astype(np.int64) * len(self.steps) + step)[place[run] >= 0],
+            ends_blank=np.broadcast_to(self.ends_blank, len(place))[runs],
+            distinct=None,
+        )
 
 
 def _scrambled(bits: np.ndarray) -> np.ndarray:

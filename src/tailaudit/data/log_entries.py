@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from tailaudit.data.arrays import Arrays
 from tailaudit.data.limits import MOST_LOG_COLUMNS
+from tailaudit.data.log import Axis
 from tailaudit.data.log_roles import Roles, find_roles
 from tailaudit.data.options import Layout, LogColumns
 from tailaudit.data.read import read_blocks
@@ -34,6 +35,7 @@ class Entries:
     empty: np.ndarray
     table: Table | None = None
     roles: Roles | None = None
+    ranges: np.ndarray | None = None  # as `Log` has them
 
 
 class TableEntries:
@@ -51,6 +53,14 @@ class TableEntries:
     def in_words(self) -> str:
         words = dict.fromkeys(roles.in_words for roles in self._roles.values())
         return "; or ".join(list(words)[:2]) + "".join(f"; where {c}" for c in self._given.where)
+
+    @property
+    def clock(self) -> str | None:
+        """As `Log` has it."""
+        names, roles = next(iter(self._roles.items()))
+        if roles.t is not None:
+            return names[roles.t]
+        return "" if "t is in the header" in roles.in_words else None
 
     @property
     def notes(self) -> list[str]:
@@ -134,7 +144,8 @@ class TableEntries:
                 names = [self._within(name, title) for title in titles for name in names]
         if isinstance(names, list):
             names = pa.array(names, pa.large_string())
-        return Entries(names, run, t, *table.cells(roles.values), table, roles)
+        values, empty = table.cells(roles.values)
+        return Entries(names, run, t, values, empty, table, roles, _ranges(table, roles, values))
 
     def _run_of_row(self, table: Table, roles: Roles) -> tuple[list[str] | pa.Array, np.ndarray]:
         """Names, each of which some row has, and each row's place among them."""
@@ -174,6 +185,8 @@ class RunArray:
     steps: np.ndarray
     in_words: str
     notes: list[str]
+    axis: Axis
+    clock: str | None
 
 
 def read_run_array(
@@ -184,7 +197,7 @@ def read_run_array(
     matrices = len(arrays.vectors) < len(arrays.stored) and "" not in arrays.stored
     by_name = matrices and not (given.value or "").isdigit()
     name = arrays.choose(layout.table or (given.value if by_name else None))
-    if name is None or (given.value or "").isdigit():
+    if name is None or any((column or "").isdigit() for column in (given.value, given.t)):
         return None
     if given.where:
         raise InputError(f"{path} is an array, which has no columns for --where")
@@ -192,7 +205,7 @@ def read_run_array(
     clocks = [n for n in arrays.vectors if n and n != name and STEP_NAME.search(n)]
     if given.t in arrays.vectors:
         clocks = [given.t]
-    elif given.t and not given.t.isdigit() and name:
+    elif given.t and name:
         raise InputError(f"{path} has no vector {quoted(given.t)} for --t-column")
     clocks = [] if given.number_rows else clocks
     if len(clocks) > 1:
@@ -203,6 +216,7 @@ def read_run_array(
     steps = arrays.load(clocks[0], (1,)) if clocks else None
 
     runs_in, hint = given.runs_in, ""
+    axis: Axis = "known"
     if values.ndim == 1:
         values, words = values[None], "a run per file"
     else:
@@ -214,7 +228,14 @@ def read_run_array(
                 f"{path} has the shape {values.shape}; give --runs-in rows or --runs-in columns, "
                 "or if it is one run, --value-column N"
             )
+        if runs_in is None and _starts_with_counter(values):
+            raise InputError(
+                f"{path}: column 1 could number the steps or the runs; give --runs-in rows if it "
+                "holds values, or else name the columns, as in --t-column 1 --value-column 2 or "
+                "--t-column 1 --runs-in columns"
+            )
         if runs_in is None:
+            axis = "assumed" if steps is None else "either"
             hint = f" (--runs-in columns gives {values.shape[1]:,} runs)"
         values = values.T if runs_in == "columns" else values
         words = f"a run per {(runs_in or 'rows')[:-1]}{hint}, numbered from 0"
@@ -229,7 +250,17 @@ def read_run_array(
             f"{path}: {quoted(clocks[0])} is not {values.shape[1]:,} rising whole numbers, one for "
             "each step; give --number-rows, or another --t-column"
         )
-    return RunArray(values, steps.astype(np.int64), words, arrays.notes(name, *clocks))
+    notes, clock = arrays.notes(name, *clocks), clocks[0] if clocks else None
+    return RunArray(values, steps.astype(np.int64), words, notes, axis, clock)
+
+
+def _starts_with_counter(values: np.ndarray) -> bool:
+    """Whether the first column counts up evenly, beside a last one that is not whole."""
+    first = values[:, 0].astype(float)
+    if not _is_step(first).all() or (first[1:] < first[:-1]).any():
+        return False
+    rises, last = np.diff(np.unique(first)), values[:, -1]
+    return len(rises) >= 4 and len(set(rises)) <= 2 and bool((last[np.isfinite(last)] % 1).any())
 
 
 def _meaning(cell: str) -> str | float:
@@ -247,6 +278,19 @@ def _repeated_headers(table: Table) -> np.ndarray:
             break
         again &= pc.is_in(column, pa.array([name, "\ufeff" + name])).to_numpy()
     return again
+
+
+def _ranges(table: Table, roles: Roles, values: np.ndarray) -> np.ndarray | None:
+    """Weights & Biases exports the mean of many steps or runs, with X__MIN and X__MAX beside it."""
+    place = {name: j for j, name in enumerate(table.names) if name.endswith(("__MIN", "__MAX"))}
+    if not place:
+        return None
+    least, most = (
+        table.cells([place.get(table.names[j] + end, j) for j in roles.values])[0]
+        for end in ("__MIN", "__MAX")
+    )
+    ranges = np.array([np.fmin(least, values), np.fmax(most, values)])
+    return np.where(np.isfinite(values), ranges, values)
 
 
 def _summaries_among_numbers(table: Table) -> np.ndarray:

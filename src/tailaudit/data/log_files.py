@@ -5,7 +5,7 @@ import glob
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +18,10 @@ from tailaudit.errors import InputError
 #: Settings and printouts lie beside logs, so each kind is taken only where none before it is.
 _SEARCHED = ({".csv", ".tsv", *FORMATS} - {".json"}, {".txt", ".dat", ".log"}, {".json"})
 _MOST_KINDS = 30
+# Files that these tell apart hold different quantities, however few the files are.
+_SPLIT = re.compile(
+    r"(?i)(?<![a-z])(train(ing)?|test(ing)?|val(id|idation)?|eval(uation)?|dev)(?![a-z])"
+)
 _NUMBER = re.compile(r"(?<![0-9])(?<!\.bz)[0-9]+")
 
 
@@ -51,13 +55,33 @@ def find_files(given: Sequence[Path]) -> tuple[dict[Path, str], list[str]]:
     return files, [WARNING + doubt, *list(notes)[:3]]
 
 
+def sortings(files: Mapping[Path, str]) -> list[dict[str, str]]:
+    """Ways to sort the files into a few kinds: for each file's name, a pattern for its kind."""
+    path, name = next(iter(files.items()))
+    folder = os.path.abspath(path).removesuffix(name)  # noqa: PTH100
+    folder = os.path.normpath(folder) if path.is_absolute() else os.path.relpath(folder)
+    ways: list[Callable[[str], str]] = [
+        lambda name: name,
+        lambda name: _NUMBER.sub("*", name),
+        lambda name: f"**/{_NUMBER.sub('*', name.rpartition(os.sep)[2])}",
+        lambda name: name.partition(os.sep)[0],
+    ]
+    found = [{name: way(name) for name in files.values()} for way in ways]
+    return [
+        {name: shlex.quote(f"{folder}/{kind}") for name, kind in kinds.items()}
+        for kinds in found
+        if 1 < len(set(kinds.values())) <= _MOST_KINDS
+    ]
+
+
 def _kinds(names: list[str]) -> list[str]:
     """Patterns for the sorts of file, if there are several: train and test, or two solvers."""
     suffixes = sorted({suffix_of(Path(name)) for name in names} & _SEARCHED[0])
     most = _MOST_KINDS if suffixes[1:] else min(_MOST_KINDS, len(names) // 2)
     for start, parts in (("**/", [name.rpartition(os.sep)[2] for name in names]), ("", names)):
         examples = list({_NUMBER.sub("0", part): part for part in parts}.values())
-        if 1 < len(examples) <= most:
+        splits = {tuple(_SPLIT.findall(example)) for example in examples}
+        if 1 < len(examples) <= (_MOST_KINDS if len(splits) > 1 else most):
             return sorted(start + _pattern(example, examples) for example in examples)
     return [f"**/*{suffix}*" for suffix in suffixes] if suffixes[1:] else []
 

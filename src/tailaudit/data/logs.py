@@ -14,16 +14,17 @@ from tailaudit.data.codes import Codes
 from tailaudit.data.limits import MOST_LOGGED_VALUES, check_count
 from tailaudit.data.log import Log
 from tailaudit.data.log_entries import Entries, RunArray, TableEntries, read_run_array
-from tailaudit.data.log_files import find_files
+from tailaudit.data.log_files import find_files, sortings
+from tailaudit.data.log_kinds import MOST_KINDS, Kinds, as_labels, other_columns, parts_by_file
 from tailaudit.data.log_roles import RUN_WORD
 from tailaudit.data.options import Layout, LogColumns
 from tailaudit.data.read import open_sources
+from tailaudit.data.rounding import find_rounding
 from tailaudit.data.source import format_of
 from tailaudit.data.table import STEP_NAME, WARNING, listed, quoted
 from tailaudit.errors import InputError
 
-# A column with more different values than this does not sort the rows into kinds.
-_MOST_KINDS = 30
+_BINARY_FORMATS = (*ARRAY_FORMATS, "Parquet")
 
 
 def read_log(paths: Sequence[Path], layout: Layout, given: LogColumns) -> Log:
@@ -41,7 +42,16 @@ def read_log(paths: Sequence[Path], layout: Layout, given: LogColumns) -> Log:
     runs = f"{len(log.labels):,} run{'s' * (len(log.labels) > 1)}"
     words = f"{runs}, t = {steps[0]:,} to {steps[-1]:,}, from {name.removeprefix('the log in ')}"
     words += f": {log.in_words}" + f"; {given.t_offset} is added to t" * bool(given.t_offset)
-    return replace(log, steps=steps, in_words=words, notes=notes + log.notes)
+    is_printed = any(format_of(path) not in _BINARY_FORMATS for path in files)
+    return replace(
+        log,
+        steps=steps,
+        in_words=words,
+        notes=notes + log.notes,
+        clock="" if given.number_rows else log.clock,
+        parts=[*log.parts, *parts_by_file(log.labels, sortings(files))],
+        rounding=find_rounding(log.values, is_printed),
+    )
 
 
 def _from_arrays(
@@ -65,7 +75,7 @@ def _from_arrays(
         check_count(name, len(first.values), "runs")
         check_count(name, len(first.steps), "steps")
         log = Log.from_array(first.values, first.steps, first.notes)
-        return replace(log, in_words=first.in_words)
+        return replace(log, in_words=first.in_words, axis=first.axis, clock=first.clock)
 
     def entries() -> Iterator[Entries]:
         for (path, file), array in zip(files.items(), read(), strict=True):
@@ -80,11 +90,12 @@ def _from_arrays(
                 pa.array(names, pa.large_string()), run, t, values, np.zeros(len(t), bool)
             )
 
-    return replace(_gather(name, entries()), in_words=first.in_words, notes=first.notes)
+    log = _gather(name, entries())
+    return replace(log, in_words=first.in_words, notes=first.notes, clock=first.clock)
 
 
 def _from_tables(name: str, files: Mapping[Path, str], layout: Layout, given: LogColumns) -> Log:
-    entries, kinds = TableEntries(files, layout, given), _Kinds()
+    entries, kinds = TableEntries(files, layout, given), Kinds()
     log = _gather(name, map(kinds.watch, entries))
     log = replace(log, in_words=entries.in_words, notes=entries.notes + log.notes)
     log = log.without_repeats()
@@ -98,13 +109,18 @@ def _from_tables(name: str, files: Mapping[Path, str], layout: Layout, given: Lo
             if 2 * len(np.unique(log.conflicts // len(log.steps))) > len(log.labels):
                 raise InputError(f"{name}: {problem}, {told}")
             advice = [f"{WARNING}{problem}, {told}"]
-    return replace(log, notes=log.notes + advice)
+    return replace(
+        log, notes=log.notes + advice, clock=entries.clock, parts=kinds.parts(log.labels)
+    )
 
 
 def _gather(name: str, blocks: Iterable[Entries]) -> Log:
     runs, times, count = Codes(name, "runs"), Codes(name, "steps"), 0
     values, empties = bytearray(), bytearray()
+    ranged: list[tuple[int, np.ndarray]] = []
     for entries in blocks:
+        if entries.ranges is not None:
+            ranged.append((count, entries.ranges))
         check_count(name, count := count + len(entries.t), "values", MOST_LOGGED_VALUES)
         runs.add(pa.DictionaryArray.from_arrays(entries.run.astype(np.int32), entries.names))
         times.add(pc.dictionary_encode(pa.array(entries.t)))
@@ -112,9 +128,13 @@ def _gather(name: str, blocks: Iterable[Entries]) -> Log:
         empties += entries.empty.tobytes()
     if (empty := np.frombuffer(empties, bool)).all():
         raise InputError(f"{name} has only empty cells for values; choose another --value-column")
-    labels, run = runs.ranked(_as_labels(runs.distinct()))
+    labels, run = runs.ranked(as_labels(runs.distinct()))
     steps, step = times.ranked(times.distinct())
     log = Log(labels.tolist(), steps, run, step, np.frombuffer(values), [])
+    if ranged:
+        log = replace(log, ranges=(ranges := np.tile(log.values, (2, 1))))
+        for start, own in ranged:
+            ranges[:, start : start + own.shape[1]] = own
     if not empty.any():
         return log
     # An empty cell was not logged. But pandas writes NaN so, and a run may have ended in them.
@@ -124,64 +144,18 @@ def _gather(name: str, blocks: Iterable[Entries]) -> Log:
     return replace(log.rows(~empty), ends_blank=last[1::2] > last[::2], notes=notes)
 
 
-class _Kinds:
-    """Watches for columns of a few values, which may name solvers, quantities or settings."""
-
-    def __init__(self) -> None:
-        self._words: dict[str, dict[str, None] | None] = {}
-
-    def watch(self, entries: Entries) -> Entries:
-        assert entries.table
-        table = entries.table
-        for j in _other_columns(entries):
-            if (words := self._words.setdefault(column := table.argument(j), {})) is None:
-                continue
-            cells = pc.dictionary_encode(table.text(j)).combine_chunks()
-            # Numbers sort runs into kinds only if each run keeps to one, as to a learning rate.
-            if len(cells.dictionary) <= _MOST_KINDS and (
-                table.holds_words(j) or _is_fixed_by(entries.run, cells.indices.to_numpy())
-            ):
-                words |= dict.fromkeys(filter(None, cells.dictionary.to_pylist()))
-                if len(words) <= _MOST_KINDS:
-                    continue
-            self._words[column] = None
-        return entries
-
-    def notes(self, runs: int) -> list[str]:
-        return [
-            f"{WARNING}rows with {listed([quoted(word) for word in words], 4)} in column {column} "
-            f"are judged together; choose with --where {column}={shlex.quote(next(iter(words)))}"
-            for column, words in self._words.items()
-            if words and 1 < len(words) != runs
-        ]
-
-
-def _is_fixed_by(run: np.ndarray, codes: np.ndarray) -> bool:
-    run, of_run = run[: len(codes)], np.zeros(run.max() + 1, codes.dtype)
-    of_run[run] = codes
-    return bool((of_run[run] == codes).all())
-
-
-def _other_columns(entries: Entries) -> list[int]:
-    table, roles = entries.table, entries.roles
-    assert table and roles
-    others = sorted(set(range(len(table.names))) - {roles.run, roles.t, *roles.values})
-    unfit = (pa.types.is_nested, pa.types.is_binary, pa.types.is_large_binary)
-    return [j for j in others if not any(is_kind(table.columns[j].type) for is_kind in unfit)]
-
-
 def _tell_apart(blocks: Iterable[Entries], run: str, t: int) -> str | None:
     """Advice, if another column sorts the rows of this run and step into kinds."""
     cells: dict[str, dict[str, None]] = {}
     is_words: dict[str, bool] = {}
     has_runs = True
     for entries in blocks:
-        table, names = entries.table, _as_labels(entries.names).cast(pa.string())
+        table, names = entries.table, as_labels(entries.names).cast(pa.string())
         assert table and entries.roles
         own = pc.equal(names, run).to_numpy(zero_copy_only=False)[entries.run]
         rows = np.flatnonzero(own & (entries.t == t) & ~entries.empty) % len(table.places)
         has_runs = entries.roles.run is not None
-        for j in _other_columns(entries) if len(rows) else ():
+        for j in other_columns(entries) if len(rows) else ():
             column, text = table.argument(j), table.text(j)
             is_words[column] = table.holds_words(j)
             # A kind recurs, and a clock or a measurement does not.
@@ -197,13 +171,6 @@ def _tell_apart(blocks: Iterable[Entries], run: str, t: int) -> str | None:
     choose = f"choose one with --where {column}={shlex.quote(kinds[0])}"
     if has_runs:
         return f"{told}; {choose}"
-    if RUN_WORD.search(column) or len(kinds) > _MOST_KINDS:
+    if RUN_WORD.search(column) or len(kinds) > MOST_KINDS:
         return f"{told}; if they are runs give --run-column {column}, or else {choose}"
     return f"{told}; {choose}, or if they are runs give --run-column {column}"
-
-
-def _as_labels(names: pa.Array) -> pa.Array:
-    """Whole numbers, if all the names are."""
-    if pc.all(pc.match_substring_regex(names, "^(0|-?[1-9][0-9]{0,17})([.,]0+)?$")).as_py():
-        return pc.replace_substring_regex(names, "[.,]0+$", "").cast(pa.int64())
-    return names

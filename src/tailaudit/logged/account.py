@@ -15,6 +15,7 @@ _DOUBTS = {
     "repeated": "have different values at one step",
     "steps_not_logged": "have steps that were not logged",
     "too_close_to_call": "meet the bound to within rounding",
+    "range_crosses": "are means whose range, from __MIN to __MAX, holds the bound",
 }
 
 
@@ -91,6 +92,10 @@ def _reason(ruling: Ruling) -> str:
             step = test.informative_from
             later = f"; it would be from t = {step:,}" if step else ""
             return f"the bound is nowhere below what holds surely{later}"
+    if len(broken := ruling.doubts.get("not_finite", ())) >= test.delta * test.runs:
+        return (
+            f"{len(broken):,} of {test.runs:,} runs may have diverged: they {_DOUBTS['not_finite']}"
+        )
     if distinct := judged.without_copies:
         count = distinct.test.runs
         return f"the {test.runs:,} runs are copies of {count:,} distinct run{'s' * (count > 1)}"
@@ -127,8 +132,8 @@ def _reach(judged: JudgedRuns) -> list[str]:
     )
     if hits := reach["violations_to_refute"]:
         refutation = f"the bound would be refuted if {hits:,} of the {test.runs:,} crossed it"
-    shown = f"they show only that the chance of crossing is at most {test.upper:.3g}"
-    return [support, refutation, *[shown] * (test.upper < 0.999)]
+    shown = f"they show only that the chance of crossing is at most {judged.test.upper:.3g}"
+    return [support, refutation, *[shown] * (judged.test.upper < 0.999)]
 
 
 def _field(name: str, text: str) -> str:

@@ -1,6 +1,6 @@
 """A typed bound, judged on logged runs. It works on a block of rows at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -47,7 +47,8 @@ def check_log(
                 T, lambda t: statement.evaluate(sure, t, t)
             )
 
-    seen = _survey(log, in_range, judged_steps)
+    least, most = log.extremes()
+    seen = _survey(least, in_range, judged_steps)
     repeats = log.conflicts[in_range[log.conflicts % len(log.steps)]]
     # A run is judged on what it logged only if it logged something.
     steps_due = T - first + 1 if statement.event == "uniform" and not logged_only else 1
@@ -61,8 +62,11 @@ def check_log(
     faulty = np.logical_or.reduce(list(faults.values()))
 
     false_bound = np.broadcast_to(_just_below(seen.peak_judged), len(log.steps))
-    crossings = _cross(log, judged_steps, bound, repeats, faulty)
-    control = _cross(log, judged_steps, false_bound, repeats, faulty)
+    crossings = _cross(most, judged_steps, bound, repeats, faulty)
+    if least is not most:
+        surely = _cross(least, judged_steps, bound, repeats, faulty).surely
+        crossings = replace(crossings, surely=surely)
+    control = _cross(least, judged_steps, false_bound, repeats, faulty)
 
     def on_runs(runs: np.ndarray | slice) -> JudgedRuns:
         own = _of_runs(crossings, runs)
@@ -75,7 +79,8 @@ def check_log(
     judged, distinct = on_runs(slice(None)), log.distinct_runs()
     if len(distinct) < len(log.labels) and not allow_copies:
         judged = judged.whether_or_not_copied(on_runs(distinct))
-    faults["too_close_to_call"] = (crossings.possibly & ~crossings.surely)[:, 0] & ~faulty
+    undecided = "too_close_to_call" if log.ranges is None else "range_crosses"
+    faults[undecided] = (crossings.possibly & ~crossings.surely)[:, 0] & ~faulty
     doubts: dict[str, list[int | str]] = {
         fault: [log.labels[run] for run in np.flatnonzero(runs)]
         for fault, runs in faults.items()
@@ -85,8 +90,6 @@ def check_log(
     notes = list(log.notes)
     if outside := seen.rows_outside:
         notes.append(f"rows outside t = {first:,} to {T:,}, not judged: {outside:,}")
-    if log.steps[0] == 0 < first:
-        notes.append("t = 0 is taken as the start; if it follows the first step, give --t-offset 1")
     if (cut_short & log.ends_blank).all():
         notes.append(
             "every run ends in empty cells; if those are not NaN, but steps that were not logged, "
@@ -98,7 +101,7 @@ def check_log(
     ]
     if sure is None:
         not_checked.append("that the bound says more than what holds surely; give that with --sure")
-        if -np.inf < seen.peak_in_range < np.nanmin(bound):
+        if -np.inf < seen.peak_in_range < np.nanmin(bound) and undecided not in doubts:
             notes.append("the bound never falls to the largest value logged, so it may be vacuous")
     if logged_only:
         not_checked.append("steps that were not logged: only the logged steps were judged")
@@ -192,8 +195,9 @@ def _of_runs(crossings: Crossings, runs: np.ndarray | slice) -> Crossings:
 
 
 def require_below(log: Log, steps: np.ndarray, limit: np.ndarray, sure: Formula) -> None:
+    """Refuses a value that is above what holds surely, by more than rounding explains."""
     limit = limit + ROUNDING * np.abs(limit)
-    for rows in log.blocks(steps):
+    for rows in replace(log.extremes()[1], lean=-1).blocks(steps):
         above = np.isfinite(rows.values) & (rows.values > limit[rows.step])
         if above.any():
             row = int(above.argmax())

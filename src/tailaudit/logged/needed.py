@@ -233,7 +233,10 @@ class _Judge:
     def _add(
         self, least: Tally, most: Tally, t: np.ndarray, T: int, runs: np.ndarray, sure: np.ndarray
     ) -> None:
-        log, values = self.log, self.log.values_at(t)
+        log, (smaller, larger) = self.log, self.log.extremes()
+        values = log.values_at(t)
+        low, high = (values if end is log else end.values_at(t) for end in (smaller, larger))
+        low, high = low[runs], high[runs]
         run, step = np.divmod(log.conflicts, len(log.steps))
         is_here = np.isin(log.steps[step], t)
         values[run[is_here], t.searchsorted(log.steps[step[is_here]])] = np.nan
@@ -247,14 +250,15 @@ class _Judge:
             )
         if not is_known.all():
             self.notes.append(
-                "some values are missing, not finite or logged twice; each counts as small for "
-                "the lower limits and the estimate, and as large for the upper limits"
+                f"{WARNING}some values are missing, not finite or logged twice; each counts as "
+                "small for the lower limits and the estimate, and as large for the upper limits"
             )
         shape = self.statement.evaluate(self.terms.shape, t, T)
         rest = self.statement.evaluate(self.terms.rest, t, T)
         smallest, largest = 0 if self.event == "mean" else -HUGE, np.minimum(sure, HUGE**2)
-        for tally, stand_in in ((least, smallest), (most, largest)):
-            tally.add(t.astype(float), np.where(is_known, values, stand_in), shape, rest, sure)
+        low, high = np.maximum(low, smallest), np.minimum(high, largest)
+        for tally, own, stand_in in ((least, low, smallest), (most, high, largest)):
+            tally.add(t.astype(float), np.where(is_known, own, stand_in), shape, rest, sure)
 
     def _lacks_steps(self, logged: int, due: int) -> bool:
         if lacks := self.event == "uniform" and logged < due and not self.logged_only:

@@ -62,6 +62,8 @@ class JudgedRuns:
         test = (self.without_copies or self).test
         if test.violations > test.delta * test.runs:
             return runs_to_decide(test)
+        if self.crossings.broken.mean() >= test.delta:  # Copies of a broken run are broken too.
+            return None
         needed = runs_to_decide(test) if test.informative else None
         # Support also takes enough runs for the control to be refuted.
         return needed and max(needed, runs_to_refute(test.delta, test.alpha / test.events))

@@ -138,6 +138,15 @@ def test_json_lines_of_mixed_types(block, monkeypatch):
         read("log.jsonl", value="loss")
 
 
+@pytest.mark.parametrize("cells", [3, 1000])
+def test_a_run_whose_records_all_lack_the_value_is_still_a_run(cells, monkeypatch, tailaudit):
+    monkeypatch.setattr("tailaudit.data.typed.BLOCK_CELLS", cells)
+    lines = [{"lr": 1}, *ALL_RUNS["records"], {"seed": 2, "step": 10, "lr": 1}]
+    write("log.jsonl", "\n".join(map(json.dumps, lines)))
+    claim = ["--bound", 1, "--delta", 0.1, "--event", "last", "--value-column", "loss", "--json"]
+    assert json.loads(tailaudit("check", "log.jsonl", *claim).out)["doubts"] == {"cut_short": [2]}
+
+
 def test_steps_in_a_pandas_index(monkeypatch):
     monkeypatch.setattr("tailaudit.data.typed.BLOCK_CELLS", 4)
     wide().to_parquet("log.parquet")

@@ -21,6 +21,8 @@ from tailaudit.data.totals import labelled, summary_rows
 from tailaudit.errors import InputError
 
 LAST_STEP = 10**15
+RANGE_ENDS = ("__MIN", "__MAX")
+_WITHOUT_X = "records that do not hold X"
 _SUMMARIES = "rows left out as a total, a mean or the like"
 
 
@@ -80,9 +82,9 @@ class TableEntries:
                 continue
             roles = self._roles_of(table)
             table = self._without(table, _summaries(table, roles), _SUMMARIES)
-            if table.format in ("JSON", "JSON Lines"):
-                lacking = np.all([table.columns[j].is_null() for j in roles.values], axis=0)
-                table = self._without(table, lacking, "records that do not hold X")
+            if roles.run is not None:
+                settings = _lacking(table, [roles.run, *roles.values])
+                table = self._without(table, settings, _WITHOUT_X)
             if roles.t is not None and table.cells([roles.t])[1].any():
                 # Such a row holds something else, such as a run's settings.
                 empty = table.cells([roles.t, *roles.values])[1].reshape(-1, len(table.places))
@@ -126,8 +128,11 @@ class TableEntries:
         return self._roles[key]
 
     def _entries(self, table: Table, roles: Roles) -> Entries:
-        rows, width = len(table.places), len(roles.values)
+        # A run keeps its name, and so is counted, even if none of its records holds X.
         names, run = self._run_of_row(table, roles)
+        if (lacking := _lacking(table, roles.values)).any() and roles.runs_in != "rows":
+            table, run = self._without(table, lacking, _WITHOUT_X), run[~lacking]
+        rows, width = len(table.places), len(roles.values)
         if roles.runs_in == "rows":
             if roles.run is None:
                 numbers = self._number(names, run) - 1
@@ -280,14 +285,21 @@ def _repeated_headers(table: Table) -> np.ndarray:
     return again
 
 
+def _lacking(table: Table, columns: list[int]) -> np.ndarray:
+    """The JSON records that have none of these keys, as an evaluation has no training loss."""
+    if table.format not in ("JSON", "JSON Lines"):
+        return np.zeros(len(table.places), bool)
+    return np.all([table.columns[j].is_null().to_numpy() for j in columns], axis=0)
+
+
 def _ranges(table: Table, roles: Roles, values: np.ndarray) -> np.ndarray | None:
     """Weights & Biases exports the mean of many steps or runs, with X__MIN and X__MAX beside it."""
-    place = {name: j for j, name in enumerate(table.names) if name.endswith(("__MIN", "__MAX"))}
+    place = {name: j for j, name in enumerate(table.names) if name.endswith(RANGE_ENDS)}
     if not place:
         return None
     least, most = (
         table.cells([place.get(table.names[j] + end, j) for j in roles.values])[0]
-        for end in ("__MIN", "__MAX")
+        for end in RANGE_ENDS
     )
     ranges = np.array([np.fmin(least, values), np.fmax(most, values)])
     return np.where(np.isfinite(values), ranges, values)

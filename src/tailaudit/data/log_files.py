@@ -117,7 +117,8 @@ def _with_steps(documents: list[Path]) -> list[Path]:
         if (kind := _NUMBER.sub("0", path.name)) not in logs:
             with suppress(InputError):
                 for (source,) in open_sources([path]):
-                    if any(map(has_steps, find_tables(source).values())):
+                    tables = find_tables(source).values()
+                    if any(has_steps(rows) and len(rows[-1]) > 1 for rows in tables):
                         logs.add(kind)
     return [path for path in documents if _NUMBER.sub("0", path.name) in logs]
 

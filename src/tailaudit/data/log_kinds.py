@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tailaudit.data.log import Part
-from tailaudit.data.log_entries import Entries
+from tailaudit.data.log_entries import RANGE_ENDS, Entries
 from tailaudit.data.table import WARNING, listed, quoted
 
 #: A column with more different values than this does not sort the rows into kinds.
@@ -90,6 +90,7 @@ def other_columns(entries: Entries) -> list[int]:
     table, roles = entries.table, entries.roles
     assert table and roles
     others = sorted(set(range(len(table.names))) - {roles.run, roles.t, *roles.values})
+    others = [j for j in others if not table.names[j].endswith(RANGE_ENDS)]
     unfit = (pa.types.is_nested, pa.types.is_binary, pa.types.is_large_binary)
     return [j for j in others if not any(is_kind(table.columns[j].type) for is_kind in unfit)]
 

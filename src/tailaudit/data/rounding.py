@@ -9,7 +9,7 @@ import numpy as np
 
 # Single precision is computed in, which leaves a few units in the last place. Half is only stored.
 _SINGLE, _HALF = 4 * 2.0**-23, 2.0**-10
-_SAMPLED = 20_000
+_SAMPLED = 5000
 # With fewer digits a number is taken as exact, and with more as printed in full.
 _FEWEST_DIGITS, _MOST_DIGITS = 5, 12
 # A short decimal fits half precision by chance about one time in two.

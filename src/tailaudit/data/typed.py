@@ -53,12 +53,13 @@ def read_parquet(source: Source, most_columns: int) -> Iterator[Table]:
 
 
 def _range_index(index: list[Any], rows: int) -> dict[str, Any] | None:
-    """pandas stores an evenly spaced index as its ends alone. Its default one says nothing."""
+    """The ends of an evenly spaced index, which are all that pandas stores, unless trivial."""
     for entry in index:
         if isinstance(entry, dict) and entry["kind"] == "range":
             labels = range(entry["start"], entry["stop"], entry["step"])
+            says_more = entry["name"] is not None or labels not in (range(rows), range(1, rows + 1))
             # Another program may have kept the description and dropped some rows.
-            if len(labels) == rows and (entry["name"] is not None or labels != range(rows)):
+            if says_more and len(labels) == rows:
                 return entry
     return None
 

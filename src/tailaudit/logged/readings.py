@@ -31,7 +31,7 @@ class Settled:
 
 @dataclass(frozen=True)
 class _Other:
-    """Another reading. `usual` and `instead` each say "if ...", and end with their option."""
+    """Another reading. `usual` and `instead` each say "if ...", and name their option."""
 
     log: Log
     usual: str
@@ -116,8 +116,8 @@ def _other_copies(log: Log) -> _Other | None:
         return None
     return _Other(
         replace(log, distinct=np.union1d(log.distinct_runs(), log.near_copies)),
-        f"if {len(log.near_copies):,} runs that repeat others but for rounding or length are "
-        "copies (then log runs with other seeds)",
+        f"if {len(log.near_copies):,} runs are copies, as they differ from others only in "
+        "rounding or length",
         "if nearly equal runs are independent (--allow-copies)",
     )
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
 
+from tailaudit.pipeline import interrupts
 from tailaudit.pipeline.status import condense
 from tailaudit.pipeline.workflow import Audit, typed_config
 
@@ -15,6 +16,8 @@ ENVIRONMENT = str(ROOT / "envs" / "tailaudit.yaml")
 report: "workflow/report/workflow.rst"
 
 
+if workflow.is_main_process:
+    interrupts.end_on_ctrl_c()
 audit = Audit(typed_config(workflow.config_settings), leads=workflow.is_main_process)
 status = condense(logger, workflow.output_settings) if workflow.is_main_process else None
 config.update(audit.settings.model_dump(mode="json"))
@@ -38,6 +41,9 @@ include: "workflow/rules/examples.smk"
 
 
 onstart:
+    interrupts.tidying.append(workflow.persistence.unlock)
+    if not workflow.local_exec:
+        interrupts.unwind_on_ctrl_c()
     audit.reserve_folder()
     shell.prefix(audit.shell_prefix(OWN_PYTHON, warm=True))
     if status:

@@ -16,6 +16,7 @@ dependencies:
   - openpyxl >=3.1
   - pandas >=2.2
   - pillow >=10
+  - psutil >=5.9
   - pyarrow >=17
   - pydantic >=2.9
   - python-flint >=0.7

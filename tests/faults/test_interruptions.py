@@ -6,7 +6,9 @@ import threading
 import time
 
 import numpy as np
+import pytest
 
+from tailaudit import InputError
 from tailaudit.papers.chou2022.dice.claim import dice_experiment
 from tailaudit.pipeline.locks import alone, join_folder
 from tailaudit.settings import Settings
@@ -37,7 +39,8 @@ def test_kill_and_ctrl_c_change_nothing_nor_do_shards_and_cores(dice, unbuilt, m
         process = unbuilt.start(SHARDS, cores=2)
         wait_for(pattern, unbuilt, process)
         if "runs" in pattern:
-            join_folder().close()  # As a second run would, which must leave a live run's lock.
+            with pytest.raises(InputError, match="another run"):  # It must leave a live run's lock.
+                join_folder()
             assert any(unbuilt.folder.glob(".snakemake/locks/*"))
         send(process.pid, how)
         assert process.wait() != 0
@@ -58,7 +61,8 @@ def test_a_lock_is_removed_only_if_its_run_is_known_to_be_dead(tmp_path, monkeyp
     with join_folder():
         lock.parent.mkdir()
         lock.touch()
-        join_folder().close()
+        with pytest.raises(InputError, match="another run"):
+            join_folder()
         assert lock.exists()
     with monkeypatch.context() as elsewhere:
         elsewhere.setattr("socket.gethostname", lambda: "another machine")

@@ -12,6 +12,7 @@ import typer
 
 from tailaudit.cli import certify, check, claims, cost, data, export, new, run, show, tail, verify
 from tailaudit.errors import BAD_INPUT, FAILED, INTERRUPTED, InputError, describe_failure
+from tailaudit.pipeline.interrupts import end_on_ctrl_c
 
 app = typer.Typer(
     help="Replicate and audit high-probability convergence claims.",
@@ -56,7 +57,9 @@ for commands in sorted(Path(__file__).parents[1].glob("papers/*/commands.py")):
 
 def main(arguments: list[str] | None = None) -> int:
     """Exit status: 0 done, 1 refuted or not verified, 2 bad input, 3 undecided, 4 failed."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        end_on_ctrl_c()
+        arguments = sys.argv[1:]
     os.environ["VECLIB_MAXIMUM_THREADS"] = "1"  # Apple's BLAS, which threadpoolctl cannot limit.
     if sys.stdout is None:
         return _complain("cannot write the output: standard output is closed", FAILED)

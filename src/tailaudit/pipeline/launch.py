@@ -1,10 +1,13 @@
 """Start Snakemake for `tailaudit run`, and put its failures into tailaudit's terms."""
 
+import io
 import logging
 import os
 import re
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 
 from tailaudit.errors import FAILED, InputError
@@ -37,7 +40,8 @@ def run_workflow(arguments: list[str]) -> int:
 
     logger.addFilter(is_shown)
     sys.argv[1:] = [*options, *targets]
-    parser, parsed = cli.parse_args(sys.argv[1:])
+    with _without_profile_notice():
+        parser, parsed = cli.parse_args(sys.argv[1:])
     if cli.args_to_api(parsed, parser):
         return 0
     if unknown:
@@ -46,6 +50,17 @@ def run_workflow(arguments: list[str]) -> int:
             "file that `tailaudit claims` names, which is below results/SCALE/ at another scale"
         )
     return FAILED
+
+
+@contextmanager
+def _without_profile_notice() -> Iterator[None]:
+    """Snakemake names the profile at every start, though the user has chosen none."""
+    said = io.StringIO()
+    try:
+        with redirect_stderr(said):
+            yield
+    finally:
+        print(re.sub(r"Using workflow specific .*\n", "", said.getvalue()), end="", file=sys.stderr)
 
 
 def _check_config(options: list[str], files: list[Path], assignments: list[str]) -> None:

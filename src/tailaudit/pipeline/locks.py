@@ -9,21 +9,29 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
+from tailaudit.errors import InputError
+
 FOLDER = Path(".snakemake", "tailaudit")
 _SNAKEMAKE_LOCKS = Path(".snakemake", "locks")
 
 
 def join_folder() -> IO[str]:
-    """Count as a live run while the returned file is open, and unlock after a killed one.
+    """Be this folder's only run while the returned file is open, and unlock after a killed one.
 
-    Snakemake's lock is a plain file, which outlives a killed run. It is removed here if no run is
-    alive. Some file systems do not show other machines' locks, so it is left alone if the last
-    run was on another machine, or if there are no locks at all.
+    Snakemake's lock is a plain file, which outlives a killed run. Some file systems do not show
+    other machines' locks, so it is left alone if the last run was on another machine, or if there
+    are no locks at all.
     """
     FOLDER.mkdir(parents=True, exist_ok=True)
     file = (FOLDER / "running").open("a+", encoding="utf-8")
     with suppress(OSError):
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.close()
+            raise InputError(
+                f"another run is at work in {Path.cwd()}; wait for it to end, or stop it"
+            ) from None
         file.seek(0)
         if file.read() == socket.gethostname():
             shutil.rmtree(_SNAKEMAKE_LOCKS, ignore_errors=True)
@@ -31,8 +39,6 @@ def join_folder() -> IO[str]:
             file.truncate(0)
             file.write(socket.gethostname())
             file.flush()
-    with suppress(OSError):
-        fcntl.flock(file, fcntl.LOCK_SH)
     return file
 
 

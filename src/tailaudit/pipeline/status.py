@@ -14,7 +14,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from tailaudit.errors import BAD_INPUT, FAILED
+from tailaudit.errors import BAD_INPUT, FAILED, INTERRUPTED
 
 _ROUTINE_EVENTS = ("resources_info", "run_info", "job_started", "job_finished", "progress")
 _ROUTINE_TEXT = re.compile(
@@ -22,7 +22,7 @@ _ROUTINE_TEXT = re.compile(
     r"|Complete log|Elapsed time|Job \d+ has been submitted|Job rate limit"
     r"|Shutting down|Exiting because a job"
     # A job that ends with one of our statuses has said why.
-    rf"|RuleException:\n(?s:.*) job \w+ .* exit status [{BAD_INPUT}{FAILED}]\."
+    rf"|RuleException:\n(?s:.*) job \w+ .* exit status ({BAD_INPUT}|{FAILED}|{INTERRUPTED})\."
 )
 _MOST_NAMED = 4
 # Seconds between lines that are not redrawn. They grow with the run, so a long one prints few.

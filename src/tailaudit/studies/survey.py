@@ -6,6 +6,7 @@ A survey is stored under the bound's shape, so claims that differ in their const
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from tailaudit.simulation.limits import COMMAND, WORKFLOW, Request, TooLargeErro
 from tailaudit.simulation.streams import seed_sequence
 from tailaudit.storage import read_table, write_table
 from tailaudit.studies.bounds import StudyBound, admitted_points, some_member, space_of
+from tailaudit.studies.climb import CLIMB_TRIES, climb
 from tailaudit.studies.family import Member, Value
 from tailaudit.studies.load import blaming
 from tailaudit.studies.measure import Measured, at_checkpoints, at_every_step
@@ -101,8 +103,9 @@ class Survey:
         dynamic = bound.dynamic(some_member(bound.file, self.is_control), self.is_control)
         each = dynamic.step_overhead + dynamic.size()[0]
         tries, finalists = 0, 1
-        if bound.study.family(self.is_control).ranges:
+        if ranges := bound.study.family(self.is_control).ranges:
             tries, finalists = effort.landmarks + effort.population * effort.generations, 2
+            tries += CLIMB_TRIES * len(ranges) * len(bound.study.deltas)
         search = tries * (effort.runs * each + _NUMPY_STEP * dynamic.is_numpy)
         fresh = finalists * (effort.fresh_runs * (each + _JUDGING) + _NUMPY_STEP)
         return 1e-9 * sum(T * (search + len(deltas) * fresh) for T, deltas in self._groups())
@@ -193,7 +196,8 @@ class Survey:
         members: dict[tuple[float, ...], Member] = {}
         scores: dict[tuple[float, ...], np.ndarray] = {}
 
-        def hardness(parameters: Parameters) -> float:
+        def hardness(parameters: Parameters, which: int | slice = slice(None)) -> float:
+            """At the hardest of these deltas."""
             if (key := tuple(parameters.values())) not in scores:
                 member = family.member({**self.cell, **parameters}, horizon, deltas[0])
                 with blaming(bound.file.path, family.name_of(member)):
@@ -205,9 +209,12 @@ class Survey:
                 )
                 members[key] = member
                 scores[key] = np.array([_score(bound, each.needs) for each in found])
-            return float(scores[key].mean(axis=1).max())
+            return float(scores[key].mean(axis=1)[which].max())
 
         evolve(hardness, space, effort.population, effort.generations, rng, [p for p, _ in starts])
+        for index in () if self.is_control else range(len(deltas)):
+            best = max(scores, key=lambda key: scores[key][index].mean())
+            climb(partial(hardness, which=index), space, best)
         order = sorted(scores, key=lambda key: -scores[key].mean(axis=1).max())
         table, finalists = np.array([scores[key] for key in order]), defaultdict(set)
         for delta, indices in zip(deltas, table.argmax(axis=0).tolist(), strict=True):

@@ -88,3 +88,18 @@ def test_bad_input_gets_one_line(check, sign, arguments, message):
     status, error = check(sign * uniform(5), *arguments)
     assert (status, error.count("\n")) == (2, 1)
     assert message in error
+
+
+@pytest.mark.parametrize(
+    ("scale", "verdict", "words"),
+    [
+        (20 + np.log(T), "inconclusive", "grows without levelling off"),
+        (1.2 - 0.2 / T, "supported", "rises and levels off"),
+        (T**-0.1, "supported", "falls"),
+        (T**0, "supported", "does not grow"),
+    ],
+)
+def test_sure_growth_is_supported_only_if_it_levels_off(check, scale, verdict, words):
+    found = check(uniform(8000) * scale, "C/T", *RATE)[1]
+    assert found["verdict"] == verdict
+    assert f" {words}" in found["summary"]

@@ -450,3 +450,65 @@ def test_a_count_may_equal_its_bound(formula, verdict):
 
 DOUBLE_HEADS = """type("Twice", (Coin,), dict(step=lambda self, s, streams, t: s.update(
     heads=s["heads"] + 2)))(1)"""
+
+
+# The sign of theta is guessed from one normal number, whose mean is 20 theta.
+GUESS = """type("Guess", (Noise,), dict(step=lambda self, s, streams, t: s.update(
+    X=abs(self.scale) * (20 * abs(self.scale) + streams.normal() < 0))))"""
+
+
+@pytest.mark.parametrize("ends", [(-5, 5), (-3, 0.01), (-0.02, 7)])
+def test_a_failure_just_short_of_a_cliff_near_zero_is_found(ends):
+    result = audit(
+        'Bound("0.085", event="last")',
+        dynamic=f"Family({GUESS}, scale={ends})",
+        control="Noise(9)",
+        horizon=1,
+        runs=16384,
+        deltas=[0.01],
+    )
+    theta = abs(result.counterexample.parameters["scale"])
+    assert theta > 0.085 and norm.sf(20 * theta) > 0.01
+
+
+def rate_over(scale, parameters):
+    bound = 'Bound("C/sqrt(T)", event="last", constants={"C": None})'
+    family = f"Family(lambda x: Noise({scale}, -0.5), {parameters})"
+    return audit(bound, dynamic=family, **RATE | {"horizon": [1, 10, 100]})
+
+
+@pytest.mark.parametrize(
+    ("scale", "parameters", "variable", "exponent"),
+    [
+        ("x**-2", "x=(0.001, 1)", "(1/x)", 2),
+        ("x**-0.5", 'x=(0, 1), assume="x > 0"', "(1/x)", 0.5),
+        ("x", "x=(1, 100)", "x", 1),
+        ("-x", "x=[-100, -10, -1]", "|x|", 1),
+        ("1/(1 - x)", "x=[0.9, 0.99, 0.999]", "(1/(1 - x))", 1),
+        ("1/(1 - x)", "x=(0, 0.99)", "(1/(1 - x))", 1),
+        ("1/(x - 1)", "x=[1.001, 1.1, 2]", "(1/(x - 1))", 1),
+        ("1/(0.3 - x)", 'x=(0, 1), assume="x < 0.3"', "(1/(0.3 - x))", 1),
+        ("1/(2 - x)", "x=[1.9, 1.99]", "(1/(2 - x))", 1),
+    ],
+)
+def test_a_rate_is_followed_to_the_ends_of_ranges_and_lists(scale, parameters, variable, exponent):
+    result = rate_over(scale, parameters)
+    trend = next(t for t in of_kind(result, "growth")[0].trends if t.variable == variable)
+    assert result.printed.verdict == "inconclusive"
+    assert 0.2 < trend.lower < exponent < trend.upper
+    assert f"like {variable}^" in result.summary
+    assert is_drawn(result)
+
+
+@pytest.mark.parametrize(
+    ("scale", "parameters"),
+    [("x", "x=(0, 1)"), ("(x*(1 - x))**0.5", "x=[0.01, 0.1, 0.5]"), ("1/x", "x=(1, 50)")],
+)
+def test_a_constant_that_is_largest_at_an_ordinary_end_is_supported(scale, parameters):
+    assert rate_over(scale, parameters).printed.verdict == "supported"
+
+
+def test_a_logarithm_in_a_listed_parameter_is_growth():
+    result = rate_over("np.log(x)", "x=[100, 10**4, 10**6]")
+    assert result.printed.verdict == "inconclusive"
+    assert "grows without levelling off" in result.summary

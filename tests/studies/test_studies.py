@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
-from scipy.stats import binom, norm
+from scipy.stats import binom, gamma, norm
+from scipy.stats import t as student
 
 from tailaudit import InputError, sample
 from tailaudit.audit.bounds import bounds_path, write_bounds
@@ -442,3 +443,56 @@ def test_a_loop_of_ones_own_is_tried_in_a_full_batch():
     write(*edits, (GRADIENT, f"{GRADIENT}; gradient *= min(1, 7 / np.linalg.norm(gradient))"))
     with pytest.raises(InputError, match="never mix the runs"):
         plan()
+
+
+def write_mean_of(noise, formula, *edits):
+    """X_t is the square of a mean of t such numbers."""
+    write(
+        ("horizon=1000", "horizon=50"),
+        ("streams.signs(1)[0]", noise),
+        ("/ t, -1, 1)", "/ t, -1e30, 1e30)"),
+        (BOUND, f'"{formula}"'),
+        *edits,
+    )
+
+
+def test_a_deep_failure_at_an_early_step_alone_is_refuted_there():
+    def chance(t):
+        return gamma.sf(t + math.sqrt(4 * t * math.log(2e4)), t)
+
+    assert chance(50) < 1e-5 < 5e-4 < chance(1)
+    noise, deep = "(-np.log1p(-streams.uniform()) - 1)", ("sure=1", "deep_deltas=[1e-4]")
+    write_mean_of(noise, "4*log(2/delta)/t", deep)
+    (result,) = judged()
+    (test,) = [e for e in result.printed.evidence if e.kind == "deep tail" and e.step]
+    assert (result.printed.verdict, result.counterexample.T) == ("refuted", 50)
+    assert 1e-4 < test.lower < chance(result.counterexample.step) < test.upper
+    assert [f.passed for f in verify_result(result, all_study_claims()[0])] == [True, True]
+
+    write_mean_of(noise, "4*log(2/delta)/t", deep, ('"last")', '"last", first_step=20)'))
+    (result,) = judged()
+    assert chance(20) < 1e-4 and result.printed.verdict == "supported"
+    assert "at t = 50 and at 3 earlier steps from t = 20" in result.summary
+
+
+STUDENT = "streams.normal() / np.sqrt(sum(streams.normal() ** 2 for _ in range(3)))"
+
+
+@pytest.mark.parametrize(
+    ("noise", "formula", "verdict"),
+    [
+        (STUDENT, "8*log(2/delta)/T", "inconclusive"),
+        (STUDENT, "1/(delta*T)", "supported"),  # Chebyshev's inequality
+        (f"np.clip({STUDENT}, -2, 2)", "8*log(2/delta)/T", "supported"),  # Hoeffding's
+    ],
+)
+def test_a_power_law_of_several_draws_blocks_the_bounds_that_it_breaks(noise, formula, verdict):
+    write_mean_of(noise, formula, ("sure=1", "runs=2048, deltas=[0.1], deep_deltas=[1e-8]"))
+    (result,) = judged()
+    assert result.printed.verdict == verdict
+    if verdict == "inconclusive":
+        one_jump = 50 * 2 * student.sf(math.sqrt(3 * 8 * 50 * math.log(2e8)), 3)
+        (test,) = deep_tails(result, "extrapolation")
+        # The exponent's standard error of 6% makes one of a factor 1.4 in this chance.
+        assert one_jump / 4 < test.estimate < 4 * one_jump
+        assert "power-law tail" in result.summary

@@ -151,6 +151,7 @@ class DeepTailTest(Record):
     """A probability bound against an estimate of a rare event, of which only `lower` is rigorous.
 
     Forcing that finds too little to matter has no estimate, and that is no `failure`.
+    Extrapolation has an estimate and no limits.
     """
 
     kind: Literal["deep tail"] = "deep tail"
@@ -162,11 +163,13 @@ class DeepTailTest(Record):
     lower: float
     upper: float
     failure: str | None  # why there is no estimate
-    method: Literal["splitting", "forcing"] = "splitting"
+    method: Literal["splitting", "forcing", "extrapolation"] = "splitting"
     informative: bool = True
     smallest_constant: float | None = None  # with less, this test might not pass
     parameters: Parameters | None = None
     horizon: int | None = None
+    step: int | None = None  # the one that was tried, if it lies before the horizon
+    earlier_steps: list[int] = []  # at which the same method found no failure
 
 
 class MeanTest(Record):
@@ -212,7 +215,8 @@ class Trend(Record):
     """The needed constant goes like `variable`^`exponent`, as that runs from `start` to `end`.
 
     `where` names what is held fixed. A limit is None where the runs give none. An exponent up to
-    `tolerance` is put down to a constant that is still settling.
+    `tolerance` is put down to a constant that is still settling, unless the growth `is_steady`:
+    sure, and not levelling off.
     """
 
     variable: str
@@ -224,6 +228,7 @@ class Trend(Record):
     upper: float | None
     tolerance: float
     must_be_level: bool = False
+    is_steady: bool = False
 
 
 class GrowthTest(Record):

@@ -1,28 +1,82 @@
-"""How the constant that a bound needs changes with the horizon, delta and the listed parameters."""
+"""How the constant that a bound needs changes with the horizon, delta and the parameters."""
 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from tailaudit.audit.evidence import Needed, Trend
-from tailaudit.audit.scope import parameters_in_words
+from tailaudit.audit.scope import parameters_in_words, value_in_words
 from tailaudit.tails.needs import HUGE
 
 #: The needed constant must be level from a horizon this many times shorter than the longest.
 SPAN = 100
 # A true bound's constant is often still rising to its limit. These exponents are allowed for that.
-_TOLERANCE_IN_T, _TOLERANCE_IN_PARAMETERS = 0.05, 0.2
+_TOLERANCE_IN_T, _TOLERANCE_IN_PARAMETERS, _TOLERANCE_IN_DELTA = 0.05, 0.2, 0.15
+# Growth levels off if its rise in a decade falls by this factor from one decade to the next.
+_LEVELLING = 0.5
+#: An exponent this small is rounding, where the runs are all alike.
+NO_GROWTH = 1e-6
 IN_DELTA = "log(1/delta)"
+
+#: A row, after the value of the variable in which its growth is measured.
+Point = tuple[float, Needed]
+
+
+@dataclass(frozen=True)
+class Approach:
+    """A parameter on its way to a `limit`, which it nears from below if `sign` is 1."""
+
+    name: str
+    limit: float
+    sign: int
+
+    @classmethod
+    def past(cls, name: str, end: float, sign: int) -> Iterator["Approach"]:
+        """The limits that the last value of a list or a range may stand for.
+
+        They are infinity and 0, then 1 from beyond 1/2, and the round number that it falls just
+        short of, as 1.99 does of 2.
+        """
+        outwards = sign * end
+        limits = {math.inf} if outwards > 1 else {0.0} if -1 < outwards < 0 else set()
+        if 0.5 < outwards < 1 or -1.5 < outwards < -1:
+            limits.add(math.copysign(1, outwards))
+        if 0 < (rounded := float(f"{outwards:.1g}")) - outwards < 0.051 * abs(outwards):
+            limits.add(rounded)
+        yield from (cls(name, sign * limit + 0.0, sign) for limit in sorted(limits))
+
+    @property
+    def variable(self) -> str:
+        """What grows without bound on the way."""
+        name, limit = self.name, value_in_words(abs(self.limit))
+        if math.isinf(self.limit):
+            return name if self.sign > 0 else f"|{name}|"
+        if self.limit == 0:
+            return f"(1/{name})" if self.sign < 0 else f"(1/|{name}|)"
+        if self.limit < 0:
+            return f"(1/|{name} + {limit}|)"
+        return f"(1/({limit} - {name}))" if self.sign > 0 else f"(1/({name} - {limit}))"
+
+    def size(self, value: float) -> float:
+        """The `variable` at this value; not positive if the value is not on the way."""
+        if math.isinf(self.limit):
+            return self.sign * value
+        return self.sign / (self.limit - value) if value != self.limit else 0
+
+    def value(self, size: float) -> float:
+        """Undoes `size`."""
+        return self.sign * size if math.isinf(self.limit) else self.limit - self.sign / size
 
 
 def trends_in_horizon(needed: Sequence[Needed], variable: str = "T") -> Iterator[Trend]:
     """Over the last two decades or more, and over the last two horizons."""
     for where, rows in series(needed, "T").items():
-        spans = [row for row in rows if SPAN * row.horizon <= rows[-1].horizon][-1:]
-        for start in [*spans, *(row for row in rows[-2:-1] if row not in spans)]:
-            ends = start.horizon, rows[-1].horizon
-            found = _trend(variable, where, start, rows[-1], ends, _TOLERANCE_IN_T)
+        points: list[Point] = [(row.horizon, row) for row in rows]
+        spans = [i for i, row in enumerate(rows) if SPAN * row.horizon <= rows[-1].horizon][-1:]
+        for start in sorted({*spans, len(rows) - 2} - {-1}):
+            found = _trend(variable, where, points, start, _TOLERANCE_IN_T)
             yield found.model_copy(update={"must_be_level": start in spans})
 
 
@@ -32,24 +86,31 @@ def trends_in_delta(needed: Sequence[Needed]) -> Iterator[Trend]:
     Even an exactly Gaussian quantile gains on its rate like log(1/delta)^(1/log(1/delta)).
     """
     for where, rows in series(_longest(needed), "delta").items():
-        if len(rows) > 1:
-            ends = -math.log(rows[1].delta or 1), -math.log(rows[0].delta or 1)
-            yield _trend(IN_DELTA, where, rows[1], rows[0], ends, 0.15 + 1 / ends[0])
+        if len(points := [(-math.log(row.delta or 1), row) for row in reversed(rows)]) > 1:
+            gain = 1 / points[-2][0]
+            yield _trend(IN_DELTA, where, points, len(points) - 2, _TOLERANCE_IN_DELTA + gain, gain)
 
 
-def trends_in_parameters(needed: Sequence[Needed]) -> Iterator[Trend]:
-    """At the longest horizon: as a parameter above 1 grows, and as one below 1 shrinks."""
+def trends_in_lists(needed: Sequence[Needed]) -> Iterator[Trend]:
+    """At the longest horizon, towards each limit that an end of a list may stand for."""
     for name in needed[0].listed:
         for where, rows in series(_longest(needed), name).items():
             x: list[Any] = [row.listed[name] for row in rows]
             if len(rows) < 2 or any(isinstance(value, str | bool) for value in x):
                 continue
-            if x[-1] > 1 and x[-2] > 0:
-                ends = x[-2], x[-1]
-                yield _trend(name, where, rows[-2], rows[-1], ends, _TOLERANCE_IN_PARAMETERS)
-            if 0 < x[0] < 1:
-                ends = 1 / x[1], 1 / x[0]
-                yield _trend(f"(1/{name})", where, rows[1], rows[0], ends, _TOLERANCE_IN_PARAMETERS)
+            for sign, (before, end) in ((1, x[-2:]), (-1, x[1::-1])):
+                # A list such as 0.9, 0.99, 1 also leads to its own end.
+                own = [way for way in Approach.past(name, before, sign) if way.limit == end]
+                for way in (*Approach.past(name, end, sign), *own):
+                    yield from trends_towards(way, where, rows)
+
+
+def trends_towards(way: Approach, where: str, rows: Sequence[Needed]) -> Iterator[Trend]:
+    """Between the two rows that are nearest to the limit, if two are on the way there."""
+    sized = [(way.size(float(row.parameters[way.name])), row) for row in rows]
+    points = sorted((point for point in sized if point[0] > 0), key=lambda point: point[0])
+    if len(points) > 1:
+        yield _trend(way.variable, where, points, len(points) - 2, _TOLERANCE_IN_PARAMETERS)
 
 
 def coordinates(row: Needed) -> dict[str, Any]:
@@ -78,26 +139,47 @@ def _longest(needed: Sequence[Needed]) -> list[Needed]:
 def _trend(
     variable: str,
     where: str,
-    first: Needed,
-    last: Needed,
-    ends: tuple[float, float],
+    points: Sequence[Point],
+    start: int,
     tolerance: float,
+    expected: float = NO_GROWTH,
 ) -> Trend:
-    """Growth only withholds support, so an estimate may stand in for a missing upper limit."""
+    """From the point `start` to the last. Only an exponent above the `expected` one is growth.
+
+    Growth only withholds support, so an estimate may stand in for a missing upper limit.
+    """
+    (near, first), (far, last) = points[start], points[-1]
 
     def exponent(before: float, after: float | None) -> float | None:
         if after is None or min(before, after) <= 0 or before >= HUGE:
             return None
-        return math.log(after / before) / math.log(ends[1] / ends[0])
+        return math.log(after / before) / math.log(far / near)
 
+    lower = exponent(first.upper or first.estimate, last.lower)
     needs_nothing = last.upper is not None and last.upper <= 0
+    # A constant that rises from 0 has no exponent.
+    is_sure = first.upper is not None and first.upper <= 0 < last.lower < HUGE
+    is_sure |= lower is not None and lower > expected
     return Trend(
         variable=variable,
         where=where,
-        start=ends[0],
-        end=ends[1],
+        start=near,
+        end=far,
         exponent=exponent(first.estimate, last.estimate),
-        lower=exponent(first.upper or first.estimate, last.lower),
+        lower=lower,
         upper=0 if needs_nothing else exponent(first.lower, last.upper),
         tolerance=tolerance,
+        is_steady=is_sure and not _levels_off(points[max(0, min(start, len(points) - 3)) :]),
     )
+
+
+def _levels_off(points: Sequence[Point]) -> bool:
+    """By the first, the middle and the last of them. Two points cannot show it."""
+    if len(points) < 3:
+        return False
+    centre = points[0][0] * points[-1][0]
+    middle = min(points[1:-1], key=lambda point: abs(math.log(point[0] ** 2 / centre)))
+    x = [math.log10(size) for size, _ in (points[0], middle, points[-1])]
+    y = [row.estimate for _, row in (points[0], middle, points[-1])]
+    before, after = ((y[i + 1] - y[i]) / (x[i + 1] - x[i]) for i in (0, 1))
+    return after <= max(0, before) * _LEVELLING ** ((x[2] - x[0]) / 2)

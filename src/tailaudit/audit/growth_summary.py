@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tailaudit.audit.constant import rounded_up
 from tailaudit.audit.evidence import GrowthTest, Trend
-from tailaudit.audit.growth import IN_DELTA, SPAN
+from tailaudit.audit.growth import IN_DELTA, NO_GROWTH, SPAN
 from tailaudit.audit.instances import NO_CONTROL, NO_SURE
 from tailaudit.audit.result import Judgement
 from tailaudit.audit.scope import deltas_in_words, horizons_in_words, joined, parameters_in_words
@@ -28,8 +28,8 @@ def account_of_growth(test: GrowthTest, verdict: str) -> Iterator[str]:
     name = test.constant_name
     spans = [trend for trend in test.trends if trend.must_be_level]
     if growing := _steepest([trend for trend in test.trends if grows(trend)]):
-        like = "; and like ".join(f"{power(trend)} ({_details(trend)})" for trend in growing)
-        yield f"Inconclusive: the needed constant {name} grows like {like}."
+        like = "; and ".join(f"{_growth(trend)} ({_details(trend)})" for trend in growing)
+        yield f"Inconclusive: the needed constant {name} grows {like}."
         yield "Runs cannot refute a claim for some constant, since the growth might stop."
     elif unsure := _steepest(list(filter(seems_to_grow, test.trends))):
         yield (
@@ -40,6 +40,22 @@ def account_of_growth(test: GrowthTest, verdict: str) -> Iterator[str]:
         yield from _level(test, spans, name, verdict)
     else:
         yield f"Inconclusive: {_lacking(test, spans, name)}."
+
+
+def course(trend: Trend) -> str:
+    """What a constant does that has not been found to grow."""
+    if trend.lower is not None and trend.lower > NO_GROWTH:
+        return (
+            "rises within the allowance" if trend.variable == IN_DELTA else "rises and levels off"
+        )
+    return "falls" if trend.upper is not None and trend.upper < -NO_GROWTH else "does not grow"
+
+
+def _growth(trend: Trend) -> str:
+    if trend.lower is None:
+        return f"from 0 with {trend.variable}"
+    slowly = "without levelling off, " * (trend.lower <= trend.tolerance)
+    return f"{slowly}like {power(trend)}"
 
 
 def power(trend: Trend) -> str:
@@ -59,7 +75,8 @@ def exponent_limits(trend: Trend) -> str:
 def span_in_words(trend: Trend) -> str:
     if trend.variable == IN_DELTA:
         return f"from delta = {math.exp(-trend.start):.3g} to {math.exp(-trend.end):.3g}"
-    return f"from {trend.variable.strip('()')} = {trend.start:,.7g} to {trend.end:,.7g}"
+    variable = trend.variable[1:-1] if trend.variable.startswith("(") else trend.variable
+    return f"from {variable} = {trend.start:,.7g} to {trend.end:,.7g}"
 
 
 def _details(trend: Trend) -> str:
@@ -80,9 +97,9 @@ def _level(test: GrowthTest, spans: list[Trend], name: str, verdict: str) -> Ite
     deltas = [row.delta for row in limited if row.delta]
     where = f"{deltas_in_words(deltas)} and " * bool(deltas)
     where += horizons_in_words(row.horizon for row in limited)
-    worst = max(spans, key=lambda trend: trend.upper or 0)
+    worst = max(spans, key=lambda trend: ((trend.lower or 0) > NO_GROWTH, trend.upper or 0))
     found = (
-        f"the needed constant does not grow {span_in_words(worst)} (exponent "
+        f"the needed constant {course(worst)} {span_in_words(worst)} (exponent "
         f"{exponent_limits(worst)}), and {name} = {rounded_up(max(0, hardest.upper or 0)):g} "
         f"passes at {where}"
     )
@@ -94,7 +111,7 @@ def _level(test: GrowthTest, spans: list[Trend], name: str, verdict: str) -> Ite
         yield f"Inconclusive: {found}, but the control's does not surely grow either."
     if hardest.parameters:
         yield f"The hardest instance is {parameters_in_words(hardest.parameters)}."
-    limit = math.ceil(100 * max(worst.upper or 0, worst.tolerance)) / 100
+    limit = math.ceil(100 * max(worst.tolerance, *(trend.upper or 0 for trend in spans))) / 100
     start = max(worst.start, 3)  # Where log log T turns positive.
     slow = [
         text

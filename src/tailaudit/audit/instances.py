@@ -39,11 +39,12 @@ def counterexample(evidence: Sequence[Evidence]) -> FailingInstance | None:
     horizon = fields.get("horizon")
     if isinstance(item, DeepTailTest) and horizon is None:
         horizon = max((e.horizon for e in evidence if isinstance(e, TailTest)), default=None)
+    step = item.step if isinstance(item, DeepTailTest) else fields.get("first_failure")
     return FailingInstance(
         parameters=fields["parameters"] or {},
         T=horizon,
         delta=item.delta,
-        step=fields.get("first_failure") or horizon,
+        step=step or horizon,
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from tailaudit.audit.advice import why_undecided
 from tailaudit.audit.constant import passing_constant, rounded_down
+from tailaudit.audit.deep_summary import deep_doubt, deep_tests_in_words
 from tailaudit.audit.evidence import (
     Counterexample,
     DeepTailTest,
@@ -118,7 +119,12 @@ def _outcome(judgement: Judgement, given: list[str], *, has_repair: bool) -> str
             slack = max(0.0, min(test.least_slack or 0.0 for test in tests))
             cases = sum(test.cases for test in tests)
             return f"Supported on {cases:,} cases; the least relative slack is {slack:.2g}."
-    return " ".join([f"Inconclusive: {_what_it_would_take(judgement)}.", *_deep_tests(judgement)])
+    return " ".join(
+        [
+            f"Inconclusive: {_what_it_would_take(judgement)}.",
+            *deep_tests_in_words(judgement.evidence),
+        ]
+    )
 
 
 def _proof(judgement: Judgement, given: list[str], *, ordinary_only: bool, where: str = "") -> str:
@@ -161,7 +167,7 @@ def _support(judgement: Judgement, *, ordinary_only: bool) -> str:
             f"runs gain on the bound like $t^{test.room_shrinks_like:g}$, and at that rate it "
             f"would fail by about t = {test.room_ends_at:,}."
         )
-    return " ".join([*sentences, *_deep_tests(judgement)])
+    return " ".join([*sentences, *deep_tests_in_words(judgement.evidence)])
 
 
 def _constant(judgement: Judgement, ordinary_only: bool, lead: str = "; ") -> str:
@@ -177,29 +183,6 @@ def _constant(judgement: Judgement, ordinary_only: bool, lead: str = "; ") -> st
     if forced := found.forced:
         reason = f" ({forced.description} needs about that much at $delta$ = {forced.delta:g})"
     return f"{lead}{change} at {deltas_in_words(found.deltas)}{reason}"
-
-
-def _deep_tests(judgement: Judgement) -> Iterator[str]:
-    deep = [e for e in judgement.evidence if isinstance(e, DeepTailTest) and e.informative]
-    tests = honest_tests(judgement.evidence)
-    when = ""
-    if deep and tests[0].event == "last":
-        steps = sorted({e.horizon or tests[0].horizon for e in deep})
-        when = f", at t = {joined([f'{step:,}' for step in steps])}"
-    if any(e.parameters for e in deep):
-        when += ", on one instance for each"
-    for method, how in (("splitting", "Splitting"), ("forcing", "Forcing one draw to an extreme")):
-        own = [e for e in deep if e.method == method]
-        if clear := [e.delta for e in own if not e.failure and not casts_doubt(e)]:
-            yield f"{how} found no failure at {deltas_in_words(clear)}{when}."
-    if failed := [e.delta for e in deep if e.failure and e.method == "splitting"]:
-        yield (
-            f"At {deltas_in_words(failed)} splitting collapsed or never reached the bound, which "
-            "leaves deeper deltas untested."
-        )
-    if unsettled := [e for e in deep if e.failure and e.method == "forcing"]:
-        deltas = deltas_in_words([e.delta for e in unsettled])
-        yield f"At {deltas} heavy tails are untested: {unsettled[0].failure}."
 
 
 def _refutation(judgement: Judgement, has_repair: bool) -> str:
@@ -235,7 +218,7 @@ def _what_it_would_take(judgement: Judgement) -> str:
             case TailTest():
                 return f"{item.description} {scope([item])}, {why_undecided(item, evidence)}"
             case DeepTailTest():
-                return f"{item.description} gives about {item.estimate:.2g}; more runs would decide"
+                return deep_doubt(item)
             case ForcedConstant():
                 return f"{item.description} forces the constant {rounded_down(item.forced):g}"
             case InequalityTest(violations=0):

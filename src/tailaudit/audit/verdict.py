@@ -100,7 +100,7 @@ def passes(test: TailTest | MeanTest) -> bool:
 
 
 def grows(trend: Trend) -> bool:
-    return trend.lower is not None and trend.lower > trend.tolerance
+    return trend.is_steady or (trend.lower is not None and trend.lower > trend.tolerance)
 
 
 def seems_to_grow(trend: Trend) -> bool:
@@ -131,7 +131,8 @@ def casts_doubt(item: Evidence) -> bool:
         case GrowthTest():
             return any(map(seems_to_grow, item.trends))
         case DeepTailTest():
-            return (item.estimate or 0) > item.delta
+            is_lost = item.method == "extrapolation" and item.informative and bool(item.failure)
+            return is_lost or (item.estimate or 0) > item.delta
         case ForcedConstant():
             return item.highest >= item.constant
         case Measurement():

@@ -151,5 +151,5 @@ def _estimates(
         return f"splitting_estimates({event}, {depth:.1f}, rng)", _MOST_SPLITTINGS
     from tailaudit.simulation.forcing import words_drawn  # Numba is slow to import.
 
-    draws = words_drawn(bound.dynamic(member), member.T)
+    draws = words_drawn(bound.dynamic(member), found.step or member.T)
     return f"forcing_estimates({event}, {draws}, runs, rng)", _MOST_FORCED_RUNS

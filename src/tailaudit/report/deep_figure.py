@@ -19,7 +19,7 @@ def deep_figure(settings: Settings, claim_id: str) -> Drawing:
         caption="The chance of crossing the bound against delta; the claim is that it stays below "
         "the line. Sampled limits are exact. For splitting, and for forcing one draw, the lower "
         "limit is rigorous and the upper one approximate, so they can refute a claim and never "
-        "support one.",
+        "support one. An extrapolated power law has no limits, and can only cast doubt.",
         inputs=[path],
         draw=lambda figure: _draw(figure, ClaimResult.read(path)),
         size=(10.5, 3.4),
@@ -37,18 +37,23 @@ def _draw(figure: "Figure", result: ClaimResult) -> None:
 
     axes = figure.subplots()
     axes.plot([least, 1], [least, 1], color=style.PAPER, label="claimed: below $\\delta$")
-    split, forced = ([e for e in reached if e.method == way] for way in ("splitting", "forcing"))
+    split, forced, extrapolated = (
+        [(e, e.estimate) for e in reached if e.method == method]
+        for method in ("splitting", "forcing", "extrapolation")
+    )
     failed = [e for e in deep if e.failure and e.method == "splitting"]
     series: list[tuple[str, str, str, list[tuple[Any, float | None]]]] = [
         ("sampled (upper limit)", style.BLUE, "v", [(e, e.upper) for e in sampled]),
-        ("splitting (estimate)", style.GREEN, "o", [(e, e.estimate) for e in split]),
-        ("one forced draw (estimate)", style.ORANGE, "D", [(e, e.estimate) for e in forced]),
+        ("splitting (estimate)", style.GREEN, "o", split),
+        ("one forced draw (estimate)", style.ORANGE, "D", forced),
+        ("power law (extrapolated)", style.PURPLE, "s", extrapolated),
         ("splitting found no estimate", style.GREY, "x", [(e, None) for e in failed]),
     ]
     for label, colour, marker, points in series:
         for index, (test, value) in enumerate(points):
             lower = max(test.lower, floor)
-            axes.vlines(test.delta, lower, test.upper if value else lower, color=colour)
+            if value and points is not extrapolated:
+                axes.vlines(test.delta, lower, test.upper, color=colour)
             look: Any = {"color": colour, "marker": marker, "linestyle": "none", "clip_on": False}
             axes.plot(test.delta, value or lower, label=None if index else label, **look)
     axes.set(xscale="log", yscale="log", xlim=(least, 1), ylim=(floor, 2))

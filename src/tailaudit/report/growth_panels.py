@@ -1,11 +1,12 @@
 """The constant that a bound needs, against the horizon, delta or a listed parameter."""
 
+import re
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tailaudit.audit.evidence import GrowthTest
-from tailaudit.audit.growth import IN_DELTA, coordinates, series
+from tailaudit.audit.growth import coordinates, series
 from tailaudit.audit.growth_summary import exponent_limits, power
 from tailaudit.report import style
 from tailaudit.tails.needs import HUGE
@@ -50,8 +51,8 @@ def draw_growth(axes: "Axes", test: GrowthTest, name: str) -> None:
         axes.set_xticks([], minor=True)
     axes.set_xlabel(name + f", at T = {longest:,}" * (name != "T"), parse_math=False)
     axes.set_ylabel(f"needed {test.constant_name}", parse_math=False)
-    variables = (IN_DELTA,) if name == "delta" else (name, f"(1/{name})")
-    trends = [t for t in test.trends if t.variable in variables and t.exponent is not None]
+    in_name = [trend for trend in test.trends if name in re.findall(r"\w+", trend.variable)]
+    trends = [trend for trend in in_name if trend.exponent is not None]
     if trends:
         steepest = max(trends, key=lambda trend: (trend.must_be_level, trend.exponent))
         title = f"Steepest: {power(steepest)}\nexponent {exponent_limits(steepest)}"

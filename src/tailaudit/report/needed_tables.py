@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.evidence import Evidence, GrowthTest, MeanTest, Trend
-from tailaudit.audit.growth_summary import exponent_limits, power, span_in_words
+from tailaudit.audit.growth_summary import course, exponent_limits, power, span_in_words
 from tailaudit.audit.scope import parameters_in_words
 from tailaudit.audit.verdict import breaks, grows, is_level, passes, seems_to_grow, supports
 from tailaudit.tails.needs import HUGE
@@ -79,10 +79,9 @@ def _mean_outcome(test: MeanTest, evidence: Sequence[Evidence]) -> str:
 
 
 def _trend_row(trend: Trend, lead: str = "") -> list[str]:
-    outcome = (
-        "grows" if grows(trend) else "undecided" if seems_to_grow(trend) else "no growth found"
-    )
-    if trend.must_be_level and not grows(trend):
-        outcome = "level or falling" if is_level(trend) else "undecided"
+    is_open = not is_level(trend) if trend.must_be_level else seems_to_grow(trend)
+    outcome = "grows" if grows(trend) else "undecided" if is_open else course(trend)
+    if outcome == "does not grow" and not trend.must_be_level:
+        outcome = "no growth found"
     like = "unknown" if trend.exponent is None and trend.lower is None else power(trend)
     return [like, exponent_limits(trend), span_in_words(trend), trend.where, lead + outcome]

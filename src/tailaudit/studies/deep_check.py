@@ -1,9 +1,10 @@
 """A study's bound at its deep deltas: on stored ladders, and aimed at where they leave it open."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -11,24 +12,40 @@ import numpy as np
 from tailaudit.audit.analysis import Analysis
 from tailaudit.audit.claim import Check, Context
 from tailaudit.audit.evidence import DeepTailTest, Evidence
+from tailaudit.audit.verdict import casts_doubt, refutes
+from tailaudit.errors import InputError
 from tailaudit.settings import Settings
 from tailaudit.storage import read_table, write_table
 from tailaudit.studies.bounds import StudyBound
-from tailaudit.studies.deep import CHECK, METHODS, DeepTail, Method
+from tailaudit.studies.deep import CHECK
+from tailaudit.studies.deep_places import Ladders, Place, early_steps
 from tailaudit.studies.family import Member
-from tailaudit.studies.family_deep import deep_case, hardest_admitted
-from tailaudit.studies.heaviest import heaviest
 from tailaudit.studies.measure import Measured
 from tailaudit.studies.survey import Effort, Survey, surveys
 from tailaudit.tails.split import REPETITIONS
-from tailaudit.tightness.trial import is_sound, passing_constant
+from tailaudit.tightness.trial import TOP_GRADE, is_sound, passing_constant
 
 _SECONDS_A_STEP = 1e-7
 
 
 @dataclass(frozen=True)
+class _Stored:
+    """What is stored of one place. `passing` is the least constant that its ladder clears."""
+
+    place: Place
+    passing: float | None
+    is_sound: bool
+    ladder: np.ndarray | None
+
+    @property
+    def trusted_passing(self) -> float | None:
+        """One lucky forced run can weigh enough to raise it far."""
+        return self.passing if self.is_sound or self.place.method != "forcing" else None
+
+
+@dataclass(frozen=True)
 class DeepTails(Check):
-    """A last-iterate event is tried at the horizon.
+    """A test at the horizon speaks for the earlier steps too, unless one of them casts doubt.
 
     The ladders are stored under the bound's shape. A constant that they clear, or that sampling
     has refuted, needs no further runs.
@@ -47,7 +64,8 @@ class DeepTails(Check):
     def seconds(self, settings: Settings) -> float:
         """For one pass of each method."""
         bound, runs = self.bound, Effort.of(self.bound, settings).fresh_runs
-        return _SECONDS_A_STEP * runs * sum(bound.horizons) * len(bound.deep_deltas)
+        steps = sum(horizon + sum(early_steps(bound, horizon)) for horizon in bound.horizons)
+        return _SECONDS_A_STEP * runs * steps * len(bound.deep_deltas)
 
     def analysis(self, settings: Settings) -> Analysis:
         store, inputs = partial(self._store, settings), self.inputs(settings)[1:]
@@ -55,26 +73,30 @@ class DeepTails(Check):
 
     def run(self, context: Context) -> list[Evidence]:
         settings, constant = context.settings, self.bound.constant or 1.0
-        columns, about = read_table(self.path(settings), "ladders")
-        ladders = iter(columns["chances"].reshape(about["ladders"], REPETITIONS, about["rungs"]))
         sampled = self._sampled(settings)
         is_refuted = any(
             each.holds_only_for is None and each.needs.first_failure(constant) for each in sampled
         )
         # A bound that is negative somewhere is no multiple of the ladder's.
         is_scalable = all(each.holds_only_for is None for each in sampled)
-        tests: list[Evidence] = []
-        for entry in about["tails"]:
-            member, method = Member(**entry["member"]), entry["method"]
-            tail, test, passing = self._tail(member, constant, settings), None, None
-            ladder = next(ladders) if entry["has_ladder"] else None
-            if ladder is not None and is_scalable:
-                test = tail.cleared(method, ladder, constant / self._unit)
-                if method == "splitting" or is_sound(ladder, member.delta):
-                    passing = passing_constant(ladder, member.delta)
-            if test := test or (None if is_refuted else tail.aimed(method)):
-                tests.append(self._placed(test, member, passing and passing * self._unit))
-        return tests
+        tests: list[DeepTailTest] = []
+        early: list[_Stored] = []
+        for stored in self._read(settings):
+            place = stored.place
+            if not is_scalable:
+                stored = _Stored(place, None, False, None)
+            test = None
+            if not place.is_early or (stored.passing or math.inf) > constant:
+                tail = place.tail(self.bound, constant, settings)
+                if stored.ladder is not None:
+                    test = tail.cleared(place.method, stored.ladder, constant / self._unit)
+                test = test or (None if is_refuted else tail.aimed(place.method))
+            if test and (not place.is_early or casts_doubt(test) or refutes(test)):
+                tests.append(self._placed(test, stored))
+                is_refuted |= place.is_early and refutes(test)
+            elif place.is_early:
+                early.append(stored)
+        return [_with_early_steps(test, early) for test in tests]
 
     def replay(self, stored: Evidence, settings: Settings) -> Evidence | None:
         if not isinstance(stored, DeepTailTest):
@@ -82,7 +104,10 @@ class DeepTails(Check):
         horizon = stored.horizon or self.bound.horizons[-1]
         member = Member(stored.parameters or {}, horizon, stored.delta)
         self.bound.require_tested(member, self.bound.deep_deltas)
-        return self._tail(member, self.bound.constant or 1.0, settings).aimed(stored.method)
+        if stored.step not in (None, *early_steps(self.bound, horizon)):
+            raise InputError("the study does not test this step")
+        place = Place(stored.method, member, stored.step or horizon)
+        return place.tail(self.bound, self.bound.constant or 1.0, settings).aimed(stored.method)
 
     @property
     def _unit(self) -> float:
@@ -96,36 +121,61 @@ class DeepTails(Check):
     def _sampled(self, settings: Settings) -> list[Measured]:
         return [each for survey in self._surveys(settings) for each in survey.read().measured]
 
-    def _members(self, settings: Settings) -> Iterator[tuple[Method, Member]]:
-        bound, sampled = self.bound, self._sampled(settings)
-        for method in METHODS:
-            for horizon in bound.horizons:
-                for delta in bound.deep_deltas:
-                    if bound.is_plain:
-                        yield method, Member({}, horizon, delta)
-                    elif member := hardest_admitted(bound, sampled, horizon, delta):
-                        is_forced = method == "forcing"
-                        yield (
-                            method,
-                            heaviest(bound, member, settings.seed) if is_forced else member,
-                        )
-
-    def _tail(self, member: Member, constant: float, settings: Settings) -> DeepTail:
-        bound = self.bound
-        first = bound.bound.first_step if bound.event == "uniform" else member.T
-        return DeepTail(deep_case(bound, member, constant, settings), first, member.delta, settings)
-
     def _store(self, settings: Settings, path: Path, threads: int) -> None:
-        entries, ladders = [], []
-        for method, member in self._members(settings):
-            ladder = self._tail(member, self._unit, settings).ladder(method)
-            ladders += [] if ladder is None else [ladder]
-            has_ladder = ladder is not None
-            entries.append({"method": method, "member": vars(member), "has_ladder": has_ladder})
-        shape = {"ladders": len(ladders), "rungs": ladders[0].shape[1] if ladders else 0}
-        write_table(path, "ladders", {"chances": np.ravel(ladders)}, tails=entries, **shape)
+        """Of an early step's ladder, only the constant that passes is kept."""
+        bound, entries = self.bound, []
+        kept: list[np.ndarray] = []
+        ladders = Ladders(bound, self._sampled(settings), self._unit, settings)
+        for horizon, delta in product(bound.horizons, bound.deep_deltas):
+            for place, ladder in ladders.at(horizon, delta):
+                entry = asdict(place) | {"passing": None, "is_sound": False, "ladder": None}
+                if ladder is not None:
+                    passing = passing_constant(ladder, delta)
+                    entry["passing"] = passing and passing * self._unit
+                    entry["is_sound"] = is_sound(ladder, delta)
+                    if not place.is_early or place.method == "extrapolation":
+                        entry["ladder"] = len(kept)
+                        kept.append(ladder)
+                entries.append(entry)
+        write_table(path, "ladders", {"chances": np.ravel(kept)}, tails=entries)
 
-    def _placed(self, test: DeepTailTest, member: Member, passing: float | None) -> DeepTailTest:
-        parameters = None if self.bound.is_plain else dict(member.parameters)
-        place = {"parameters": parameters, "horizon": member.T, "smallest_constant": passing}
-        return test.model_copy(update=place)
+    def _read(self, settings: Settings) -> list[_Stored]:
+        """Those at a horizon come first."""
+        columns, about = read_table(self.path(settings), "ladders")
+        ladders = columns["chances"].reshape(-1, REPETITIONS, TOP_GRADE + 1)
+        found = [
+            _Stored(
+                Place(entry["method"], Member(**entry["member"]), entry["step"]),
+                entry["passing"],
+                entry["is_sound"],
+                None if entry["ladder"] is None else ladders[entry["ladder"]],
+            )
+            for entry in about["tails"]
+        ]
+        return sorted(found, key=lambda stored: stored.place.is_early)
+
+    def _placed(self, test: DeepTailTest, stored: _Stored) -> DeepTailTest:
+        place = stored.place
+        return test.model_copy(
+            update={
+                "parameters": None if self.bound.is_plain else dict(place.member.parameters),
+                "horizon": place.member.T,
+                "step": place.step if place.is_early else None,
+                "smallest_constant": stored.trusted_passing,
+            }
+        )
+
+
+def _with_early_steps(test: DeepTailTest, early: Sequence[_Stored]) -> DeepTailTest:
+    """A test at the horizon, with the earlier steps at which its method found no failure."""
+    own = [
+        stored
+        for stored in early
+        if (stored.place.method, stored.place.member.T, stored.place.member.delta)
+        == (test.method, test.step or test.horizon, test.delta)
+    ]
+    needs = [test.smallest_constant, *(stored.trusted_passing for stored in own)]
+    # Splitting has too few steps to work with at first, and then sees nothing deep.
+    steps = {each.place.step for each in own if each.is_sound or test.method != "splitting"}
+    smallest = max(filter(None, needs), default=None)
+    return test.model_copy(update={"earlier_steps": sorted(steps), "smallest_constant": smallest})

@@ -29,13 +29,18 @@ def hardest_admitted(
         return next(filter(bound.family.admits, members), None)
 
 
-def deep_case(bound: StudyBound, member: Member, constant: float, settings: Settings) -> Case:
-    """A bound that is no multiple of a fixed curve becomes one on the constant that a run needs."""
+def deep_case(
+    bound: StudyBound, member: Member, constant: float, settings: Settings, may_diverge: bool
+) -> Case:
+    """A bound that is no multiple of a fixed curve becomes one on the constant that a run needs.
+
+    Runs that are made up, and not drawn, `may_diverge` without that being the study's mistake.
+    """
 
     def build() -> Dynamic:
-        if bound.is_product:
-            return bound.dynamic(member)
-        return _NeededConstant(bound, member, constant)
+        dynamic = bound.dynamic(member)
+        dynamic.may_diverge = may_diverge
+        return dynamic if bound.is_product else _NeededConstant(dynamic, bound, member, constant)
 
     runs = settings.pick(quick=1, default=1, full=16) * bound.study.runs
     name = f"study.{bound.file.name}" + f".T{member.T}" * (not bound.is_plain)
@@ -53,9 +58,10 @@ def deep_case(bound: StudyBound, member: Member, constant: float, settings: Sett
 class _NeededConstant(SteppedDynamic):
     """An instance, observed as the constant at which the bound meets the run."""
 
-    def __init__(self, bound: StudyBound, member: Member, constant: float) -> None:
-        self._constant = constant
-        self._bound, self._member, self._dynamic = bound, member, bound.dynamic(member)
+    def __init__(
+        self, dynamic: Dynamic, bound: StudyBound, member: Member, constant: float
+    ) -> None:
+        self._dynamic, self._bound, self._member, self._constant = dynamic, bound, member, constant
 
     def init(self, runs: int) -> State:
         return self._dynamic.init(runs) | {"_needed": np.zeros(runs)}

@@ -6,19 +6,25 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tailaudit.audit.evidence import GrowthTest, Needed, Trend
-from tailaudit.audit.growth import trends_in_delta, trends_in_horizon, trends_in_parameters
+from tailaudit.audit.growth import (
+    trends_in_delta,
+    trends_in_horizon,
+    trends_in_lists,
+    trends_towards,
+)
+from tailaudit.audit.scope import parameters_in_words
 from tailaudit.audit.verdict import grows
 from tailaudit.settings import Settings
 from tailaudit.studies.bounds import StudyBound
-from tailaudit.studies.deep import DeepTail
+from tailaudit.studies.deep_places import Ladder, Ladders
 from tailaudit.studies.family import Member
-from tailaudit.studies.family_deep import deep_case, hardest_admitted
-from tailaudit.studies.heaviest import heaviest
-from tailaudit.studies.measure import Measured
+from tailaudit.studies.load import blaming
+from tailaudit.studies.measure import Measured, at_checkpoints
+from tailaudit.studies.range_ends import ways_out
+from tailaudit.studies.survey import Effort
 from tailaudit.tails.limits import ALPHA
 from tailaudit.tails.needs import HUGE
-from tailaudit.tails.split import FEWEST_PARTICLES, REPETITIONS
-from tailaudit.tightness.trial import Trial, measure, needed_constant
+from tailaudit.tightness.trial import needed_constant
 
 
 def growth_test(
@@ -30,23 +36,63 @@ def growth_test(
 ) -> GrowthTest:
     """Early steps may need more than late ones, and hide growth. So t = T alone is judged too."""
     needed, final = (_rows(bound, honest, is_final) for is_final in (False, True))
-    deep = list(_deep_rows(bound, honest, settings))
+    ladders, scale = _ladders(bound, honest, settings)
+    deep = list(_deep_rows(bound, ladders, scale))
+    in_delta = list(trends_in_delta([*needed, *deep]))
+    in_lists = list(trends_in_lists(needed))
+    if not bound.only_at_horizon:
+        in_lists += _at_last_step(trends_in_lists(final))
+    if not bound.only_at_horizon and bound.event == "last":
+        late = [(place, ladder) for place, ladder in ladders if not place.is_early]
+        in_delta += _at_last_step(trends_in_delta([*final, *_deep_rows(bound, late, scale)]))
+    in_ranges = list(_trends_in_ranges(bound, needed, settings))
     trends = [
         *trends_in_horizon(needed),
         *(() if bound.only_at_horizon else trends_in_horizon(final, "t")),
-        # Splitting looks at the horizon alone, unless the event is uniform.
-        *trends_in_delta([*(needed if bound.event == "uniform" else final), *deep]),
-        *trends_in_parameters(needed),
+        *in_delta,
+        *in_lists,
+        *in_ranges,
     ]
     return GrowthTest(
         check=check,
         description=f"the constant {bound.constant_name} that the runs need",
         constant_name=bound.constant_name,
-        alpha=ALPHA * (4 * len(honest) + 2 * len(deep) + len(controls)),
+        alpha=ALPHA * (4 * len(honest) + len(ladders) + 2 * len(in_ranges) + len(controls)),
         needed=[*needed, *deep],
         trends=trends,
         control=_control(bound, controls) if controls else None,
     )
+
+
+def _at_last_step(trends: Iterator[Trend]) -> list[Trend]:
+    return [trend.model_copy(update={"where": f"{trend.where}, t = T"}) for trend in trends]
+
+
+def _trends_in_ranges(
+    bound: StudyBound, needed: Sequence[Needed], settings: Settings
+) -> Iterator[Trend]:
+    """From each of the hardest instances at the longest horizon, towards each end of each range."""
+    longest, deltas = max(row.horizon for row in needed), bound.deltas(settings)
+    runs, name = Effort.of(bound, settings).fresh_runs, f"study.{bound.file.name} ends"
+    # The largest delta has the narrowest limits.
+    at_longest = [row for row in needed if row.horizon == longest]
+    for row in at_longest:
+        if (row.delta or 0) < max(r.delta or 0 for r in at_longest if r.listed == row.listed):
+            continue
+        member = Member(row.parameters, longest, row.delta or deltas[-1])
+        with blaming(bound.file.path):
+            ways = list(ways_out(bound.family, member))
+        for way, line in ways:
+            given = [member.delta], runs, settings.seed, name, 1.0
+            found = [each for other in line for each in at_checkpoints(bound, other, *given)]
+            fixed = {key: value for key, value in row.parameters.items() if key != way.name}
+            where = parameters_in_words(
+                {**fixed, "T": longest} | ({"delta": row.delta} if row.delta else {})
+            )
+            for is_final in (False, True)[: 1 if bound.only_at_horizon else 2]:
+                rows = [own for each in found for own in _rows(bound, [each], is_final)]
+                trends = trends_towards(way, where, rows)
+                yield from _at_last_step(trends) if is_final else trends
 
 
 def _control(bound: StudyBound, controls: Sequence[Measured]) -> Trend | None:
@@ -82,35 +128,29 @@ def _rows(
     return rows
 
 
-def _deep_rows(
+def _ladders(
     bound: StudyBound, found: Sequence[Measured], settings: Settings
-) -> Iterator[Needed]:
-    """At the longest horizon: the hardest instance by splitting, or the heaviest by forcing."""
-    horizon = bound.horizons[-1]
+) -> tuple[list[Ladder], float]:
+    """At the longest horizon and each deep delta, and the constant that is their unit."""
     scale = max(each.needs.final[1] for each in found)
-    for delta in bound.deep_deltas if 0 < scale < HUGE else ():
-        if (member := hardest_admitted(bound, found, horizon, delta)) is None:
-            continue
-        first = bound.bound.first_step if bound.event == "uniform" else horizon
-        case, rows = deep_case(bound, member, scale, settings), []
-        shape, experiment = case.bound_at(delta), case.experiment
-        if np.all(shape(np.arange(first, horizon + 1.0)) > 0):
-            trial = Trial(experiment.build(), shape, first, horizon, experiment.step_cost)
-            runs = max(experiment.runs * settings.runs_factor, REPETITIONS * FEWEST_PARTICLES)
-            name = f"{experiment.name} at delta = {delta:g}"
-            forced = measure(trial, delta, runs, label="", seed=settings.seed, name=name)
-            if forced.estimate:
-                rows.append(
-                    _row(bound, member, scale * forced.lower, scale * forced.estimate, None)
-                )
-        member = heaviest(bound, member, settings.seed)
-        tail = DeepTail(deep_case(bound, member, scale, settings), first, delta, settings)
-        if (ladder := tail.ladder("forcing")) is not None:
-            lower, estimate = needed_constant(ladder, delta)
-            if lower and estimate:
-                rows.append(_row(bound, member, scale * lower, scale * estimate, None))
-        if rows:
-            yield max(rows, key=lambda row: row.lower)
+    ladders = Ladders(bound, found, scale, settings)
+    deltas = bound.deep_deltas if 0 < scale < HUGE else []
+    return [each for delta in deltas for each in ladders.at(bound.horizons[-1], delta)], scale
+
+
+def _deep_rows(bound: StudyBound, ladders: Sequence[Ladder], scale: float) -> Iterator[Needed]:
+    """For each delta, the place with the highest lower limit, unless a power law needs more."""
+    drawn, extrapolated = defaultdict(list), defaultdict(list)
+    for place, ladder in ladders:
+        member = place.member
+        lower, estimate = (0, None) if ladder is None else needed_constant(ladder, member.delta)
+        if estimate and place.method == "extrapolation":
+            extrapolated[member.delta].append(_row(bound, member, 0, scale * estimate, None))
+        elif estimate and (lower or place.method == "splitting"):
+            drawn[member.delta].append(_row(bound, member, scale * lower, scale * estimate, None))
+    for delta in dict.fromkeys([*drawn, *extrapolated]):
+        surest = sorted(drawn[delta], key=lambda row: row.lower)[-1:]
+        yield max([*surest, *extrapolated[delta]], key=lambda row: row.estimate)
 
 
 def _row(

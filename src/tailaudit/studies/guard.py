@@ -27,8 +27,8 @@ class Guarded(Dynamic):
     """Its fields alone go into an experiment's fingerprint; the user's objects may hold anything.
 
     It is the study's dynamic, or the `member` of its family. The bounded `quantity` is observed as
-    "X", and each of `others` as "path NAME". A control may diverge and exceed what holds surely,
-    since it is sabotaged.
+    "X", and each of `others` as "path NAME". A control `may_diverge` and exceed what holds
+    surely, since it is sabotaged.
     """
 
     path: Path
@@ -46,7 +46,7 @@ class Guarded(Dynamic):
         self.path, self.fingerprint, self.is_control = file.path, file.dynamics, is_control
         study, family = file.study, file.study.family(is_control)
         member = member or Member({}, study.horizons[-1], max(study.deltas))
-        self._quantity, self._others = quantity, others
+        self._quantity, self._others, self.may_diverge = quantity, others, is_control
         self._blaming = partial(blaming, file.path, family.name_of(member))
         self._sure_at = study.sure_curve("" if is_control else quantity, member)
         with self._blaming():
@@ -106,7 +106,7 @@ class Guarded(Dynamic):
             return {"X": peak}
 
     def _require_possible(self, value: np.ndarray, sure: float, when: str) -> None:
-        if self.is_control:
+        if self.may_diverge:
             return
         if not np.isfinite(value).all():
             kind = "NaN" if np.isnan(value).any() else "infinite"

@@ -16,28 +16,32 @@ _CANDIDATES = 8
 _RUNS = 512
 
 
-def heaviest(bound: StudyBound, hardest: Member, seed: int) -> Member:
-    """Of `hardest` and a few others with its T and delta, the one that seems to need the most."""
-    others = some_members(bound.file, hardest.T, hardest.delta, most=_CANDIDATES)
-    candidates = [hardest, *(member for member in others if member != hardest)]
-    if len(candidates) == 1:
+def candidates(bound: StudyBound, hardest: Member, most: int = _CANDIDATES) -> list[Member]:
+    """`hardest`, and a few others with its T and delta."""
+    others = some_members(bound.file, hardest.T, hardest.delta, most=min(most, _CANDIDATES))
+    return [hardest, *(member for member in others if member.parameters != hardest.parameters)]
+
+
+def heaviest(bound: StudyBound, hardest: Member, step: int, seed: int) -> Member:
+    """Of the `candidates`, the one that seems to need the most in the event that ends at `step`."""
+    if len(members := candidates(bound, hardest)) == 1:
         return hardest
-    return max(candidates, key=lambda member: _needed(bound, member, seed))
+    return max(members, key=lambda member: _needed(bound, member, step, seed))
 
 
-def _needed(bound: StudyBound, member: Member, seed: int) -> float:
+def _needed(bound: StudyBound, member: Member, step: int, seed: int) -> float:
     """Roughly the constant that is crossed with chance delta. No verdict rests on it."""
     from tailaudit.tails.forced import broad_forcing  # Numba is slow to import.
 
     dynamic, first = bound.dynamic(member), bound.first_step(member.T)
-    first = first if bound.event == "uniform" else member.T
+    first = first if bound.event == "uniform" else step
     needed, t = np.full(_RUNS, -np.inf), 0
     try:
-        if not (forcing := broad_forcing(dynamic, member.T, member.delta)):
+        if not (forcing := broad_forcing(dynamic, step, member.delta)):
             return -np.inf
         runs = forcing.runs(_RUNS, seed=seed, name=f"study.{bound.file.name} heaviest")
         state = dynamic.init(_RUNS)
-        for end in (end for end in checkpoints(member.T).tolist() if end >= first):
+        for end in (end for end in checkpoints(step).tolist() if end >= first):
             dynamic.advance(state, runs.streams, t, end)
             t = end
             seen = {name: now[:, None] for name, now in dynamic.observe(state).items()}

@@ -57,11 +57,11 @@ def observe_forced(dynamic: Dynamic, runs: Forced, horizon: int) -> Observed:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def reaching(runs: Forced, grade: np.ndarray, top_grade: int) -> np.ndarray:
+def reaching(weight: np.ndarray, grade: np.ndarray, top_grade: int) -> np.ndarray:
     """`[repetition, grade]` independent and unbiased estimates of Pr[the grade reaches this]."""
     repetition = np.arange(len(grade)) % REPETITIONS
     masses = np.zeros((REPETITIONS, top_grade + 1))
-    np.add.at(masses, (repetition, grade), runs.weight)
+    np.add.at(masses, (repetition, grade), weight)
     return np.cumsum(masses[:, ::-1], axis=1)[:, ::-1] / np.bincount(repetition)[:, None]
 
 
@@ -78,7 +78,7 @@ def forced_tail(
     """`forcing` must have been chosen without the streams that `seed` and `name` give."""
     runs = forcing.runs(count, seed=seed, name=name)
     grade = observe_forced(Watched(dynamic, event), runs, event.horizon)["grade"]
-    found = reaching(runs, grade, Grade.ABOVE)
+    found = reaching(runs.weight, grade, Grade.ABOVE)
     sure, possible = found[:, Grade.ABOVE], found[:, Grade.TIED]
     mean, is_carried = min(1.0, float(sure.mean())), effective_count(sure) >= FEWEST_EFFECTIVE
     return ForcedTail(

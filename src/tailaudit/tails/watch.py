@@ -38,6 +38,14 @@ class Watch(Dynamic):
     def init(self, runs: int) -> State:
         return self.dynamic.init(runs) | {"_level": np.zeros(runs)}
 
+    def begun(self, state: State, t: int) -> State:
+        """Runs that are watched from their `state` at step t on."""
+        values = self.dynamic.observe(state)[self.quantity]
+        level = np.zeros(len(values))
+        if t >= self.first_step:
+            level = np.maximum(level, self.level(values, self.bound(np.array([float(t)]))[0]))
+        return state | {"_level": level}
+
     def advance(self, state: State, streams: Streams, t0: int, t1: int) -> Observed:
         level = state.pop("_level")
         t = min(t1, max(t0, self.first_step - 1))

@@ -113,14 +113,18 @@ def needed_constant(tails: np.ndarray, delta: float) -> tuple[float, float | Non
     """A rigorous lower limit and an estimate, for the constant crossed with chance delta."""
     # Testing the constants in ascending order, up to the first failure, spends alpha only once.
     shown = _last_of_first_run(log_evidence(tails / delta) >= -math.log(ALPHA))
-    reached = _last_of_first_run(tails.mean(axis=0) >= delta)
-    return _CONSTANTS[shown], _CONSTANTS[reached] if is_sound(tails, delta) else None
+    estimate = _CONSTANTS[rung_reached(tails, delta)]
+    return _CONSTANTS[shown], estimate if is_sound(tails, delta) else None
+
+
+def rung_reached(tails: np.ndarray, chance: float) -> int:
+    """The last column of `Trial.tails` whose estimate is at least this chance."""
+    return _last_of_first_run(tails.mean(axis=0) >= chance)
 
 
 def is_sound(tails: np.ndarray, delta: float, fewest: int = _FEWEST_EFFECTIVE) -> bool:
     """Whether several repetitions carry the estimate where it falls to delta."""
-    reached = _last_of_first_run(tails.mean(axis=0) >= delta)
-    return effective_count(tails[:, reached]) >= fewest
+    return effective_count(tails[:, rung_reached(tails, delta)]) >= fewest
 
 
 def rung_below(constant: float) -> int:
@@ -130,7 +134,7 @@ def rung_below(constant: float) -> int:
 
 def passing_constant(tails: np.ndarray, delta: float) -> float | None:
     """The least constant that `Trial.tails` leaves clearly unrefuted, if there is one."""
-    for rung in range(_last_of_first_run(tails.mean(axis=0) >= delta) + 1, len(_CONSTANTS) - 1):
+    for rung in range(rung_reached(tails, delta) + 1, len(_CONSTANTS) - 1):
         if approximate_upper_limit(tails[:, rung]) < delta:
             return float(_CONSTANTS[rung + 1])
     return None

@@ -1,0 +1,116 @@
+"""Where a study's bound is tried at a deep delta: by which method, on which instance and step."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from tailaudit.settings import Settings
+from tailaudit.studies.bounds import StudyBound
+from tailaudit.studies.deep import DeepTail, Method
+from tailaudit.studies.family import Member
+from tailaudit.studies.family_deep import deep_case, hardest_admitted
+from tailaudit.studies.heaviest import candidates, heaviest
+from tailaudit.studies.measure import Measured
+from tailaudit.tails.power_law import Jump
+from tailaudit.tightness.trial import is_sound, rung_reached
+
+# Forcing has seen a power-law tail if it finds this share of the chance that extrapolation gives.
+_SEEN_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Place:
+    """`step` is the instance's horizon, or an earlier step of a claim about each step."""
+
+    method: Method
+    member: Member
+    step: int
+
+    @property
+    def is_early(self) -> bool:
+        return self.step < self.member.T
+
+    def tail(self, bound: StudyBound, constant: float, settings: Settings) -> DeepTail:
+        """The event here, for the bound with this constant."""
+        first = bound.bound.first_step if bound.event == "uniform" else self.step
+        case = deep_case(bound, self.member, constant, settings, self.method == "extrapolation")
+        return DeepTail(case, first, self.step, self.member.delta, settings)
+
+
+Ladder = tuple[Place, np.ndarray | None]
+
+
+@dataclass
+class Ladders:
+    """The chances of crossing each multiple of the bound with this `constant`, at every place."""
+
+    bound: StudyBound
+    sampled: Sequence[Measured]
+    constant: float
+    settings: Settings
+    _jumps: dict[str, list[Jump]] = field(default_factory=dict)
+
+    def at(self, horizon: int, delta: float) -> Iterator[Ladder]:
+        """None at all if no instance meets the assumption at this horizon and delta."""
+        bound, hardest = self.bound, Member({}, horizon, delta)
+        if not bound.is_plain:
+            if (admitted := hardest_admitted(bound, self.sampled, horizon, delta)) is None:
+                return
+            hardest = admitted
+        steps = [horizon, *early_steps(bound, horizon)]
+        places = [Place("splitting", hardest, step) for step in steps]
+        # One large draw weighs the most at one of the two ends.
+        ends = {end: heaviest(bound, hardest, end, self.settings.seed) for end in steps[:2]}
+        for step in steps:
+            nearer = min(ends, key=lambda end: abs(math.log(end / step)))
+            places.append(Place("forcing", ends[nearer], step))
+        yield from map(self._ladder, places)
+        corners = candidates(bound, hardest, 2 ** len(bound.family.ranges))
+        members = [member for member in corners if self._large_steps(member, horizon)]
+        for step in ends:
+            if (found := self._power_law(members, step)) and found[0] not in places:
+                yield found
+
+    def _power_law(self, members: Sequence[Member], step: int) -> Ladder | None:
+        """For the instance whose tail needs the most. Forcing can refute, so it goes first."""
+        places = [Place("extrapolation", member, step) for member in members]
+        ladders = [self._ladder(p) for p in places if self._large_steps(p.member, step)]
+        if not ladders:
+            return None
+        place, ladder = max(ladders, key=_needed_rung)
+        forced, own = self._ladder(replace(place, method="forcing"))
+        if ladder is None or own is None or not is_sound(own, delta := place.member.delta):
+            return place, ladder
+        is_seen = rung_reached(own, _SEEN_SHARE * delta) >= rung_reached(ladder, delta)
+        return (forced, own) if is_seen else (place, ladder)
+
+    def _ladder(self, place: Place) -> Ladder:
+        tail = place.tail(self.bound, self.constant, self.settings)
+        if place.method == "extrapolation":
+            tail.jumps = self._large_steps(place.member, place.step)
+        return place, tail.ladder(place.method)
+
+    def _large_steps(self, member: Member, step: int) -> list[Jump]:
+        """Found once for all the deltas that share an instance."""
+        is_shared = self.bound.is_product and "delta" not in self.bound.family.tuned_to
+        key = repr((member.parameters, member.T, step, is_shared or member.delta))
+        if key not in self._jumps:
+            place = Place("extrapolation", member, step)
+            self._jumps[key] = place.tail(self.bound, self.constant, self.settings).jumps
+        return self._jumps[key]
+
+
+def early_steps(bound: StudyBound, horizon: int) -> list[int]:
+    """Of a claim about each step: its first three, and the doublings up to half the horizon."""
+    first = bound.first_step(horizon)
+    if bound.event != "last":
+        return []
+    doublings = (first << k for k in range((horizon // (2 * first)).bit_length()))
+    return sorted({*range(first, min(first + 3, horizon)), *doublings})
+
+
+def _needed_rung(found: Ladder) -> int:
+    place, ladder = found
+    return 0 if ladder is None else rung_reached(ladder, place.member.delta)

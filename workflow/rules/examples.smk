@@ -1,5 +1,7 @@
 import sys
 
+from tailaudit.data.digest import file_digest
+
 # The examples in docs/gallery.md, and the figure of each that it shows.
 GALLERY = {
     "strongly_convex_sgd": "strongly_convex_sgd-uniform",
@@ -11,6 +13,20 @@ GALLERY = {
 }
 
 
+def example_stamp(wildcards):
+    """Names the code, the config and the study."""
+    return f"{audit.plan_path.stem}-{file_digest(ROOT / 'examples' / f'{wildcards.name}.py')}"
+
+
+def example_study(wildcards):
+    """Also has Snakemake redo an example that is not current. A committed picture says nothing."""
+    page = Path(audit.results, "examples", f"{wildcards.name}.html")
+    stamp = page.with_suffix(".stamp")
+    if not (page.exists() and stamp.exists() and stamp.read_text() == example_stamp(wildcards)):
+        workflow.dag.forcefiles.add(str(page))
+    return str(ROOT / "examples" / f"{wildcards.name}.py")
+
+
 rule examples:
     """The published results in examples/. They are no part of `all`."""
     input:
@@ -20,9 +36,10 @@ rule examples:
 rule example:
     """One of them, run as a user's study is, in a folder of its own."""
     input:
-        str(ROOT / "examples" / "{name}.py"),
+        example_study,
     output:
         page=f"{audit.results}/examples/{{name}}.html",
+        stamp=f"{audit.results}/examples/{{name}}.stamp",
         figure=update(f"{audit.figures}/gallery/{{name}}.png"),
     log:
         f"{audit.results}/logs/examples/{{name}}.log",
@@ -38,9 +55,10 @@ rule example:
         figure=lambda wildcards: GALLERY[wildcards.name],
         scale=audit.settings.scale,
         seed=audit.settings.seed,
-        fingerprint=audit.plan_path.stem,
+        stamp=example_stamp,
         # It starts Snakemake, which the jobs' conda environment does not hold.
         python=sys.executable,
     shell:
         "{params.python:q} -P -m tailaudit.pipeline.examples {input:q} {output.page:q} {params.figure} "
-        "{output.figure:q} {params.scale} {params.seed} {threads} >{log:q} 2>&1"
+        "{output.figure:q} {params.scale} {params.seed} {threads} >{log:q} 2>&1; "
+        "printf %s {params.stamp} >{output.stamp:q}"

@@ -109,6 +109,7 @@ def test_settings_in_json_do_not_hide_the_logs_beside_them():
     [
         ({"train": records(ROWS[0]), "eval": records(ROWS[1])}, "'train', 'eval'; .* --table"),
         (sacred(ROWS[0]), "'loss', 'acc' could hold the values"),
+        ({"columns": ["a"], "index": [1], "data": 3}, "cannot be read as JSON"),
         ({"lr": 0.1}, "holds no lists"),
         ('[{"step": 1,\n"loss": ', "cannot be read as JSON: .*line 2"),
         ([{"step": 1, "loss": 1}, {"step": 2, "loss": "oops"}], "record 2, column 'loss'"),

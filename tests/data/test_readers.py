@@ -247,7 +247,9 @@ def test_rows_that_sum_up_the_others_are_left_out(load, content):
     ],
 )
 def test_a_row_that_is_only_called_so_is_data(load, content):
-    assert len(load(content, drop=("1",)).matrix) == 4
+    data = load(content, drop=("1",))
+    assert len(data.matrix) == 4
+    assert any("named like a summary" in note for note in data.notes) == ("Total" in content)
 
 
 def test_julias_missing_is_a_missing_number(load):

@@ -48,7 +48,7 @@ def read_json(source: Source, wanted: str | None, most_columns: int) -> Table:
 def find_tables(source: Source) -> dict[str, Records]:
     """The document's tables, by their keys joined by points. The top level is called '.'."""
     check_bytes(source.path, source.size, most=MOST_BYTES_AS_OBJECTS)
-    with reading(source.path, RecursionError):
+    with reading(source.path, RecursionError, TypeError):
         text = source.file.read_text("utf-8-sig")
         try:
             document = json.loads(text, object_hook=_unwrapped)
@@ -104,7 +104,7 @@ def _rows_of_run(record: dict[str, Any]) -> Records:
 
 def _from_pandas(node: dict[str, Any]) -> Records:
     """What `to_json` writes by default and with orient="split": the index holds whole numbers."""
-    if node.keys() == {"columns", "index", "data"} and _is_list_of(node["data"], list):
+    if node.keys() == {"columns", "index", "data"} and _is_vector(node["index"]):
         keys = [INDEX, *map(str, node["columns"])]
         rows = zip(node["index"], node["data"], strict=True)
         records = [dict(zip(keys, [label, *row], strict=True)) for label, row in rows]

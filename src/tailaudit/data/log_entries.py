@@ -86,8 +86,11 @@ class TableEntries:
                 settings = _lacking(table, [roles.run, *roles.values])
                 table = self._without(table, settings, _WITHOUT_X)
             if roles.t is not None and table.cells([roles.t])[1].any():
-                # Such a row holds something else, such as a run's settings.
+                # Such a row holds something else, such as a total or a run's settings.
                 empty = table.cells([roles.t, *roles.values])[1].reshape(-1, len(table.places))
+                named = np.any([labelled(table, j) for j in range(len(table.names))], axis=0)
+                totals = empty[0] & named
+                table, empty = self._without(table, totals, _SUMMARIES), empty[:, ~totals]
                 table = self._without(table, empty.min(axis=0), "rows with no step and no value")
             if len(table.places):
                 yield self._entries(table, roles)
@@ -320,17 +323,13 @@ def _summaries(table: Table, roles: Roles) -> np.ndarray:
     rows = np.zeros(len(table.places), bool)
     for j in (roles.run, roles.t):
         rows |= j is not None and labelled(table, j)
-    if roles.t is None:
-        if table.file_of_row is None:
-            return rows if rows.any() else summary_rows(table)
-        for file in np.unique(table.file_of_row[labelled(table, 0)]):
-            own = table.file_of_row == file
-            rows[own] |= summary_rows(table.rows(own))
+    if roles.t is not None or rows.any():
         return rows
-    if (stepless := table.rows(~rows).cells([roles.t])[1]).any():
-        places = np.flatnonzero(~rows)[stepless]
-        blank = table.rows(np.isin(np.arange(len(rows)), places))
-        rows[places] = np.any([labelled(blank, j) for j in range(len(table.names))], axis=0)
+    if table.file_of_row is None:
+        return summary_rows(table)
+    for file in np.unique(table.file_of_row[labelled(table, 0)]):
+        own = table.file_of_row == file
+        rows[own] = summary_rows(table.rows(own))
     return rows
 
 

@@ -14,7 +14,7 @@ from tailaudit.data.limits import MOST_CATEGORIES, check_size
 from tailaudit.data.options import Layout, Preparation
 from tailaudit.data.read import read_table
 from tailaudit.data.table import MISSING, WARNING, Table, listed, quoted
-from tailaudit.data.totals import summary_rows
+from tailaudit.data.totals import labelled, summary_rows
 from tailaudit.errors import InputError
 
 # A standardised row this short is the mean, up to rounding.
@@ -48,6 +48,11 @@ def load_dataset(path: Path, layout: Layout, preparation: Preparation) -> Datase
     if (totals := summary_rows(table)).any():
         notes.append(_dropped(table, np.flatnonzero(totals), "rows that sum up the others"))
         table = table.rows(~totals)
+    elif (named := labelled(table, 0))[-1] and named.sum() == 1:
+        notes.append(
+            f"{WARNING}{table.unit} {table.places[-1]} is named like a summary, but is no sum or "
+            "mean of the other rows, so it is used as data"
+        )
     used = _used_columns(table, preparation, notes)
     declared = {table.find(name, "--categorical") for name in preparation.categorical}
     declared |= set(table.categorical)

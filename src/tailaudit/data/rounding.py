@@ -29,8 +29,10 @@ class Rounding:
         if self.printed is None:
             return self.relative * size
         decimals, digits = self.printed
-        last_place = np.maximum(-decimals, _exponent(size) + 1 - digits)
-        return self.relative * size + 0.5 * 10.0**last_place
+        last_place = np.full(size.shape, 10.0**-decimals)
+        is_coarser = size >= 10.0 ** (digits - decimals)
+        last_place[is_coarser] = 10.0 ** (_exponent(size[is_coarser]) + 1 - digits)
+        return self.relative * size + last_place / 2
 
 
 def find_rounding(values: np.ndarray, is_printed: bool) -> Rounding:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from io import StringIO
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -98,22 +98,22 @@ def json_columns(records: Records) -> dict[str, pa.Array]:
     """
     columns: dict[str, pa.Array] = {}
     for key in dict.fromkeys(chain.from_iterable(records)):
-        cells = [record.get(key) for record in records]
+        cells = list(map(dict.get, records, repeat(key)))
         kinds = set(map(type, cells))
         if type(None) in kinds and any(record.get(key, 0) is None for record in records):
             cells = ["" if record.get(key, 0) is None else record.get(key) for record in records]
+            kinds.add(str)
         if dict in kinds:
             inner = json_columns([cell if isinstance(cell, dict) else {} for cell in cells])
             columns |= {f"{key}.{name}": column for name, column in inner.items()}
             cells = [None if isinstance(cell, dict) else cell for cell in cells]
-        if kinds - {type(None)} != {dict}:
-            columns[key] = _column(cells)
+        if (kinds := kinds - {type(None)}) != {dict}:
+            columns[key] = _column(cells, kinds - {dict})
     return columns
 
 
-def _column(cells: list[Any]) -> pa.Array:
+def _column(cells: list[Any], kinds: set[type]) -> pa.Array:
     """Cells of several types become text, and are then read as those of a CSV file are."""
-    kinds = set(map(type, cells)) - {type(None)}
     if kinds <= {int, float} or kinds == {bool}:
         with suppress(OverflowError, pa.ArrowInvalid):  # Whole numbers may be of any size.
             return pa.array(cells)

@@ -176,5 +176,5 @@ def _ranks(values: np.ndarray) -> np.ndarray:
 
 def _as_counted(label: int | str) -> list[int | str]:
     """A key that puts seed2 before seed10."""
-    pieces = re.split(r"([0-9]{1,18})", label) if isinstance(label, str) else ["", label]
+    pieces = re.split(r"([0-9]{1,18})", str(label))
     return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)]

@@ -24,11 +24,11 @@ def checked_step(dynamic: "SteppedDynamic", state: "State", streams: Streams, t:
     """
     runs = streams.state.shape[1]
     if runs <= _WATCHED_RUNS or not _is_watched(t):
-        return dynamic.step(state, streams, t)  # type: ignore[func-returns-value]
+        return dynamic.step(state, streams, t)
     few = np.array([0, runs // 2, runs - 1])
     apart = {name: array.take(few, axis=-1) for name, array in state.items()}
     own_streams = Streams(streams.state.take(few, axis=1))
-    returned: object = dynamic.step(state, streams, t)  # type: ignore[func-returns-value]
+    returned: object = dynamic.step(state, streams, t)
     dynamic.step(apart, own_streams, t)
     pairs = [
         (np.take(together[name], few, axis=-1), alone[name])

@@ -96,7 +96,7 @@ def test_damage_beneath_a_verdict_is_named_and_the_way_out_works(theorem, tmp_pa
     [
         ('"refuted"', '"supported"', "was altered"),
         ("}\n", "", "not complete JSON"),
-        ('"version": 2', '"version": 3', "format version 3"),
+        ('"version": 3', '"version": 4', "format version 4"),
     ],
 )
 def test_a_harmed_verdict_is_not_shown(theorem, tmp_path, tailaudit, old, new, words):

@@ -13,6 +13,7 @@ from tailaudit.offers import OWN
 from tailaudit.pipeline.files import PACKAGE, notebooks, page_templates
 from tailaudit.pipeline.jobs import Job, Plan
 from tailaudit.pipeline.records import Records
+from tailaudit.settings import Settings
 from tailaudit.studies.unseen import add_nearby_files
 from tailaudit.studies.watch import Uses, touched, watching
 
@@ -29,8 +30,7 @@ def stamping(plan: Plan, job: Job) -> Iterator[None]:
     with watching() if is_own else nullcontext(Uses()) as uses:
         yield
     try:
-        data = [Path(plan.settings.data)] if plan.settings.data else []
-        require_untouched([*uses.code, *data, *_our_files(job)], started)
+        require_untouched([*uses.code, *data_files(plan.settings), *_our_files(job)], started)
     except InputError:
         for output in job.outputs:
             Path(output).unlink(missing_ok=True)
@@ -51,6 +51,11 @@ def require_untouched(files: Iterable[Path], since: int) -> None:
                 f"{os.path.relpath(file)} was changed during the run, so the run stops; "
                 "run the same command again"
             )
+
+
+def data_files(settings: Settings) -> list[Path]:
+    """The file that the config names, if any. Like code, it is hashed only in planning."""
+    return [Path(settings.data)] if settings.data else []
 
 
 def _our_files(job: Job) -> list[Path]:

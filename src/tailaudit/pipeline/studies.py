@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
+from typing import Any
 
 from tailaudit.catalogue import Folder, own_folders, place_of, refuse_clashes, shipped_folders
 from tailaudit.errors import InputError
@@ -16,7 +17,7 @@ from tailaudit.pipeline.plan import OVERVIEW, chain_jobs
 from tailaudit.settings import Settings
 from tailaudit.studies.load import code_of, forget
 from tailaudit.studies.uses import digest
-from tailaudit.studies.watch import patiently, watching
+from tailaudit.studies.watch import Uses, patiently, watching
 
 _NAMED = {"verdict": "id", "estimate": "experiment", "analyse": "file", "figure": "figure"}
 
@@ -61,17 +62,10 @@ def with_sound_studies(plan: Plan) -> tuple[Plan, dict[str, str]]:
 
 def study_jobs(folder: Folder, settings: Settings) -> list[Job]:
     """The jobs of one study or paper, each resting also on what its code uses in planning."""
-    forget()  # What another study has loaded would not be seen to read its files.
-    is_folder = folder.path.is_dir()
-    doing = "loading" if is_folder else "taking its first steps"
-    with _same_environment(), watching() as uses, reporting_errors(folder.package):
-        study = None if is_folder else load(folder.package)
-        with patiently(folder.path, doing):
-            load(folder.package)  # A folder may have no module but this one.
-            # Planning comes first, as it refuses what is too large to try.
-            jobs = chain_jobs([folder], OVERVIEW + folder.path.name if is_folder else "", settings)
-            if study:
-                study.first_steps(settings)
+    jobs, study, uses = _watched_jobs(folder, settings)
+    if any(use.startswith("file ") for use in uses.made):
+        # It may have filled a cache of its own, which its jobs and every later plan will read.
+        jobs, study, uses = _watched_jobs(folder, settings)
     if not any(job.step == "verdict" for job in jobs):
         raise InputError(f"{place_of(folder.package + '.__init__')}: no module sets CLAIMS")
     code = code_of(folder.package) if study else own_modules(folder.modules())
@@ -85,6 +79,21 @@ def study_jobs(folder: Folder, settings: Settings) -> list[Job]:
             rests_on, job.own = "", owns.get(job.module, "") * (job.step in ("verdict", "analyse"))
         job.fingerprint = object_fingerprint([job.fingerprint, rests_on, states])
     return jobs
+
+
+def _watched_jobs(folder: Folder, settings: Settings) -> tuple[list[Job], Any, Uses]:
+    """Its jobs, the study if it is one, and what its code used."""
+    forget()  # What was loaded before would not be seen to read its files.
+    is_folder = folder.path.is_dir()
+    with _same_environment(), watching() as uses, reporting_errors(folder.package):
+        study = None if is_folder else load(folder.package)
+        with patiently(folder.path, "loading" if is_folder else "taking its first steps"):
+            load(folder.package)  # A folder may have no module but this one.
+            # Planning comes first, as it refuses what is too large to try.
+            jobs = chain_jobs([folder], OVERVIEW + folder.path.name if is_folder else "", settings)
+            if study:
+                study.first_steps(settings)
+    return jobs, study, uses
 
 
 def _own(module: str, states: dict[str, str]) -> str:

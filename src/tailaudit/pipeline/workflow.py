@@ -26,7 +26,7 @@ from tailaudit.pipeline.files import lone_package
 from tailaudit.pipeline.jobs import Plan
 from tailaudit.pipeline.locks import alone, join_folder
 from tailaudit.pipeline.records import Records
-from tailaudit.pipeline.stamp import STARTED, require_untouched
+from tailaudit.pipeline.stamp import STARTED, data_files, require_untouched
 from tailaudit.pipeline.warm import start_server
 from tailaudit.prose import plain
 from tailaudit.settings import Settings, read_settings
@@ -230,6 +230,6 @@ def _stop(message: str, status: int = BAD_INPUT) -> NoReturn:
 def _cached_plan(settings: Settings, path: Path, started: int) -> Plan:
     if (plan := stored_plan(path)) is None:
         plan = fresh_plan(settings)
-        require_untouched(planned_files(), started)
+        require_untouched([*planned_files(), *data_files(settings)], started)
         write_json(path, "plan", plan.model_dump(mode="json"))
     return plan

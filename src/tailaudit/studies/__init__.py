@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from tailaudit.imports import Source, read_source
+from tailaudit.imports import Source, is_installed, read_source
 
 FOLDER = Path("studies")
 
@@ -34,19 +34,21 @@ def study_paths() -> list[Path]:
 
 
 def stray_studies(folder: Path) -> list[Path]:
-    """The files in this folder that make a Study which no study's file takes from them."""
-    taken = [
-        name.split(".") for file in _files_in(FOLDER, "[!.]*.py") for name in _source(file).imports
-    ]
+    """The files in this folder that make a Study which no file outside it takes from them."""
+    outside = [file for file in _files_in(FOLDER) if not file.is_relative_to(folder)]
+    imports = (name.split(".") for file in outside for name in _source(file).imports)
+    taken = [name for name in imports if folder.name in name]
     strays = []
     for file in _files_in(folder):
         parts = file.with_suffix("").parts[1 : -1 if file.stem == "__init__" else None]
-        imported = [name for name in taken if parts[0] in name]
+        if any(part.startswith(("_", ".")) for part in parts):
+            continue
         if re.search(rb"(?m)^STUDY\b", file.read_bytes()):
-            is_stray = not any("STUDY" in name for name in imported)
+            is_stray = not any("STUDY" in name or name[-1] == parts[-1] for name in taken)
         else:
-            is_stray = _makes_a_study(file) and not imported
-        strays += [file] * (is_stray and not any(part.startswith(("_", ".")) for part in parts))
+            is_stray = _makes_a_study(file) and not taken
+        if is_stray:
+            strays.append(file)
     return strays
 
 
@@ -55,7 +57,9 @@ def _makes_a_study(file: Path) -> bool:
 
 
 def _files_in(folder: Path, pattern: str = "**/*.py") -> list[Path]:
-    return sorted(path for path in folder.glob(pattern) if path.is_file())
+    return sorted(
+        path for path in folder.glob(pattern) if path.is_file() and not is_installed(path)
+    )
 
 
 def _source(file: Path) -> Source:

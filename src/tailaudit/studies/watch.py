@@ -11,6 +11,7 @@ from functools import cache, wraps
 from pathlib import Path
 from types import FrameType
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from tailaudit.imports import Module, is_installed
 from tailaudit.studies.uses import UNKNOWABLE, UNSETTLED, files_of, may_be_users, state_of
@@ -31,7 +32,7 @@ _EVENTS = frozenset(
 )
 # Python has no audit event for these, so they are wrapped while code is watched.
 _UNAUDITED = [
-    *((os, name) for name in ("stat", "access", "fspath")),
+    *((os, name) for name in ("stat", "lstat", "access", "fspath")),
     *((type(os.environ), name) for name in ("__getitem__", "__iter__")),
 ]
 
@@ -243,7 +244,10 @@ def _note(uses: Uses, event: str, arguments: tuple[Any, ...], libraries: list[st
     elif event in ("os.listdir", "os.scandir"):
         uses.add_path("listing", Path(os.fsdecode(arguments[0] or ".")))
     else:
-        _note_path(uses, event, Path(os.fsdecode(arguments[0])), arguments[-1], libraries)
+        name = os.fsdecode(arguments[0])
+        if name.startswith("file:"):  # A URI, as Arrow and SQLite take.
+            name = unquote(urlsplit(name).path)
+        _note_path(uses, event, Path(name), arguments[-1], libraries)
 
 
 def _note_path(uses: Uses, event: str, path: Path, flags: Any, libraries: list[str]) -> None:
@@ -254,9 +258,10 @@ def _note_path(uses: Uses, event: str, path: Path, flags: Any, libraries: list[s
         if not os.path.lexists(path):
             uses.add_made(path)
     elif event == "sqlite3.connect":
-        database = Path(str(path).removeprefix("file:").partition("?")[0])
-        uses.add_path("file", database)
-        uses.add_path("folder", Path(f"{database}-wal"))  # Its latest changes.
+        uses.add_path("file", path)
+        uses.add_path("folder", Path(f"{path}-wal"))  # Its latest changes.
+    elif event == "lstat" and os.path.isdir(path):  # noqa: PTH112 (never raises)
+        pass  # Resolving a path looks at every folder above it.
     elif event != "fspath" or is_handed_on:
         uses.add_path("file", path)
         uses.went_unseen |= event == "ctypes.dlopen"

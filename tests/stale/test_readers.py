@@ -104,3 +104,14 @@ def test_a_certificate_follows_its_paper_too(project, tailaudit):
     dynamic = Path("studies/third/dynamic.py")
     dynamic.write_text(dynamic.read_text().replace("HORIZON = 500", "HORIZON = 400"))
     assert tailaudit("verify", job.outputs[0]).status == 3
+
+
+def test_a_change_to_a_lemma_is_a_change_of_the_theorem_that_rests_on_it(project, tailaudit):
+    def own_parts():
+        return {job.name: job.own for job in project.plan().of("verdict")}
+
+    tailaudit("new", "third", "--paper")
+    before, lemma = own_parts(), Path("studies/third/lemma.py")
+    lemma.write_text(lemma.read_text() + "MORE = 1\n")
+    changed = {claim for claim, own in own_parts().items() if own != before[claim]}
+    assert changed == {"third-lemma-2", "third-theorem-1"}

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -71,12 +72,11 @@ def study_jobs(folder: Folder, settings: Settings) -> list[Job]:
     code = code_of(folder.package) if study else own_modules(folder.modules())
     uses.drop_code(code)  # Each job has the code that it needs in its fingerprint already.
     states = uses.present()
-    owns = {m: _own(m, states) for m in {job.module for job in jobs} if m.startswith(OWN)}
+    owns = {} if study else _own_parts(jobs, states)
     for job in jobs:
-        if study:
-            rests_on, job.own = study.rests_on(job.step, job.name)
-        else:
-            rests_on, job.own = "", owns.get(job.module, "") * (job.step in ("verdict", "analyse"))
+        rests_on, job.own = (
+            study.rests_on(job.step, job.name) if study else ("", owns.get(job.key, ""))
+        )
         job.fingerprint = object_fingerprint([job.fingerprint, rests_on, states])
     return jobs
 
@@ -96,8 +96,23 @@ def _watched_jobs(folder: Folder, settings: Settings) -> tuple[list[Job], Any, U
     return jobs, study, uses
 
 
-def _own(module: str, states: dict[str, str]) -> str:
-    return digest({used.name: used.source.digest for used in code_of(module)}, states)
+def _own_parts(jobs: list[Job], states: dict[str, str]) -> dict[str, str]:
+    """For each verdict or analysis of a paper, a hash of the user's code and data behind it."""
+    makers = {
+        job.outputs[0]: job
+        for job in jobs
+        if job.step in ("verdict", "analyse") and job.module.startswith(OWN)
+    }
+    code = {module: code_of(module) for module in {job.module for job in makers.values()}}
+
+    @cache
+    def behind(file: str) -> dict[str, str]:
+        found = {used.name: used.source.digest for used in code[makers[file].module]}
+        for earlier in makers.keys() & makers[file].inputs:
+            found |= behind(earlier)
+        return found
+
+    return {job.key: digest(behind(file), states) for file, job in makers.items()}
 
 
 def _refuse_taken_names(jobs: list[Job], folders: list[Folder]) -> None:

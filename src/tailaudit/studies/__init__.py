@@ -38,7 +38,7 @@ def stray_studies(folder: Path) -> list[Path]:
     outside = [file for file in _files_in(FOLDER) if not file.is_relative_to(folder)]
     imports = (name.split(".") for file in outside for name in _source(file).imports)
     taken = [name for name in imports if folder.name in name]
-    strays = []
+    strays, is_paper = [], _sets("PAPER", folder / "__init__.py")
     for file in _files_in(folder):
         parts = file.with_suffix("").parts[1 : -1 if file.stem == "__init__" else None]
         if any(part.startswith(("_", ".")) for part in parts):
@@ -46,14 +46,19 @@ def stray_studies(folder: Path) -> list[Path]:
         if re.search(rb"(?m)^STUDY\b", file.read_bytes()):
             is_stray = not any("STUDY" in name or name[-1] == parts[-1] for name in taken)
         else:
-            is_stray = _makes_a_study(file) and not taken
+            # A folder of helpers may pass a Study on under any name.
+            is_taken = any(parts[-1] in name or not is_paper for name in taken)
+            is_stray = _makes_a_study(file) and not is_taken
         if is_stray:
             strays.append(file)
     return strays
 
 
 def _makes_a_study(file: Path) -> bool:
-    return any(re.fullmatch(r"tailaudit\.(.*\.)?Study", name) for name in _source(file).imports)
+    imports = _source(file).imports
+    if "tailaudit" in imports:  # All its names at once.
+        return b"Study(" in file.read_bytes()
+    return any(re.fullmatch(r"tailaudit\.(.*\.)?Study", name) for name in imports)
 
 
 def _files_in(folder: Path, pattern: str = "**/*.py") -> list[Path]:

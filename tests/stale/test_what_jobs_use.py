@@ -50,6 +50,8 @@ READS = [
     (ARROW, MAPPED.format("f'{self.name}.arrow'"), "a.arrow"),
     (ARROW, MAPPED.format("f'../far/{self.name}.arrow'"), "../far/a.arrow"),
     (f"{ARROW}\nD = Path.cwd().parent / 'far'", MAPPED.format("f'{D}/a.arrow'"), "../far/a.arrow"),
+    (ARROW, MAPPED.format("str(Path.cwd().parent / 'far' / 'a.arrow')"), "../far/a.arrow"),
+    (ARROW, MAPPED.format("os.path.join(os.pardir, 'far', 'a.arrow')"), "../far/a.arrow"),
     ("import sqlite3", SQL.format("Path.cwd().parent / 'far' / 'a.db'"), "../far/a.db"),
     ("import importlib", "importlib.import_module(f'_{self.name}').v", "studies/_a.py"),
     ("import runpy", "runpy.run_path(f'../{self.name}.py')['v']", "../a.py"),

@@ -36,7 +36,7 @@ def add_nearby_files(uses: Uses, code: list[Module]) -> None:
     is_compiled = any(module.file and module.file.suffix != ".py" for module in code)
     if not (uses.went_unseen or is_compiled or imported - own - _IN_SIGHT):
         return
-    for file in named_files(code):
+    for file in {*named_files(code), *map(Path, uses.spelled)}:
         uses.add_path("file", file)
     texts = [text for text in _texts(uses, code) if f"file {text}" not in uses.made]
     endings = ",".join(sorted(end for end in PROSE if any(end in text for text in texts)))
@@ -49,13 +49,14 @@ def add_nearby_files(uses: Uses, code: list[Module]) -> None:
 
 
 def _texts(uses: Uses, code: list[Module]) -> Iterator[str]:
-    """Its string constants, the texts and paths that its modules hold, and the variables read."""
+    """Its constants, the texts and paths that it holds or put together, and the variables read."""
     for module in code:
         yield from module.source.texts
         for name, value in getattr(sys.modules.get(module.name), "__dict__", {}).items():
             held = value.values() if isinstance(value, dict) else [value]
             if not name.startswith("__"):
                 yield from (str(item) for item in held if isinstance(item, str | Path))
+    yield from filter(os.path.isdir, list(uses.spelled))
     for use in list(uses.states):
         if use.startswith("variable "):
             yield os.environ.get(use.partition(" ")[2], "")

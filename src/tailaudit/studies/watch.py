@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, wraps
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import FrameType
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -35,6 +35,8 @@ _UNAUDITED = [
     *((os, name) for name in ("stat", "lstat", "access", "fspath")),
     *((type(os.environ), name) for name in ("__getitem__", "__iter__")),
 ]
+# What these return may go straight to a compiled reader.
+_SPELLERS = [(PurePath, "__str__"), (os.path, "join")]
 
 
 @dataclass
@@ -45,6 +47,8 @@ class Uses:
     opened: set[str] = field(default_factory=set)
     made: set[str] = field(default_factory=set)
     code: set[Path] = field(default_factory=set)
+    #: The paths that it put together.
+    spelled: set[str] = field(default_factory=set)
     #: Whether it started a program or loaded compiled code, either of which reads unseen.
     went_unseen: bool = False
     home: Path = field(default_factory=Path.cwd)
@@ -103,6 +107,7 @@ class Uses:
 
 
 _watched: list[Uses] = []
+_users_code: set[str] = set()  # The files of it that have run. Asking anew would spell paths.
 _busy = threading.local()
 #: The user's modules that watched code has imported.
 helpers: set[str] = set()
@@ -116,8 +121,9 @@ def watching() -> Iterator[Uses]:
     with ExitStack() as stack:
         # Python trusts cached bytecode after an edit that keeps the size, within the same second.
         stack.enter_context(_replaced(sys, "dont_write_bytecode", True))
-        for owner, name in () if _watched else _UNAUDITED:
-            stack.enter_context(_replaced(owner, name, _reporting(name, getattr(owner, name))))
+        for wrap, places in () if _watched else ((_reporting, _UNAUDITED), (_spelling, _SPELLERS)):
+            for owner, name in places:
+                stack.enter_context(_replaced(owner, name, wrap(getattr(owner, name))))
         _watched.append(Uses())
         try:
             yield _watched[-1]
@@ -171,13 +177,25 @@ def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
         setattr(owner, name, previous)
 
 
-def _reporting(event: str, function: Callable[..., Any]) -> Callable[..., Any]:
+def _reporting(function: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(function)
     def reported(*arguments: Any, **options: Any) -> Any:
-        _report(event, (*arguments, *options.values()), sys._getframe(1))
+        _report(function.__name__, (*arguments, *options.values()), sys._getframe(1))
         return function(*arguments, **options)
 
     return reported
+
+
+def _spelling(function: Callable[..., str]) -> Callable[..., str]:
+    @wraps(function)
+    def spelled(*arguments: Any) -> str:
+        path, caller = function(*arguments), sys._getframe(1).f_code.co_filename
+        if caller in _users_code:
+            for uses in _watched:
+                uses.spelled.add(os.fsdecode(path))
+        return path
+
+    return spelled
 
 
 @cache
@@ -237,6 +255,7 @@ def _note(uses: Uses, event: str, arguments: tuple[Any, ...], libraries: list[st
         uses.made.add(f"variable {os.fsdecode(arguments[0])}")
     elif event == "exec":
         if is_users(file := Path(getattr(arguments[0], "co_filename", ""))):
+            _users_code.add(arguments[0].co_filename)
             uses.code.add(file.absolute())
             uses.add_path("file", file)
     elif event == "os.rename":

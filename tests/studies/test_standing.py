@@ -143,10 +143,10 @@ def test_a_certificate_from_an_earlier_profile_is_conditional(certify, tailaudit
     write()
     certify(60, 0.05, "--output", "c.json")
     write(CLIMB.replace('mean="1"', 'mean="1 + 1"'), move="2 + sign")
-    outcome = tailaudit("verify", "c.json")
-    assert (
-        outcome.status != 1 and "Standing: conditional. The certificate is outdated" in outcome.out
-    )
+    outcome = tailaudit("verify", "c.json", "--json")
+    found = json.loads(outcome.out)
+    assert (outcome.status, found["standing"]) == (3, "conditional")
+    assert "differs in: mean" in found["outdated"]
 
 
 def test_the_runs_void_a_certificate_whose_profile_passed(certify, tailaudit, monkeypatch):

@@ -96,8 +96,8 @@ def standing(
         )
     if (difference := certified.process.departure(process)) and not certified.is_audited:
         sentence = (
-            f"The certificate is outdated: its process is not the one that {name} states today "
-            f"({difference}). Run `tailaudit certify {name}` again."
+            f"its process is not the one that {name} states today ({difference}); "
+            f"make it again with: tailaudit certify {name}"
         )
         return Standing("conditional", sentence, outdated=True)
     if difference:

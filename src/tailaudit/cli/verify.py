@@ -24,11 +24,8 @@ def verify(
 
     Exits with 1 if that fails, and with 3 if your study or data has changed since.
     """
-    from tailaudit.pipeline.results import Reader
-
     if is_json_of_kind(file, "certificate"):
-        outdated = Reader().outdated_certificate(file)
-        findings, about, lines = _verify_certificate(file, outdated)
+        findings, about, lines, outdated = _verify_certificate(file)
     else:
         findings, outdated = _verify_claim(file)
         about, lines = {"outdated": outdated and outdated.reason}, []
@@ -38,6 +35,7 @@ def verify(
     passed = "verified"
     if about.get("standing") == "conditional":
         passed = "the proof holds if the profile does, which was not checked"
+        passed += " that far" * bool(about.get("tested"))
     if outdated and is_sound and not verified:
         lines.append(f"{file}: cannot be verified, as it is OUTDATED: {outdated.reason}")
     else:
@@ -50,22 +48,25 @@ def verify(
 
 
 def _verify_certificate(
-    file: Path, outdated: "Outdated | None"
-) -> tuple[list["Finding"], dict[str, Any], list[str]]:
+    file: Path,
+) -> tuple[list["Finding"], dict[str, Any], list[str], "Outdated | None"]:
     from tailaudit.catalogue import find_certified
     from tailaudit.certified.verify import verify_certificate
     from tailaudit.cli.certify import describe, statement
+    from tailaudit.pipeline.results import Outdated, Reader
 
-    if outdated:  # Its proof can be checked, but not against the study's profile.
-        findings = verify_certificate(file, lambda name: None)[1]
-        return findings, {"shipped": False, "standing": "none", "outdated": outdated.reason}, []
-    certificate, findings, trust = verify_certificate(file, find_certified)
-    shipped, standing = trust.shipped, trust.verdict
-    if standing == "none":  # Do not repeat a claim that has failed.
-        return findings, {"shipped": shipped, "standing": standing}, []
-    about = describe(certificate) | {"shipped": shipped, "standing": standing}
-    why = "" if shipped else f" {trust.sentence}"
-    return findings, about, [*statement(about), f"Standing: {standing}.{why}"]
+    # The proof of an outdated one can be checked, but not against the study's profile.
+    outdated = Reader().outdated_certificate(file)
+    find = (lambda name: None) if outdated else find_certified
+    certificate, findings, trust = verify_certificate(file, find)
+    outdated = Outdated(trust.sentence, is_own=True) if trust.outdated else outdated
+    about = {"shipped": trust.shipped, "standing": trust.verdict}
+    if outdated:
+        return findings, about | {"outdated": outdated.reason}, [], outdated
+    if trust.verdict == "none":  # Do not repeat a claim that has failed.
+        return findings, about, [], None
+    content, why = describe(certificate) | about, "" if trust.shipped else f" {trust.sentence}"
+    return findings, content, [*statement(content), f"Standing: {trust.verdict}.{why}"], None
 
 
 def _verify_claim(file: Path) -> tuple[list["Finding"], "Outdated | None"]:

@@ -48,7 +48,7 @@ def anchors(path):
 
 def test_every_link_leads_to_a_file_and_a_heading_and_every_page_is_linked():
     broken, reached = [], set()
-    for source in (ROOT / "README.md", *PAGES, *(ROOT / "notebooks").glob("[0-9]-*.ipynb")):
+    for source in (*ROOT.glob("*.md"), *PAGES, *(ROOT / "notebooks").glob("[0-9]-*.ipynb")):
         text = re.sub(r"`[^`]*`|^    .*", "", prose(source), flags=re.M)
         for link in re.findall(r"\]\((?!https?:)([^)]+)\)", text):
             name, _, anchor = link.partition("#")
@@ -289,5 +289,6 @@ def test_commands_print_what_the_pages_show(tailaudit):
 
 
 def test_the_upgrade_note_lists_the_modules_that_are_forwarded():
-    rows = (row.values() for row in table_rows(page("upgrading")) if "Old module" in row)
+    changes = (ROOT / "CHANGELOG.md").read_text("utf-8")
+    rows = (row.values() for row in table_rows(changes) if "Old module" in row)
     assert {old.strip("`"): new.strip("`") for old, new in rows} == MOVED

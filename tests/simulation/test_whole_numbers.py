@@ -82,11 +82,16 @@ class Sums(CompiledDynamic):
             state.X = vectorized(n)
         elif index == 13:
             state.X = vectorized(np.array([1, n]))[1]
-        else:
+        elif index == 14:
             state.X = callback(n)
+        elif index == 15:
+            state.X = np.power(3, n) % 7
+        else:
+            state.X = math.floor(3**n) % 7
 
 
 # The last n that is safe, its value, the next n, and the operation that must be named then.
+# Operators on numbers go up to 2^63, and functions and arrays up to 2^53.
 CASES = {
     "power": (39, 39 * math.log(3), 40, "**"),
     "negative power": (10, 1, 11, "**"),
@@ -95,14 +100,16 @@ CASES = {
     "right shift": (63, 0, 64, ">>"),
     "division": (1, 100, 0, "//"),
     "rounding": (39, 3**39, 40, "floor"),
-    "method of an array": (39, 3**39, 40, "prod"),
-    "inside an array expression": (39, 39 * math.log(3), 40, "**"),
-    "in place": (39, 3**39, 40, "*"),
+    "method of an array": (33, 3**33, 34, "prod"),
+    "inside an array expression": (33, 33 * math.log(3), 34, "**"),
+    "in place": (33, 3**33, 34, "*"),
     "narrow array": (127, 127, 128, "="),
     "njit": (39, 39 * math.log(3), 40, "**"),
     "vectorize": (39, 39 * math.log(3), 40, "**"),
     "vectorize on an array": (39, 39 * math.log(3), 40, "**"),
     "cfunc": (39, 39 * math.log(3), 40, "**"),
+    "a function that goes through floats": (33, 3**33 % 7, 34, "power"),
+    "rounding what is whole": (33, 3**33 % 7, 34, "floor"),
 }
 
 

@@ -5,6 +5,7 @@ that gives whole numbers, the same operation is done in floats, and its result m
 in range. Arithmetic on floats is left as it is.
 """
 
+import math
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -35,10 +36,13 @@ _HARMLESS = {
     *("concatenate", "and_", "or_", "xor", "invert", "bitwise_and", "bitwise_or", "bitwise_xor"),
 }
 # These make whole numbers of their first argument, or of their second.
-_CASTS = {"int", "floor", "ceil", "trunc", "round", "astype", "array", "asarray"}
+_ROUNDINGS = {"floor", "ceil", "trunc", "round"}
+_CASTS = {"int", "astype", "array", "asarray", *_ROUNDINGS}
 _FILLS = {"full", "full_like"}
 _DIVISIONS = {"floordiv", "mod", "divmod", "floor_divide", "remainder", "fmod"}
-_EXACT = {"add", "sub", "mul"}
+_BY_INSTRUCTION = {"add", "sub", "mul"}
+# Numba computes some functions of whole numbers in floats, which are exact only up to this size.
+_EXACT_IN_FLOATS = 2**53
 _inline = register_jitable(forceinline=True, error_model="numpy")
 
 
@@ -102,11 +106,11 @@ _IN_FLOATS = {
 
 
 @cache
-def _range_check(label: str, kind: types.Integer) -> Callable[..., None]:
+def _range_check(label: str, kind: types.Integer, most: float = math.inf) -> Callable[..., None]:
     """Requires a float, or an array of them, to fit `kind`. The margin allows for rounding."""
-    limits = np.iinfo(as_dtype(kind))
-    low, high = (limits.min - 1) * (1 - 1e-12), (limits.max + 1) * (1 - 1e-12)
-    low, high = float(np.ceil(low)), float(np.floor(high))
+    limits, margin = np.iinfo(as_dtype(kind)), 1 - 1e-12
+    low = float(math.ceil(max(limits.min - 1, -most) * margin))
+    high = float(math.floor(min(limits.max + 1, most) * margin))
 
     @_inline
     def check(rough: Any) -> None:
@@ -168,8 +172,12 @@ class _Checks:
         # Further arguments of a ufunc are written to, which must not happen twice.
         if not (name in _FILLS) < len(kinds) <= getattr(function, "nin", len(kinds)):
             raise TypingError(f"{name} of whole numbers needs plain arguments", self._place)
-        if name in _EXACT and all(isinstance(k, types.Integer | types.Boolean) for k in kinds):
+        are_numbers = all(isinstance(k, types.Integer | types.Boolean) for k in kinds)
+        if name in _BY_INSTRUCTION and are_numbers:
             self._call(_exact_check(label, kind, name), *arguments)
+        elif name in _ROUNDINGS and _whole_kind(kinds[0]):
+            rough = self._call(_floats, arguments[0])
+            self._call(_range_check(label, kind, _EXACT_IN_FLOATS), rough)
         elif name in _CASTS | _FILLS:
             self._check_cast(label, kind, arguments[name in _FILLS])
         else:
@@ -178,7 +186,8 @@ class _Checks:
                 rough = self._call(_IN_FLOATS[name], first, *others)
             else:
                 rough = self._call(function, self._call(_floats, first), *others, options=options)
-            self._call(_range_check(label, kind), rough)
+            is_plain = are_numbers and function in OPERATORS_TO_BUILTINS
+            self._call(_range_check(label, kind, math.inf if is_plain else _EXACT_IN_FLOATS), rough)
 
     def _check_cast(self, label: str, kind: types.Integer | None, source: ir.Var) -> None:
         if kind and kind != _whole_kind(self._type(source)):

@@ -1,6 +1,6 @@
 import sys
 
-from tailaudit.data.digest import file_digest
+from tailaudit.pipeline import examples as gallery
 
 # The examples in docs/gallery.md, and the figure of each that it shows.
 GALLERY = {
@@ -13,20 +13,6 @@ GALLERY = {
 }
 
 
-def example_stamp(wildcards):
-    """Names the code, the config and the study."""
-    return f"{audit.plan_path.stem}-{file_digest(ROOT / 'examples' / f'{wildcards.name}.py')}"
-
-
-def example_study(wildcards):
-    """Also has Snakemake redo an example that is not current. A committed picture says nothing."""
-    page = Path(audit.results, "examples", f"{wildcards.name}.html")
-    stamp = page.with_suffix(".stamp")
-    if not (page.exists() and stamp.exists() and stamp.read_text() == example_stamp(wildcards)):
-        workflow.dag.forcefiles.add(str(page))
-    return str(ROOT / "examples" / f"{wildcards.name}.py")
-
-
 rule examples:
     """The published results in examples/. They are no part of `all`."""
     input:
@@ -36,7 +22,7 @@ rule examples:
 rule example:
     """One of them, run as a user's study is, in a folder of its own."""
     input:
-        example_study,
+        lambda wildcards: gallery.study(wildcards.name, audit, workflow),
     output:
         page=f"{audit.results}/examples/{{name}}.html",
         stamp=f"{audit.results}/examples/{{name}}.stamp",
@@ -55,7 +41,7 @@ rule example:
         figure=lambda wildcards: GALLERY[wildcards.name],
         scale=audit.settings.scale,
         seed=audit.settings.seed,
-        stamp=example_stamp,
+        stamp=lambda wildcards: gallery.stamp(wildcards.name, audit),
         # It starts Snakemake, which the jobs' conda environment does not hold.
         python=sys.executable,
     shell:

@@ -4,19 +4,41 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
-from PIL import Image
-
+from tailaudit.data.digest import file_digest
 from tailaudit.pipeline.files import ROOT
-from tailaudit.report.pixels import kept_if_same
 from tailaudit.settings import read_settings
 from tailaudit.studies import FOLDER
 
 _COLOURS = 64
+_FOLDER = ROOT / "examples"
+
+
+def stamp(name: str, audit: Any) -> str:
+    """Names the code, the config and the study that an example is made from."""
+    return f"{audit.plan_path.stem}-{file_digest(_FOLDER / f'{name}.py')}"
+
+
+def study(name: str, audit: Any, workflow: Any) -> str:
+    """The rule's input. Snakemake is told to redo an example whose page is missing or outdated.
+
+    It would take the committed picture for a finished job.
+    """
+    page = Path(audit.results, "examples", f"{name}.html")
+    stored = page.with_suffix(".stamp")
+    if not (page.exists() and stored.exists() and stored.read_text("utf-8") == stamp(name, audit)):
+        workflow.dag.forcefiles.add(str(page))
+    return str(_FOLDER / f"{name}.py")
 
 
 def build(study: str, page: str, figure: str, png: str, scale: str, seed: str, cores: str) -> None:
     """Its results stay in a folder beside `page`, where `tailaudit show` reads them."""
+    # The Snakefile imports this module at every run.
+    from PIL import Image
+
+    from tailaudit.report.pixels import kept_if_same
+
     folder, settings = Path(page).with_suffix(""), read_settings({"scale": scale})
     (folder / FOLDER).mkdir(parents=True, exist_ok=True)
     shutil.copyfile(study, folder / FOLDER / Path(study).name)

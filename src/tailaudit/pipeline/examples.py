@@ -17,7 +17,7 @@ _FOLDER = ROOT / "examples"
 
 def stamp(name: str, audit: Any) -> str:
     """Names the code, the config and the study that an example is made from."""
-    return f"{audit.plan_path.stem}-{file_digest(_FOLDER / f'{name}.py')}"
+    return f"{audit.plan_path.stem}-{file_digest(str(_FOLDER / f'{name}.py'))}"
 
 
 def study(name: str, audit: Any, workflow: Any) -> str:

@@ -44,7 +44,7 @@ onstart:
     interrupts.tidying.append(workflow.persistence.unlock)
     if not workflow.local_exec:
         interrupts.unwind_on_ctrl_c()
-    audit.reserve_folder()
+    audit.reserve_outputs(workflow.dag.needrun_jobs())
     shell.prefix(audit.shell_prefix(OWN_PYTHON, warm=True))
     if status:
         status.start()

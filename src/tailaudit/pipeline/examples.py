@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tailaudit.data.digest import file_digest
+from tailaudit.ownership import MAKER
 from tailaudit.pipeline.files import ROOT
 from tailaudit.settings import read_settings
 from tailaudit.studies import FOLDER
@@ -35,7 +36,7 @@ def study(name: str, audit: Any, workflow: Any) -> str:
 def build(study: str, page: str, figure: str, png: str, scale: str, seed: str, cores: str) -> None:
     """Its results stay in a folder beside `page`, where `tailaudit show` reads them."""
     # The Snakefile imports this module at every run.
-    from PIL import Image
+    from PIL import Image, PngImagePlugin
 
     from tailaudit.report.pixels import kept_if_same
 
@@ -46,8 +47,11 @@ def build(study: str, page: str, figure: str, png: str, scale: str, seed: str, c
     options = ["studies", f"--cores={cores}", "--config", f"scale={scale}", f"seed={seed}"]
     subprocess.run([*snakemake, *options], cwd=folder, check=True)
     shutil.copyfile(folder / settings.results / "studies" / Path(page).name, page)
+    maker = PngImagePlugin.PngInfo()
+    maker.add_text("Software", MAKER)
     with Image.open(folder / settings.figures / f"{figure}.png") as image, kept_if_same(Path(png)):
-        image.convert("RGB").quantize(_COLOURS, Image.Quantize.FASTOCTREE).save(png, optimize=True)
+        small = image.convert("RGB").quantize(_COLOURS, Image.Quantize.FASTOCTREE)
+        small.save(png, optimize=True, pnginfo=maker)
 
 
 if __name__ == "__main__":

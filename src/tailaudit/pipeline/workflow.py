@@ -8,12 +8,13 @@ import shlex
 import shutil
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
 from tailaudit.data.folder import reserve
 from tailaudit.errors import BAD_INPUT, FAILED, InputError
+from tailaudit.ownership import OUTPUT, require_replaceable
 from tailaudit.pipeline.cache import (
     fresh_plan,
     keeping_sources,
@@ -175,9 +176,17 @@ class Audit:
         prefix += f'our_python() {{ {python} "$@"; }}; '
         return prefix.replace("{", "{{").replace("}", "}}")
 
-    def reserve_folder(self) -> None:
-        """Keep other data files of the same name out of this one's folder."""
+    def reserve_outputs(self, due: Iterable[Any]) -> None:
+        """Keep the `due` jobs off a user's files, and other data of the same name off this folder.
+
+        Snakemake deletes a job's outputs before it runs. They are ours if the job has run here.
+        """
         try:
+            for job in due:
+                planned = self.plan.makers.get(str(job.output[0])) if job.output else None
+                traces = [*job.log, *([self._records.path(planned)] if planned else [])]
+                for output in () if any(Path(trace).exists() for trace in traces) else job.output:
+                    require_replaceable(Path(output), OUTPUT, "move it, or run in another folder")
             if self.settings.data is not None:
                 reserve(self.settings.results, self.settings.data)
         except InputError as error:

@@ -33,7 +33,7 @@ def _same_picture(earlier: bytes, new: bytes) -> bool:
         before, after = (Image.open(BytesIO(png)).convert("RGBA") for png in (earlier, new))
     except (OSError, SyntaxError, ValueError):  # The earlier file is damaged.
         return False
-    if before.size != after.size:
+    if (before.size, before.info.get("Software")) != (after.size, after.info.get("Software")):
         return False
     levels = np.asarray(ImageChops.difference(before, after))
     return bool(levels.max() <= _MOST_LEVELS and levels.any(axis=-1).sum() <= _MOST_PIXELS)

@@ -50,10 +50,10 @@ def test_check_replaces_its_own_figure_and_no_other(tailaudit, tmp_path, name):
 
 
 def test_the_workflow_keeps_a_users_figure_that_has_the_name_of_its_own(snakemake, tmp_path):
-    (tmp_path / "figures").mkdir()
-    Figure().savefig(mine := tmp_path / "figures/dice.pdf")
+    (tmp_path / "results/quick/figures").mkdir(parents=True)
+    Figure().savefig(mine := tmp_path / "results/quick/figures/dice.pdf")
     content = mine.read_bytes()
-    done = snakemake(tmp_path, "figures/dice.png", check=False)
+    done = snakemake(tmp_path, "results/quick/figures/dice.png", check=False)
     assert done.returncode == 2
-    assert "tailaudit: figures/dice.pdf exists and was not written by" in done.stderr
+    assert "tailaudit: results/quick/figures/dice.pdf exists and was not written by" in done.stderr
     assert mine.read_bytes() == content

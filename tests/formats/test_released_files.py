@@ -8,11 +8,13 @@ import pytest
 import yaml
 
 from tailaudit.audit.result import ClaimResult
+from tailaudit.audit.verdict import decide
 from tailaudit.audit.verify import verify_result
 from tailaudit.catalogue import build_dynamic, find_claim
 from tailaudit.settings import read_settings
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import Runs
+from tailaudit.tightness.results import read_tables
 
 VERSION_1 = Path(__file__).parent / "version-1"
 
@@ -78,3 +80,21 @@ def test_stored_runs_open_and_their_seed_still_gives_them():
     stored = Runs.read(VERSION_1 / "runs.parquet", "coin", 0, range(8))
     fresh = simulate(build_dynamic("sgd", "coin", 4, 0.1), stored.t, range(8), seed=0, name="coin")
     np.testing.assert_allclose(stored.values["X"], fresh.values["X"], atol=1e-15)
+
+
+@pytest.mark.parametrize(
+    "file", sorted(VERSION_1.parent.glob("version-*/study/*.json")), ids=lambda path: path.name
+)
+def test_a_studys_result_loses_no_field_and_its_evidence_gives_its_verdict(file):
+    stored, result = json.loads(file.read_text()), ClaimResult.read(file)
+    content = {
+        k: v for k, v in stored.items() if k not in ("format", "version", "sha256", "made_by")
+    }
+    assert result.model_dump(mode="json", exclude_unset=True) == content
+    assert decide(result.printed.evidence) == stored["printed"]["verdict"]
+
+
+def test_a_tightness_table_opens_whole():
+    file = VERSION_1 / "tightness/theorem-e.3.json"
+    tables = [table.model_dump(exclude_unset=True) for table in read_tables(file)]
+    assert tables == json.loads(file.read_text())["tables"]

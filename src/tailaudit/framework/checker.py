@@ -150,7 +150,8 @@ def _moment(f: Formulas, name: str, blocks: list[Block]) -> list[arb]:
         for low, high, fall in below:
             if not low >= block.threshold:
                 unbounded = f"the formula for {name} may be undefined or unbounded"
-                _require(fall < math.inf, f"{unbounded} near Lambda = {low:.3g} {block}")
+                advice = "if it is a root of what is never negative, write sqrt(max(0, ...))"
+                _require(fall < math.inf, f"{unbounded} near Lambda = {low:.3g} {block}; {advice}")
                 at = block.threshold.min(high)
                 most = most.max(_largest(f, [name], block, t=block.t, Lambda=at)[0] + fall)
         found.append(most)

@@ -45,6 +45,7 @@ class _Ranged(NamedTuple):
 
     value: Any
     slope: Any
+    ends: tuple[Any, ...] = ()  # the values at the lowest and the highest Lambda, if they are kept
 
 
 def humps(formula: Callable[..., _Ranged], spans: list[Span]) -> list[list[Hump]]:
@@ -64,10 +65,13 @@ def _search(formula: Callable[..., _Ranged], span: Span, cuts: int) -> list[Hump
     falling: dict[float, float] = {}
     doubtful: list[tuple[float, Hump]] = []
 
-    def examine(low: float, high: float) -> None:
+    def examine(low: float, high: float, ends: tuple[Any, ...] = ()) -> None:
         try:
-            value, slope = formula(t=t, Lambda=_Ranged(iv.mpf([low, high]), iv.mpf(1)))
+            value, slope, _ = formula(t=t, Lambda=_Ranged(iv.mpf([low, high]), iv.mpf(1), ends))
         except (ArithmeticError, ValueError):
+            if not ends and high < math.inf:  # They triple the work, so they are a second try.
+                examine(low, high, (iv.mpf(low), iv.mpf(high)))
+                return
             heapq.heappush(doubtful, (-math.inf, Hump(low, high, math.inf)))
             return
         if slope.a < 0 and slope.b <= 0:
@@ -106,6 +110,20 @@ def _walk(tree: Any, known: dict[str, _Ranged]) -> _Ranged:
         return known[tree] if tree in known else constant(getattr(iv, tree))
     head, *operands = tree
     arguments = [_walk(operand, known) for operand in operands]
+    found = _apply(head, arguments)
+    if not any(x.ends for x in arguments):
+        return found
+    first, last = (
+        _apply(head, [constant(x.ends[end] if x.ends else x.value) for x in arguments]).value
+        for end in (0, 1)
+    )
+    # What is monotone lies between its ends. Term by term, Lambda - Lambda^2 seems to go below 0.
+    is_monotone = found.slope.a >= 0 or found.slope.b <= 0
+    between = iv.mpf([min(first.a, last.a), max(first.b, last.b)])
+    return _Ranged(between if is_monotone else found.value, found.slope, (first, last))
+
+
+def _apply(head: Any, arguments: list[_Ranged]) -> _Ranged:
     found = _RULES[head](*arguments) if len(arguments) == 1 else reduce(_RULES[head], arguments)
     # A pole inside the range leaves the whole line.
     if not isinstance(found.value, iv.mpf) or found.value == iv.mpf([-math.inf, math.inf]):

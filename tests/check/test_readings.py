@@ -218,3 +218,86 @@ def test_runs_that_diverged_are_named_first_and_keep_the_limit_high(tailaudit, r
     assert out.splitlines()[1].startswith("inconclusive: 100 of 200 runs may have diverged")
     assert min(map(float, re.findall(r"(?:0 to|at most) ([\d.]+)", out))) > 0.5
     assert "more runs alone would not decide" in out
+
+
+@pytest.mark.parametrize(
+    ("column", "words"),
+    [("status", (0, 1)), ("converged", (True, False)), ("how", ("ok", "diverged"))],
+)
+def test_an_outcome_is_no_kind(check, tailaudit, rng, column, words):
+    # 10 of 1,000 is far below a tenth, and 60 of 200 far above.
+    for runs, crossing, verdict in ((1000, 10, "supported"), (200, 60, "refuted")):
+        log = long(rng.uniform(0, 0.4, (runs, 1)) + (rng.permutation(runs) < crossing)[:, None])
+        log[column] = np.where(log.error < 0.5, *words)
+        assert check(log, "0.5", "--value-column", "error") == verdict
+    claim = ["--bound", 0.5, "--delta", 0.1, "--event", "last", "--value-column", "error"]
+    assert "--where" not in tailaudit("check", "log.csv", *claim).out
+    chosen = tailaudit("check", "log.csv", *claim, "--where", f"{column}={words[0]}")
+    assert "for how they went" in chosen.out
+    assert check(log.rename(columns={column: "x"}), "0.5", "--value-column", "error") == "refuted"
+
+
+NAMES = [
+    ("sgd_seed{}", "adam_seed{}"),
+    ("lr0.01_seed{}", "lr0.5_seed{}"),
+    ("{}_lr1e-3_b8", "{}_lr1e-2_b8"),
+    ("sgd-{}", "sgd-fast-{}"),
+    ("sgd_{:x}x{:x}", "adam_{:x}x{:x}"),
+]
+
+
+def saved(shape, runs):
+    """The runs, given by their names, in one of three shapes."""
+    if shape == "columns":
+        return pd.DataFrame({"step": [1]} | {f"{name} - loss": [x] for name, x in runs.items()})
+    if shape == "rows":
+        return pd.DataFrame({"run": list(runs), "step": 1, "loss": runs.values()})
+    Path("log").mkdir()
+    for name, x in runs.items():
+        Path(f"log/{name}.csv").write_text(f"step,loss\n1,{x}\n")
+    return "log"
+
+
+@pytest.mark.parametrize("shape", ["columns", "rows", "files"])
+@pytest.mark.parametrize("names", NAMES)
+def test_kinds_in_the_names_of_runs(check, rng, shape, names):
+    runs = {names[0].format(i, 37 * i): rng.uniform(0, 0.4) for i in range(250)}
+    runs |= {names[1].format(i, 37 * i): rng.uniform(0.6, 1) for i in range(7)}
+    log = saved(shape, runs)
+    line = check("log/*" if shape == "files" else log, "0.5")
+    bad, good = map(shlex.split, re.search(r"7 of them \((.*?)\);.* by (.*)", line).groups())
+    for choice, verdict in ((bad, "refuted"), (good, "supported")):
+        given, *options = choice if shape == "files" else [log, *choice]
+        assert check(given, "0.5", *options) == verdict
+
+
+@pytest.mark.parametrize("name", ["seed_{0}", "run-{1}-rep-{2}", "{3}/seed{0}"])
+def test_plain_names_and_outcomes_in_names_are_no_kinds(check, rng, name):
+    values = np.r_[rng.uniform(0.6, 1, 5), rng.uniform(0, 0.4, 395)]
+    outcomes = np.where(values < 0.5, "ok", "diverged")
+    runs = {name.format(i, *divmod(i, 20), outcomes[i]): x for i, x in enumerate(values)}
+    assert check(saved("rows", runs), "0.5") == "supported"
+
+
+@pytest.mark.parametrize("stride", [1, 10])
+def test_overlapping_windows_are_not_runs(check, rng, stride):
+    series = rng.uniform(0, 0.4, 200 * stride + 19)
+    windows = rng.permutation(np.lib.stride_tricks.sliding_window_view(series, 20)[::stride])
+    assert "overlapping windows" in check(windows, "0.5")
+    assert check(windows, "0.5", "--allow-copies") == "supported"
+    assert check(rng.integers(0, 12, (200, 500)) / 30, "0.5") == "supported"
+
+
+def test_steps_beside_the_chosen_table_are_kept_and_settings_are_not_read(check):
+    for run in range(10):
+        Path(f"log/{run}").mkdir(parents=True)
+        metrics = {"steps": [100, 200], "metrics": {"loss": [2, 1 + run / 10]}}
+        Path(f"log/{run}/metrics.json").write_text(json.dumps(metrics))
+        Path(f"log/{run}/config.json").write_text('{"lr_steps": [1, 2], "gammas": [0.1, 0.2]}')
+    # The bound is 0.06 at step 200, and 6 at step 2.
+    assert check("log", TRUE, "--table", "metrics") == "refuted"
+
+
+def test_merged_cells_of_an_index(check, rng):
+    long(rng.uniform(1, 2, (10, 3))).set_index(["seed", "step"]).to_excel("log.xlsx")
+    assert check("log.xlsx", "0.5") == "refuted"

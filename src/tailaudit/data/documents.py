@@ -11,13 +11,13 @@ import pyarrow as pa
 
 from tailaudit.data.limits import MOST_BYTES_AS_OBJECTS, check_bytes, check_size
 from tailaudit.data.source import Source, reading
-from tailaudit.data.table import STEP_NAME, Table, quoted
+from tailaudit.data.table import STEP_NAME, WARNING, Table, quoted
 from tailaudit.data.typed import INDEX, Records, json_columns, json_objects
 
 _NAMES_A_RUN = re.compile(r"(?i)((runs?|seeds?|trials?|reps?)[ _.=-]?)?\d+(\.|$)")
 
 
-def read_json(source: Source, wanted: str | None, most_columns: int) -> Table:
+def read_json(source: Source, wanted: str | None, most_columns: int, is_log: bool) -> Table:
     """The document's one table, or the one whose key is `wanted`."""
     tables = find_tables(source)
     timed = [name for name, records in tables.items() if has_steps(records)]
@@ -31,6 +31,8 @@ def read_json(source: Source, wanted: str | None, most_columns: int) -> Table:
     else:
         name = source.choose(names, wanted, "lists of records or of numbers")
         records, notes = tables[name], [f"read the records under {quoted(name)}"] * (name != ".")
+        if is_log and timed and name not in timed:
+            records = _with_steps(records, [tables[other] for other in timed], notes)
     check_size(source.path, len(records), len(set(chain.from_iterable(records))), most_columns)
     columns = json_columns(records)
     return Table(
@@ -63,6 +65,19 @@ def find_tables(source: Source) -> dict[str, Records]:
 def has_steps(records: Records) -> bool:
     """Whether some key is named as steps are."""
     return any(map(STEP_NAME.search, set(chain.from_iterable(records))))
+
+
+def _with_steps(records: Records, timed: list[Records], notes: list[str]) -> Records:
+    """With the steps that the document keeps elsewhere, if just one list of them fits."""
+    clocks = [
+        [{key: cell for key, cell in row.items() if STEP_NAME.search(key)} for row in rows]
+        for rows in timed
+        if len(rows) == len(records)
+    ]
+    if clocks and all(clock == clocks[0] for clock in clocks):
+        return [step | record for step, record in zip(clocks[0], records, strict=True)]
+    notes.append(f"{WARNING}the file has steps that do not fit these records, and are not used")
+    return records
 
 
 def _tables(node: Any, name: str) -> Iterator[tuple[str, Records]]:

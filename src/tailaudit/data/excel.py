@@ -1,6 +1,7 @@
 """A sheet of an .xlsx workbook, copied to CSV so that its title and header are found alike."""
 
 import csv
+import re
 import warnings
 from collections.abc import Sequence
 from contextlib import closing
@@ -10,10 +11,13 @@ from zipfile import ZipFile
 from tailaudit.data.limits import MOST_BYTES_AS_OBJECTS, check_bytes, check_size
 from tailaudit.data.source import Source, reading
 
+_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]+)([0-9]+):\1([0-9]+)"')
+
 
 def sheet_as_csv(source: Source, wanted: str | None) -> tuple[Source, str]:
     """The copy, with a line for each row, and the sheet's name. Formulas give their last value."""
     from openpyxl import load_workbook
+    from openpyxl.utils import column_index_from_string
 
     # On a damaged file, this library raises errors of any type. It warns of styles.
     with reading(source.path, Exception), warnings.catch_warnings(action="ignore"):
@@ -33,6 +37,15 @@ def sheet_as_csv(source: Source, wanted: str | None) -> tuple[Source, str]:
                 rows.append(row := _filled(row))
                 width = max(width, len(row))
                 check_size(source.path, len(rows), width, most_columns=width)
+            # pandas merges an index's equal cells. Read row by row, a sheet does not tell of that.
+            with book[name]._get_source() as xml:
+                merged = _MERGED_DOWN.findall(xml.read())
+            for letters, first, last in merged:
+                j = column_index_from_string(letters.decode()) - 1
+                top, *below = rows[int(first) - 1 : int(last)] or [[]]
+                for row in below:
+                    if j < len(row) and row[j] is None:
+                        row[j : j + 1] = top[j : j + 1] or [None]
     margin = min(next(j for j, cell in enumerate(row) if cell is not None) for row in rows if row)
     copy = source.spare_file()
     with copy.open("w", encoding="utf-8", newline="") as text:

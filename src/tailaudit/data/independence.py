@@ -17,6 +17,7 @@ _CLOSE, _CLOSE_IF_ERRATIC, _ERRATIC_TURNS = 3e-5, 1e-3, 5
 _APART, _SHARE_COPIED = 100, 0.1
 _CORRELATION, _STANDARD_ERRORS = 0.25, 5
 _FEWEST_TO_COMPARE = 30
+_OVERLAP, _WINDOWS_SAMPLED = 8, 1000
 # Independent values turn at two places in three, and sorted ones only between their groups.
 _TURNS_IF_SORTED, _TURNS_IF_NOISY = 0.15, 0.55
 _SHUFFLES, _FEWEST_SHUFFLED, _PLACES, _LINES = 10_000, 7, 1024, 32
@@ -94,6 +95,23 @@ def neighbour_correlation(log: Log, sample: np.ndarray, runs: np.ndarray) -> flo
         return None
     near, excess, errors = np.median(found, axis=0)
     return float(near) if excess > _CORRELATION and errors > _STANDARD_ERRORS else None
+
+
+def are_windows(log: Log, runs: np.ndarray) -> bool:
+    """Whether most of these runs begin with a stretch that another has at later steps."""
+    runs = runs[:_WINDOWS_SAMPLED]
+    if len(log.steps) <= _OVERLAP or len(runs) < 3:
+        return False
+    values = log.values_at(log.steps[: _MOST_VALUES // _WINDOWS_SAMPLED], runs)
+    values[np.isinf(values)] = np.nan
+    keys, width = 0.0 * values[:, _OVERLAP - 1 :], values.shape[1] - _OVERLAP + 1
+    for place, weight in enumerate(np.random.default_rng(0).uniform(0, 0.1, _OVERLAP)):
+        keys += weight * values[:, place : place + width]
+    first, later = keys[:, 0], keys[:, 1:]
+    # A discrete or smooth stretch recurs by chance, and a cycle recurs in its own run.
+    is_rare = [len(set(row)) == _OVERLAP and _turns(row) > 0 for row in values[:, :_OVERLAP]]
+    recurs = is_rare & np.isin(first, later) & (later != first[:, None]).all(axis=1)
+    return 2 * len(np.unique(first[recurs])) > len(runs)
 
 
 def may_be_turned(values: np.ndarray) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tailaudit.data.arrays import Arrays
-from tailaudit.data.limits import MOST_LOG_COLUMNS
 from tailaudit.data.log import Axis
 from tailaudit.data.log_roles import Roles, find_roles
 from tailaudit.data.options import Layout, LogColumns
+from tailaudit.data.outcomes import is_outcome
 from tailaudit.data.read import read_blocks
-from tailaudit.data.table import NUMBER, STEP_NAME, Table, listed, quoted
+from tailaudit.data.table import NUMBER, STEP_NAME, WARNING, Table, listed, quoted
 from tailaudit.data.totals import labelled, summary_rows
 from tailaudit.errors import InputError
 
@@ -50,6 +51,8 @@ class TableEntries:
         self._left_out: Counter[str] = Counter()
         self._notes: dict[str, None] = {}
         self._unmatched = ""
+        #: What goes before a pattern to choose runs by their names, if the tables name them.
+        self.chooses_runs = ""
 
     @property
     def in_words(self) -> str:
@@ -70,7 +73,7 @@ class TableEntries:
         return [*list(self._notes)[:12], *counts]
 
     def __iter__(self) -> Iterator[Entries]:
-        for table in read_blocks(list(self._files), self._layout, most_columns=MOST_LOG_COLUMNS):
+        for table in read_blocks(list(self._files), self._layout, is_log=True):
             self._notes |= dict.fromkeys(table.notes)
             table = self._without(table, _repeated_headers(table), "skipped repeats of the header")
             for condition in self._given.where:
@@ -108,6 +111,11 @@ class TableEntries:
         cells = table.text(column := table.find(name, "--where"))
         known = pc.unique(cells).to_pylist()
         same = [cell for cell in known if _meaning(cell) == _meaning(wanted)]
+        if "*" in wanted and not same:
+            same = [cell for cell in known if fnmatchcase(cell, wanted)]
+        if len(same) < len(known) and is_outcome(table.names[column], known):
+            doubt = f"--where {condition} keeps runs for how they went, which biases the verdict"
+            self._notes[WARNING + doubt] = None
         if known and not same:
             self._unmatched = (
                 f"no row has {' and '.join(self._given.where)}; in {table.path}, column "
@@ -128,6 +136,10 @@ class TableEntries:
                     f"({first.in_words}); leave it out, or name the columns by position"
                 )
             self._roles[key] = roles
+            if roles.runs_in == "columns":
+                self.chooses_runs = "--value-column " * (roles.run is None)
+            elif roles.run is not None:
+                self.chooses_runs = f"--where {table.argument(roles.run)}="
         return self._roles[key]
 
     def _entries(self, table: Table, roles: Roles) -> Entries:

@@ -5,11 +5,15 @@ import glob
 import os
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import count
 from pathlib import Path
 
 from tailaudit.data.documents import find_tables, has_steps
+from tailaudit.data.log_roles import RUN_WORD
+from tailaudit.data.outcomes import differ_in_outcome
 from tailaudit.data.read import open_sources
 from tailaudit.data.source import FORMATS, suffix_of
 from tailaudit.data.table import WARNING, listed
@@ -18,11 +22,15 @@ from tailaudit.errors import InputError
 #: Settings and printouts lie beside logs, so each kind is taken only where none before it is.
 _SEARCHED = ({".csv", ".tsv", *FORMATS} - {".json"}, {".txt", ".dat", ".log"}, {".json"})
 _MOST_KINDS = 30
+_BLANKS = ("*", "*[0-9]", "[0-9]*")
 # Files that these tell apart hold different quantities, however few the files are.
 _SPLIT = re.compile(
     r"(?i)(?<![a-z])(train(ing)?|test(ing)?|val(id|idation)?|eval(uation)?|dev)(?![a-z])"
 )
 _NUMBER = re.compile(r"(?<![0-9])(?<!\.bz)[0-9]+")
+_DECIMAL = re.compile(_NUMBER.pattern + r"(\.[0-9]+)?(e-[0-9]+)?")
+_AFTER_FIRST_WORD = re.compile(r"(?<=[_ -])(?!- )[^/]+?(?=/| - |(\.[a-z]+2?)*$)")
+_SETTINGS = re.compile(r"(?i)(config|h?params|args|settings|options)\.json")
 
 
 def find_files(given: Sequence[Path]) -> tuple[dict[Path, str], list[str]]:
@@ -60,18 +68,48 @@ def sortings(files: Mapping[Path, str]) -> list[dict[str, str]]:
     path, name = next(iter(files.items()))
     folder = os.path.abspath(path).removesuffix(name)  # noqa: PTH100
     folder = os.path.normpath(folder) if path.is_absolute() else os.path.relpath(folder)
-    ways: list[Callable[[str], str]] = [
-        lambda name: name,
-        lambda name: _NUMBER.sub("*", name),
-        lambda name: f"**/{_NUMBER.sub('*', name.rpartition(os.sep)[2])}",
-        lambda name: name.partition(os.sep)[0],
+    names = list(files.values())
+    found = [
+        {name: name for name in names},
+        *patterns(names),
+        {name: f"**/{_NUMBER.sub('*', name.rpartition(os.sep)[2])}" for name in names},
+        {name: name.partition(os.sep)[0] for name in names},
     ]
-    found = [{name: way(name) for name in files.values()} for way in ways]
     return [
         {name: shlex.quote(f"{folder}/{kind}") for name, kind in kinds.items()}
         for kinds in found
         if 1 < len(set(kinds.values())) <= _MOST_KINDS
     ]
+
+
+def patterns(names: Collection[str]) -> list[dict[str, str]]:
+    """Sortings by the names' words and settings: none, all, or one; and by their first word."""
+    numbers = [[number[0] for number in _DECIMAL.finditer(name)] for name in names]
+    places = range(max(map(len, numbers)))
+    few = [k for k in places if 1 < len({n[k] for n in numbers if n[k:]}) <= _MOST_KINDS]
+    ways = [partial(_blanked, kept) for kept in sorted({(), tuple(few), *zip(few)})]
+    found = []
+    for way in [*ways, lambda name, _: _AFTER_FIRST_WORD.sub("*", glob.escape(name), 1)]:
+        kinds = {name: way(name, "*") for name in names}
+        if 1 < len(examples := {kind: name for name, kind in kinds.items()}) <= _MOST_KINDS:
+            best = {
+                kind: _narrowest([way(name, blank) for blank in _BLANKS], [*examples.values()])
+                for kind, name in examples.items()
+            }
+            found.append({name: best[kind] for name, kind in kinds.items()})
+    return found
+
+
+def _blanked(kept: Collection[int], name: str, blank: str) -> str:
+    """The name with just the numbers at these places. A seed is no setting, so it never stays."""
+    places = count()
+
+    def shown(number: re.Match[str]) -> str:
+        is_kept = next(places) in kept
+        before = number.string[: number.start()].rstrip("_-=. ")
+        return number[0] if is_kept and not RUN_WORD.search(before) else blank
+
+    return _DECIMAL.sub(shown, glob.escape(name))
 
 
 def _kinds(names: list[str]) -> list[str]:
@@ -80,6 +118,8 @@ def _kinds(names: list[str]) -> list[str]:
     most = _MOST_KINDS if suffixes[1:] else min(_MOST_KINDS, len(names) // 2)
     for start, parts in (("**/", [name.rpartition(os.sep)[2] for name in names]), ("", names)):
         examples = list({_NUMBER.sub("0", part): part for part in parts}.values())
+        if differ_in_outcome(examples):
+            continue
         splits = {tuple(_SPLIT.findall(example)) for example in examples}
         if 1 < len(examples) <= (_MOST_KINDS if len(splits) > 1 else most):
             return sorted(start + _pattern(example, examples) for example in examples)
@@ -88,7 +128,10 @@ def _kinds(names: list[str]) -> list[str]:
 
 def _pattern(name: str, examples: list[str]) -> str:
     """For this name with any numbers in it, and if possible for none of the other examples."""
-    forms = [_NUMBER.sub(form, glob.escape(name)) for form in ("*", "*[0-9]", "[0-9]*")]
+    return _narrowest([_NUMBER.sub(blank, glob.escape(name)) for blank in _BLANKS], examples)
+
+
+def _narrowest(forms: list[str], examples: list[str]) -> str:
     return min(forms, key=lambda form: len(fnmatch.filter(examples, form)))
 
 
@@ -100,7 +143,8 @@ def _search(folder: Path, notes: dict[str, None]) -> list[Path]:
     tables, texts, documents = (
         sorted(file for file in files if suffix_of(file) in suffixes) for suffixes in _SEARCHED
     )
-    if not (found := tables or _with_steps(documents) or texts or documents):
+    logs = [file for file in documents if not _SETTINGS.match(file.name)]
+    if not (found := tables or _with_steps(logs) or texts or logs or documents):
         raise InputError(
             f"{folder} has no file that ends in {', '.join(sorted(set.union(*_SEARCHED)))}; "
             f"name others by a pattern, as in '{folder}/**/loss'"

@@ -1,4 +1,4 @@
-"""Runs that may be of several kinds, such as two solvers', as told by a column or by file names."""
+"""Runs that may be of several kinds, such as two solvers', as told by a column or by names."""
 
 import shlex
 from collections.abc import Mapping, Sequence
@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from tailaudit.data.log import Part
 from tailaudit.data.log_entries import RANGE_ENDS, Entries
+from tailaudit.data.outcomes import differ_in_outcome, is_outcome
 from tailaudit.data.table import WARNING, listed, quoted
 
 #: A column with more different values than this does not sort the rows into kinds.
@@ -22,6 +23,7 @@ class Kinds:
         self._words: dict[str, dict[str, None] | None] = {}
         # For the columns that no run varies in: blocks of runs' names, and their words.
         self._of_runs: dict[str, list[tuple[pa.Array, pa.Array]] | None] = {}
+        self._outcomes: set[str] = set()
 
     def watch(self, entries: Entries) -> Entries:
         assert entries.table and entries.roles
@@ -34,6 +36,8 @@ class Kinds:
             # Numbers sort runs into kinds only if each run keeps to one, as to a learning rate.
             if len(cells.dictionary) <= MOST_KINDS and (of_run is not None or table.holds_words(j)):
                 words |= dict.fromkeys(filter(None, cells.dictionary.to_pylist()))
+                if is_outcome(table.names[j], words):
+                    self._outcomes.add(column)
                 blocks = self._of_runs.setdefault(column, [])
                 if of_run is None or blocks is None or entries.roles.runs_in == "columns":
                     self._of_runs[column] = None
@@ -48,16 +52,17 @@ class Kinds:
     def notes(self, runs: int) -> list[str]:
         return [
             f"{WARNING}rows with {listed([quoted(word) for word in words], 4)} in column {column} "
-            f"are judged together; choose with --where {column}={shlex.quote(next(iter(words)))}"
+            "are judged together; if that was set before the runs, choose with "
+            f"--where {column}={shlex.quote(next(iter(words)))}"
             for column, words in self._words.items()
-            if words and 1 < len(words) != runs
+            if words and 1 < len(words) != runs and column not in self._outcomes
         ]
 
     def parts(self, labels: Sequence[int | str]) -> list[Part]:
         """The runs with each value of each such column."""
         parts = []
         for column, blocks in self._of_runs.items():
-            if not blocks or len(known := self._words[column] or ()) < 2:
+            if not blocks or column in self._outcomes:
                 continue
             names, words = (pa.chunked_array(arrays) for arrays in zip(*blocks, strict=True))
             own = pa.array(labels).cast(pa.string())
@@ -66,21 +71,23 @@ class Kinds:
                 f"--where {column}={shlex.quote(word)}": np.setdiff1d(
                     runs[pc.equal(words, word).to_numpy()], [-1]
                 )
-                for word in known
+                for word in self._words[column] or ()
             }
             parts += _parts(kinds, len(labels))
         return parts
 
 
-def parts_by_file(labels: Sequence[int | str], sortings: Sequence[Mapping[str, str]]) -> list[Part]:
-    """Each sorting gives, for the name of each file, the pattern that chooses its kind."""
+def parts_by_name(names: Sequence[str], sortings: Sequence[Mapping[str, str]]) -> list[Part]:
+    """Each sorting gives, for the name of a run or of its file, the arguments for its kind."""
     parts: dict[bytes, Part] = {}
     for sorting in sortings:
+        if differ_in_outcome(set(sorting.values())):
+            continue
         kinds: dict[str, list[int]] = {}
-        for run, label in enumerate(map(str, labels)):
-            if pattern := sorting.get(label) or sorting.get(label.partition(": ")[0]):
-                kinds.setdefault(pattern, []).append(run)
-        for part in _parts({kind: np.array(runs) for kind, runs in kinds.items()}, len(labels)):
+        for run, name in enumerate(names):
+            if choice := sorting.get(name) or sorting.get(name.partition(": ")[0]):
+                kinds.setdefault(choice, []).append(run)
+        for part in _parts({kind: np.array(runs) for kind, runs in kinds.items()}, len(names)):
             parts.setdefault(part.runs.tobytes(), part)
     return list(parts.values())
 

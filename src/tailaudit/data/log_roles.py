@@ -40,7 +40,8 @@ def find_roles(table: Table, given: LogColumns) -> Roles:
         None if name is None else table.find(name, option)
         for name, option in ((given.run, "--run-column"), (given.t, "--t-column"))
     )
-    chosen_by = {table.find(text.partition("=")[0].strip(), "--where") for text in given.where}
+    exact = [text for text in given.where if "*" not in text]  # A pattern may choose among runs.
+    chosen_by = {table.find(text.partition("=")[0].strip(), "--where") for text in exact}
     free = [j for j in range(len(table.names)) if j not in {run, t, *chosen_by}]
     if given.runs_in == "rows":
         return _runs_in_rows(table, given, run, free)

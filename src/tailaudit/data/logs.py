@@ -14,8 +14,8 @@ from tailaudit.data.codes import Codes
 from tailaudit.data.limits import MOST_LOGGED_VALUES, check_count
 from tailaudit.data.log import Log
 from tailaudit.data.log_entries import Entries, RunArray, TableEntries, read_run_array
-from tailaudit.data.log_files import find_files, sortings
-from tailaudit.data.log_kinds import MOST_KINDS, Kinds, as_labels, other_columns, parts_by_file
+from tailaudit.data.log_files import find_files, patterns, sortings
+from tailaudit.data.log_kinds import MOST_KINDS, Kinds, as_labels, other_columns, parts_by_name
 from tailaudit.data.log_roles import RUN_WORD
 from tailaudit.data.options import Layout, LogColumns
 from tailaudit.data.read import open_sources
@@ -43,13 +43,14 @@ def read_log(paths: Sequence[Path], layout: Layout, given: LogColumns) -> Log:
     words = f"{runs}, t = {steps[0]:,} to {steps[-1]:,}, from {name.removeprefix('the log in ')}"
     words += f": {log.in_words}" + f"; {given.t_offset} is added to t" * bool(given.t_offset)
     is_printed = any(format_of(path) not in _BINARY_FORMATS for path in files)
+    by_file = parts_by_name([*map(str, log.labels)], sortings(files)) if len(files) > 1 else []
     return replace(
         log,
         steps=steps,
         in_words=words,
         notes=notes + log.notes,
         clock="" if given.number_rows else log.clock,
-        parts=[*log.parts, *parts_by_file(log.labels, sortings(files))],
+        parts=[*log.parts, *by_file],
         rounding=find_rounding(log.values, is_printed),
     )
 
@@ -109,9 +110,15 @@ def _from_tables(name: str, files: Mapping[Path, str], layout: Layout, given: Lo
             if 2 * len(np.unique(log.conflicts // len(log.steps))) > len(log.labels):
                 raise InputError(f"{name}: {problem}, {told}")
             advice = [f"{WARNING}{problem}, {told}"]
-    return replace(
-        log, notes=log.notes + advice, clock=entries.clock, parts=kinds.parts(log.labels)
-    )
+    parts = kinds.parts(log.labels)
+    if (option := entries.chooses_runs) and isinstance(log.labels[0], str):
+        names = [str(label).split(": ", len(files) > 1)[-1] for label in log.labels]
+        choices = [
+            {name: option + shlex.quote(pattern) for name, pattern in sorting.items()}
+            for sorting in patterns(names)
+        ]
+        parts += parts_by_name(names, choices)
+    return replace(log, notes=log.notes + advice, clock=entries.clock, parts=parts)
 
 
 def _gather(name: str, blocks: Iterable[Entries]) -> Log:

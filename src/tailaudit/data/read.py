@@ -14,7 +14,7 @@ from tailaudit.data.documents import read_json
 from tailaudit.data.excel import sheet_as_csv
 from tailaudit.data.layout import Shape, find_shape, read_head
 from tailaudit.data.libsvm import looks_like_libsvm, read_libsvm
-from tailaudit.data.limits import BLOCK_BYTES, MOST_COLUMNS
+from tailaudit.data.limits import BLOCK_BYTES, MOST_COLUMNS, MOST_LOG_COLUMNS
 from tailaudit.data.options import Layout
 from tailaudit.data.source import FORMATS, TEXT, Source, open_source, reading
 from tailaudit.data.table import Table, quoted
@@ -50,12 +50,13 @@ def open_sources(paths: Sequence[Path]) -> Iterator[list[Source]]:
 
 
 def read_blocks(
-    paths: Sequence[Path], layout: Layout, *, whole: bool = False, most_columns: int = MOST_COLUMNS
+    paths: Sequence[Path], layout: Layout, *, whole: bool = False, is_log: bool = False
 ) -> Iterator[Table]:
     """The files' rows, a block at a time. `whole` says that the caller will hold them all.
 
     Small text files that are written alike share a block, which is far faster than one each.
     """
+    most_columns = MOST_LOG_COLUMNS if is_log else MOST_COLUMNS
     shape: Shape | None = None
     alike: list[Source] = []
 
@@ -77,7 +78,7 @@ def read_blocks(
                         shape, alike[:] = find_shape(source.path, head, layout), [source]
                     continue
             with reading(source.path):
-                yield from _read_other(source, layout, most_columns)
+                yield from _read_other(source, layout, most_columns, is_log)
         yield from take_alike()
 
 
@@ -88,13 +89,13 @@ def _refuse_misnamed(source: Source, head: list[str]) -> None:
             raise InputError(f"{source.path} is {FORMATS[suffix]}; end its name in {suffix}")
 
 
-def _read_other(source: Source, layout: Layout, most_columns: int) -> Iterator[Table]:
+def _read_other(source: Source, layout: Layout, most_columns: int, is_log: bool) -> Iterator[Table]:
     if source.format == TEXT:
         yield read_libsvm(source, layout.skip or 0)
     elif source.format in ARRAY_FORMATS:
         yield Arrays(source).table(layout.table)
     elif source.format == "JSON":
-        table = read_json(source, layout.table, most_columns)
+        table = read_json(source, layout.table, most_columns, is_log)
         yield replace(table, decimal=layout.decimal or "point")
     elif source.format in _TYPED:
         for table in _TYPED[source.format](source, most_columns):

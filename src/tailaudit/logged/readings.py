@@ -7,8 +7,15 @@ from typing import TypeVar
 import numpy as np
 
 from tailaudit.audit.verdict import Verdict
-from tailaudit.data.independence import may_be_turned, near_copies, neighbour_correlation, sample_of
+from tailaudit.data.independence import (
+    are_windows,
+    may_be_turned,
+    near_copies,
+    neighbour_correlation,
+    sample_of,
+)
 from tailaudit.data.log import Log
+from tailaudit.data.table import WARNING
 from tailaudit.errors import InputError
 from tailaudit.logged.needed import NeededRuling
 from tailaudit.logged.ruling import Ruling
@@ -17,7 +24,6 @@ from tailaudit.logged.statement import Statement
 Found = TypeVar("Found", Ruling, NeededRuling)
 # A few runs of one kind can speak against a verdict without being enough for one of their own.
 _ALPHA_OF_A_PART = 0.01
-_DECISIVE = ("supported", "refuted")
 
 
 @dataclass(frozen=True)
@@ -60,15 +66,22 @@ def judge_readings(
                 f"the log can be read in two ways, so say which: the verdict is {found.verdict} "
                 f"{other.usual}, and {verdict} {other.instead}"
             )
-    alpha = max(alpha, _ALPHA_OF_A_PART) if found.verdict in _DECISIVE else alpha
-    for part in () if settled.together else log.parts:
-        verdict = verdict_on(log.of_runs(part.runs), level := alpha / len(log.parts))
-        if verdict in _DECISIVE and verdict != found.verdict:
+    alpha = max(alpha, _ALPHA_OF_A_PART) if found.verdict == "supported" else alpha
+    parts = () if settled.together else log.parts
+    if parts and found.verdict == "refuted":
+        notes.append(
+            f"{WARNING}the runs may be of several kinds; the bound fails for at least one, and "
+            "perhaps not for each"
+        )
+        parts = ()
+    for part in parts:
+        # A kind that supports the bound proves nothing, as it may be the runs that went well.
+        if verdict_on(log.of_runs(part.runs), level := alpha / len(parts)) == "refuted":
             raise InputError(
                 f"the log holds runs of several kinds, so say which to judge: the verdict is "
                 f"{found.verdict} for all {len(log.labels):,} runs (--together), and at level "
-                f"{level:.2g} it is {verdict} for {len(part.runs):,} of them ({part.choice}); "
-                f"the others are chosen by {part.others}"
+                f"{level:.2g} it is refuted for {len(part.runs):,} of them ({part.choice}); "
+                f"only if the kinds were set before the runs, choose others by {part.others}"
             )
     return replace(found, notes=found.notes + notes)
 
@@ -83,6 +96,12 @@ def _as_independent(log: Log) -> Log:
             f"the {len(log.labels):,} runs are not independent: each is like the one before it, "
             f"with a rank correlation of {correlation:.2f}, as the steps of one run are; give "
             f"{turned}--allow-copies to count them as independent"
+        )
+    if are_windows(log, runs[~copied]):
+        raise InputError(
+            f"the {len(log.labels):,} runs are not independent: most begin with values that "
+            "another has at later steps, as overlapping windows of one series do; give "
+            "--allow-copies to count them as independent"
         )
     return replace(log, distinct=runs[~copied], near_copies=runs[copied])
 

@@ -145,3 +145,15 @@ def test_an_overflow_late_in_a_run_is_refused():
     assert last_value(Late(), last) == float(last**4)
     with pytest.raises(InputError, match="overflows"):
         last_value(Late(), last + 1)
+
+
+def test_whole_numbers_may_be_stacked_and_sorted():
+    class Rearranging(CompiledDynamic):
+        def start(self):
+            return {"X": 0}
+
+        def step(self, state, draw, t):
+            x = np.array([1, 2, 3])
+            state.X = np.hstack((x, x))[4] + 10 * np.vstack((x, x))[1, 2] + sorted([int(t), 900])[0]
+
+    assert sample(Rearranging(), [100], runs=1)["X"].item() == 2 + 30 + 100

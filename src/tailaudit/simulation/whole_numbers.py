@@ -33,6 +33,7 @@ _HARMLESS = {
     *("where", "nonzero", "flatnonzero", "count_nonzero", "take", "item", "next", "arange"),
     *("zeros", "ones", "empty", "eye", "identity", "zeros_like", "ones_like", "empty_like"),
     *("copy", "reshape", "ravel", "flatten", "transpose", "sort", "unique", "roll", "view"),
+    *("hstack", "vstack", "dstack", "stack", "column_stack", "sorted", "list", "delete"),
     *("concatenate", "and_", "or_", "xor", "invert", "bitwise_and", "bitwise_or", "bitwise_xor"),
 }
 # These make whole numbers of their first argument, or of their second.

@@ -26,7 +26,7 @@ def round_differently(png):
     """Shade five pixels by one level, and return the new bytes."""
     pixels = np.rint(255 * imread(png)).astype(np.uint8)
     pixels[100, 100:105, 0] ^= 1
-    imsave(png, pixels)
+    imsave(png, pixels, metadata={"Software": "tailaudit"})
     return png.read_bytes()
 
 

@@ -488,6 +488,10 @@ def rate_over(scale, parameters):
         ("1/(1 - x)", "x=(0, 0.99)", "(1/(1 - x))", 1),
         ("1/(x - 1)", "x=[1.001, 1.1, 2]", "(1/(x - 1))", 1),
         ("1/(0.3 - x)", 'x=(0, 1), assume="x < 0.3"', "(1/(0.3 - x))", 1),
+        ("1/abs(x)", 'x=(-1, 1), assume="abs(x) >= 0.001"', "(1/|x|)", 1),
+        ("1/(1 - 2*x)", "x=[0.3, 0.4, 0.45, 0.475]", "(1/(0.5 - x))", 1),
+        ("1/(1 - 3*x)", "x=[0.3, 0.333]", "(1/(0.333333333333 - x))", 1),
+        ("1/(0.45 - x)", "x=[0.4, 0.44, 0.448]", "(1/(0.45 - x))", 1),
         ("1/(2 - x)", "x=[1.9, 1.99]", "(1/(2 - x))", 1),
     ],
 )
@@ -502,7 +506,13 @@ def test_a_rate_is_followed_to_the_ends_of_ranges_and_lists(scale, parameters, v
 
 @pytest.mark.parametrize(
     ("scale", "parameters"),
-    [("x", "x=(0, 1)"), ("(x*(1 - x))**0.5", "x=[0.01, 0.1, 0.5]"), ("1/x", "x=(1, 50)")],
+    [
+        ("x", "x=(0, 1)"),
+        ("(x*(1 - x))**0.5", "x=[0.01, 0.1, 0.5]"),
+        ("1/x", "x=(1, 50)"),
+        ("1/x", "x=[1, 2, 4]"),
+        ("1 - x*x", "x=(-1, 1)"),
+    ],
 )
 def test_a_constant_that_is_largest_at_an_ordinary_end_is_supported(scale, parameters):
     assert rate_over(scale, parameters).printed.verdict == "supported"

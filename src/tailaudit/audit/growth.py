@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from tailaudit.audit.evidence import Needed, Trend
@@ -14,6 +15,8 @@ from tailaudit.tails.needs import HUGE
 SPAN = 100
 # A true bound's constant is often still rising to its limit. These exponents are allowed for that.
 _TOLERANCE_IN_T, _TOLERANCE_IN_PARAMETERS, _TOLERANCE_IN_DELTA = 0.05, 0.2, 0.15
+# An end stands for a number that is beyond it by less than this share of it.
+_NEAR = 0.06
 # Growth levels off if its rise in a decade falls by this factor from one decade to the next.
 _LEVELLING = 0.5
 #: An exponent this small is rounding, where the runs are all alike.
@@ -36,15 +39,15 @@ class Approach:
     def past(cls, name: str, end: float, sign: int) -> Iterator["Approach"]:
         """The limits that the last value of a list or a range may stand for.
 
-        They are infinity and 0, then 1 from beyond 1/2, and the round number that it falls just
-        short of, as 1.99 does of 2.
+        They are infinity and 0, then 1 from beyond 1/2, and a simple number that it falls just
+        short of, as 1.99 does of 2 and 0.33 of 1/3.
         """
         outwards = sign * end
         limits = {math.inf} if outwards > 1 else {0.0} if -1 < outwards < 0 else set()
         if 0.5 < outwards < 1 or -1.5 < outwards < -1:
             limits.add(math.copysign(1, outwards))
-        if 0 < (rounded := float(f"{outwards:.1g}")) - outwards < 0.051 * abs(outwards):
-            limits.add(rounded)
+        simple = float(f"{outwards:.1g}"), float(Fraction(outwards).limit_denominator(4))
+        limits |= {near for near in simple if 0 < near - outwards < _NEAR * abs(outwards)}
         yield from (cls(name, sign * limit + 0.0, sign) for limit in sorted(limits))
 
     @property
@@ -98,11 +101,21 @@ def trends_in_lists(needed: Sequence[Needed]) -> Iterator[Trend]:
             x: list[Any] = [row.listed[name] for row in rows]
             if len(rows) < 2 or any(isinstance(value, str | bool) for value in x):
                 continue
-            for sign, (before, end) in ((1, x[-2:]), (-1, x[1::-1])):
-                # A list such as 0.9, 0.99, 1 also leads to its own end.
-                own = [way for way in Approach.past(name, before, sign) if way.limit == end]
-                for way in (*Approach.past(name, end, sign), *own):
+            for sign in (1, -1):
+                for way in _ways_past_list(name, x[::sign], sign):
                     yield from trends_towards(way, where, rows)
+
+
+def _ways_past_list(name: str, x: Sequence[float], sign: int) -> list[Approach]:
+    ways = list(Approach.past(name, x[-1], sign))
+    # A list such as 0.9, 0.99, 1 also leads to its own end.
+    ways += [way for way in Approach.past(name, x[-2], sign) if way.limit == x[-1]]
+    if len(x) > 2 and all(math.isinf(way.limit) or way.limit == 0 for way in ways):
+        # Gaps that shrink as in 0.4, 0.44, 0.448 add up to a limit. Those of 4, 2, 1 lead to 0.
+        gap, ratio = x[-1] - x[-2], (x[-1] - x[-2]) / (x[-2] - x[-3])
+        if ratio < 0.6 and abs(rest := gap * ratio / (1 - ratio)) < 2 * _NEAR * abs(x[-1]):
+            ways.append(Approach(name, float(f"{x[-1] + rest:.12g}"), sign))
+    return ways
 
 
 def trends_towards(way: Approach, where: str, rows: Sequence[Needed]) -> Iterator[Trend]:

@@ -15,8 +15,7 @@ _HALVINGS = 60
 
 def ways_out(family: Family, member: Member) -> Iterator[tuple[Approach, list[Member]]]:
     """For each limit that an end may stand for, up to three instances on the way to it."""
-    for name, ends in family.ranges.items():
-        low, high = (_last_admitted(family, member, name, end) for end in ends)
+    for name, low, high in _stretches(family, member):
         for sign, end, other in ((1, high, low), (-1, low, high)) if low < high else ():
             span = high - low
             nearest = _NEAREST_ELSEWHERE * min(span, abs(end)) or _NEAREST_TO_ZERO * span
@@ -28,6 +27,19 @@ def ways_out(family: Family, member: Member) -> Iterator[tuple[Approach, list[Me
                 values = [way.value(size) for size in (first, math.sqrt(first * last), last)]
                 line = [_moved(member, name, min(high, max(low, _tidy(x)))) for x in values]
                 yield way, list(filter(family.admits, line))
+
+
+def _stretches(family: Family, member: Member) -> Iterator[tuple[str, float, float]]:
+    """Each range, as far as the assumption admits it, and cut in two if it holds 0."""
+    for name, (low, high) in family.ranges.items():
+        for ends in [(low, 0.0), (0.0, high)] if low < 0 < high else [(low, high)]:
+            value = float(member.parameters[name])
+            inside = (x for x in (value, -value, *ends, sum(ends) / 2) if ends[0] <= x <= ends[1])
+            if start := next(
+                filter(family.admits, (_moved(member, name, x) for x in inside)), None
+            ):
+                first, last = (_last_admitted(family, start, name, end) for end in ends)
+                yield name, first, last
 
 
 def _last_admitted(family: Family, member: Member, name: str, end: float) -> float:

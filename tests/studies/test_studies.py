@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from scipy.integrate import quad
+from scipy.special import k0
 from scipy.stats import binom, gamma, norm
 from scipy.stats import t as student
 
@@ -421,7 +423,8 @@ def test_importing_the_package_imports_nothing_else():
     [
         "gradient *= min(1, 10 / np.linalg.norm(gradient))",  # Only past 100 runs.
         "gradient -= (t > 60) * gradient.mean()",
-        "gradient /= 1 + (t == 75) * np.count_nonzero(gradient)",
+        "gradient /= 1 + (t == 77) * np.count_nonzero(gradient)",
+        "state['w'] *= t < 60 or abs(state['w']).max() < 0.45",  # Rare, in a batch of any size.
     ],
 )
 def test_a_step_that_mixes_the_runs_only_in_a_full_batch_or_late_is_refused(mixing):
@@ -440,9 +443,10 @@ def test_a_loop_of_ones_own_is_tried_in_a_full_batch():
     edits = ("SteppedDynamic", "Dynamic"), ("def observe", own_loop)
     write(*edits)
     assert plan().jobs
-    write(*edits, (GRADIENT, f"{GRADIENT}; gradient *= min(1, 7 / np.linalg.norm(gradient))"))
+    mixing = "gradient *= min(1, 7 / np.linalg.norm(gradient) + (t < 60))"
+    write(*edits, SHORT, (GRADIENT, f"{GRADIENT}; {mixing}"))
     with pytest.raises(InputError, match="never mix the runs"):
-        plan()
+        judged()
 
 
 def write_mean_of(noise, formula, *edits):
@@ -472,7 +476,25 @@ def test_a_deep_failure_at_an_early_step_alone_is_refuted_there():
     write_mean_of(noise, "4*log(2/delta)/t", deep, ('"last")', '"last", first_step=20)'))
     (result,) = judged()
     assert chance(20) < 1e-4 and result.printed.verdict == "supported"
-    assert "at t = 50 and at 3 earlier steps from t = 20" in result.summary
+    assert re.search(r"at t = 50 and at \d earlier steps from t = 20", result.summary)
+
+
+def test_a_deep_failure_just_after_a_burn_in_is_refuted_there():
+    noise = "(t > 20) * (-np.log1p(-streams.uniform()) - 1)"
+    edits = ("gradient / t", "gradient / max(1, t - 20)"), ("sure=1", "deep_deltas=[1e-8]")
+    write_mean_of(noise, "6*log(2/delta)/max(1, t - 20)", *edits)
+    terms = judged()[0].counterexample.step - 20
+    assert gamma.sf(terms + math.sqrt(6 * terms * math.log(2e8)), terms) > 1e-8
+
+
+def test_a_uniform_claim_is_deep_tested_on_its_first_steps():
+    # At t = 1 the product of two normals, whose density is K_0 / pi, crosses this often.
+    assert 2 / math.pi * quad(k0, math.sqrt(8 * math.log(2e8)), 99)[0] > 5e-7
+    edits = ('"last")', '"uniform")'), ("sure=1", "runs=4096, deep_deltas=[1e-8]")
+    write_mean_of("streams.normal() * streams.normal()", "8*log(2*t/delta)/t", *edits)
+    (result,) = judged()
+    assert (result.printed.verdict, result.counterexample.delta) == ("refuted", 1e-8)
+    assert all(finding.passed for finding in verify_result(result, all_study_claims()[0]))
 
 
 STUDENT = "streams.normal() / np.sqrt(sum(streams.normal() ** 2 for _ in range(3)))"

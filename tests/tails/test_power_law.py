@@ -78,3 +78,17 @@ def test_the_extrapolated_chance_is_that_of_one_large_step(memory, first_step, s
     # Over the 11.5 e-folds from the steps seen, an error of 7% in the index is one of e^0.8.
     error = np.log(found[:, Grade.ABOVE].mean() / (steps_that_count * 1000.0**-3))
     assert abs(error) < 3 * 0.8
+
+
+def test_a_power_law_is_found_beneath_lighter_noise():
+    # By itself it passes 4, as the normal noise hardly does, in 1 step of 19,000.
+    assert jumps_of(Filter(lambda s, x: s.normal() + 0.15 * middle_pole(s, x)))
+
+
+def test_a_power_law_of_every_tenth_step_is_found_there():
+    class Tenth(Filter):
+        def step(self, state, streams, t):
+            state["x"] = self.noise(streams, None) if t % 10 == 0 else streams.uniform()
+
+    steps = {jump.step for jump in jumps_of(Tenth(middle_pole), horizon=128)}
+    assert len(steps) > 3 and all(step % 10 == 0 for step in steps)

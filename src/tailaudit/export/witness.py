@@ -119,9 +119,8 @@ def _test(found: Refutation, bound: StudyBound, member: Member) -> list[str]:
             f"return judge_estimates(estimates, bound({step}, {{}}), {what!r}, "
             f"most={_MORE_RUNS * found.runs})",
         ]
-    first, last = bound.first_step(member.T), member.T
-    if bound.event == "last":
-        first = last = getattr(found, "step", None) or member.T
+    last = found.step or member.T
+    first = last if bound.event == "last" else bound.first_step(member.T)
     when = f"at t = {last}" if first == last else f"at some t from {first} to {last}"
     what = f"The chance that {quantity} exceeds the bound {when}"
     estimates, most = _estimates(found, bound, member, f"dynamic, excess, {first}, {last}")

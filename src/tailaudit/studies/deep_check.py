@@ -104,7 +104,7 @@ class DeepTails(Check):
         horizon = stored.horizon or self.bound.horizons[-1]
         member = Member(stored.parameters or {}, horizon, stored.delta)
         self.bound.require_tested(member, self.bound.deep_deltas)
-        if stored.step not in (None, *early_steps(self.bound, horizon)):
+        if not self.bound.first_step(horizon) <= (stored.step or horizon) <= horizon:
             raise InputError("the study does not test this step")
         place = Place(stored.method, member, stored.step or horizon)
         return place.tail(self.bound, self.bound.constant or 1.0, settings).aimed(stored.method)

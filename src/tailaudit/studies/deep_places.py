@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from tailaudit.settings import Settings
+from tailaudit.simulation.runner import simulate
+from tailaudit.simulation.runs import checkpoints
 from tailaudit.studies.bounds import StudyBound
 from tailaudit.studies.deep import DeepTail, Method
 from tailaudit.studies.family import Member
@@ -18,11 +20,14 @@ from tailaudit.tightness.trial import is_sound, rung_reached
 
 # Forcing has seen a power-law tail if it finds this share of the chance that extrapolation gives.
 _SEEN_SHARE = 0.1
+_SCREENED_STEPS, _SCREENING_RUNS, _EXPOSED_STEPS = 1000, 2048, 2
+# A uniform event is tried up to early steps only while splitting has too few of them to work with.
+_SHORT_EVENT = 16
 
 
 @dataclass(frozen=True)
 class Place:
-    """`step` is the instance's horizon, or an earlier step of a claim about each step."""
+    """`step` is the instance's horizon, or an earlier step at which the event then ends."""
 
     method: Method
     member: Member
@@ -59,7 +64,7 @@ class Ladders:
             if (admitted := hardest_admitted(bound, self.sampled, horizon, delta)) is None:
                 return
             hardest = admitted
-        steps = [horizon, *early_steps(bound, horizon)]
+        steps = [horizon, *sorted({*early_steps(bound, horizon), *self._exposed_steps(hardest)})]
         places = [Place("splitting", hardest, step) for step in steps]
         # One large draw weighs the most at one of the two ends.
         ends = {end: heaviest(bound, hardest, end, self.settings.seed) for end in steps[:2]}
@@ -72,6 +77,24 @@ class Ladders:
         for step in ends:
             if (found := self._power_law(members, step)) and found[0] not in places:
                 yield found
+
+    def _exposed_steps(self, member: Member) -> list[int]:
+        """The earlier steps at which the highest plain runs come nearest to the bound.
+
+        They find a heavy step that `early_steps` passes over, such as the first after a burn-in.
+        """
+        first, horizon = self.bound.first_step(member.T), member.T
+        t = np.union1d(checkpoints(horizon), np.arange(first, first + _SCREENED_STEPS))
+        if not len(t := t[(first <= t) & (t < horizon)]):
+            return []
+        case = deep_case(self.bound, member, self.constant, self.settings, may_diverge=False)
+        runs, name = range(min(_SCREENING_RUNS, case.experiment.runs)), case.experiment.name
+        seed = self.settings.seed
+        found = simulate(case.experiment.build(), t, runs, seed=seed, name=f"{name} steps")
+        highest = np.sort(found.values["X"], axis=0)[-4:].mean(axis=0)
+        bound = case.bound_at(member.delta)(t.astype(float))
+        ratios = np.where(bound > 0, highest / np.where(bound > 0, bound, 1), -np.inf)
+        return t[np.argsort(-ratios, kind="stable")[:_EXPOSED_STEPS]].tolist()
 
     def _power_law(self, members: Sequence[Member], step: int) -> Ladder | None:
         """For the instance whose tail needs the most. Forcing can refute, so it goes first."""
@@ -103,11 +126,10 @@ class Ladders:
 
 
 def early_steps(bound: StudyBound, horizon: int) -> list[int]:
-    """Of a claim about each step: its first three, and the doublings up to half the horizon."""
+    """A claim's first three steps, and their doublings up to half the horizon."""
     first = bound.first_step(horizon)
-    if bound.event != "last":
-        return []
-    doublings = (first << k for k in range((horizon // (2 * first)).bit_length()))
+    last = min(horizon // 2, _SHORT_EVENT if bound.event == "uniform" else horizon)
+    doublings = (first << k for k in range((last // first).bit_length()))
     return sorted({*range(first, min(first + 3, horizon)), *doublings})
 
 

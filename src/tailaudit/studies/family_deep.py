@@ -39,7 +39,7 @@ def deep_case(
 
     def build() -> Dynamic:
         dynamic = bound.dynamic(member)
-        dynamic.may_diverge = may_diverge
+        dynamic.may_diverge, dynamic.close_checks = may_diverge, 0
         return dynamic if bound.is_product else _NeededConstant(dynamic, bound, member, constant)
 
     runs = settings.pick(quick=1, default=1, full=16) * bound.study.runs

@@ -10,7 +10,7 @@ import numpy as np
 
 from tailaudit.errors import InputError
 from tailaudit.simulation.dynamic import Dynamic, Observed, State, SteppedDynamic
-from tailaudit.simulation.independence import MIXED, agree, checked_step
+from tailaudit.simulation.independence import MIXED, agree, checked, checked_step
 from tailaudit.simulation.one_run import CompiledDynamic
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.streams import Streams
@@ -20,6 +20,8 @@ from tailaudit.tails.limits import ROUNDING
 
 _TRIAL_STEPS = 50
 _TRIAL_RUNS = 11
+# So many steps in a row are checked for mixing the runs, which takes about two seconds.
+_CLOSE_CHECKS = 20_000
 
 
 @dataclass
@@ -54,7 +56,8 @@ class Guarded(Dynamic):
         self.batch_size = self._dynamic.batch_size
         self.step_overhead = self._dynamic.step_overhead
         self.is_numpy = isinstance(self._dynamic, SteppedDynamic)
-        self.has_own_loop = not isinstance(self._dynamic, SteppedDynamic | CompiledDynamic)
+        # A compiled step is written for one run, and so cannot mix them.
+        self.close_checks = _CLOSE_CHECKS * (not isinstance(self._dynamic, CompiledDynamic))
 
     def init(self, runs: int) -> State:
         with self._blaming():
@@ -87,16 +90,15 @@ class Guarded(Dynamic):
     def advance(self, state: State, streams: Streams, t0: int, t1: int) -> Observed:
         with self._blaming():
             if not isinstance(self._dynamic, SteppedDynamic):
-                peak = _value(
-                    self._dynamic.advance(state, streams, t0, t1), self._quantity, state, "advance"
-                )
+                peak = self._own_loop(state, streams, t0, t1)
                 sure = self._sure_at(np.arange(t0 + 1.0, t1 + 1)).max()
                 self._require_possible(peak, sure, f"by step {t1}")
                 return {"X": peak}
             runs = streams.state.shape[-1]
             peak = np.full(runs, -np.inf)
             for t, sure in enumerate(self._sure_at(np.arange(t0 + 1.0, t1 + 1)), t0 + 1):
-                returned = checked_step(self._dynamic, state, streams, t)
+                self.close_checks -= 1
+                returned = checked_step(self._dynamic, state, streams, t, self.close_checks > 0)
                 if returned is not None and returned is not state:
                     raise InputError("step must change `state` in place and return nothing")
                 _require_runs_last(state, runs, f"step {t}")
@@ -104,6 +106,20 @@ class Guarded(Dynamic):
                 self._require_possible(value, sure, f"at step {t}")
                 np.maximum(peak, value, out=peak)
             return {"X": peak}
+
+    def _own_loop(self, state: State, streams: Streams, t0: int, t1: int) -> np.ndarray:
+        """Its first steps are checked apart, since rounding might grow over many."""
+
+        def peak(t0: int, t1: int, state: State, streams: Streams) -> np.ndarray:
+            peaks = self._dynamic.advance(state, streams, t0, t1)
+            return _value(peaks, self._quantity, state, "advance")
+
+        if self.close_checks <= 0:
+            return peak(t0, t1, state, streams)
+        self.close_checks -= 1
+        end = min(t1, t0 + _TRIAL_STEPS)
+        first = checked(self._dynamic, partial(peak, t0, end), state, streams, end)
+        return first if end == t1 else np.maximum(first, peak(end, t1, state, streams))
 
     def _require_possible(self, value: np.ndarray, sure: float, when: str) -> None:
         if self.may_diverge:
@@ -129,10 +145,7 @@ def try_out(dynamic: Guarded, horizon: int) -> None:
 
     together = paths(range(_TRIAL_RUNS))
     apart = np.concatenate([paths(range(1)), paths(range(1, _TRIAL_RUNS))])
-    pairs = [(together, apart)]
-    if dynamic.has_own_loop:  # Whose single steps `checked_step` does not see.
-        pairs.append((together, paths(range(max(_TRIAL_RUNS, dynamic.batch_size)))[:_TRIAL_RUNS]))
-    if not agree(pairs):
+    if not agree([(together, apart)]):
         raise InputError(f"{dynamic.path}: {MIXED}")
 
 

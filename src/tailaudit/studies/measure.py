@@ -104,6 +104,7 @@ def at_checkpoints(
     first, ends = bound.first_step(member.T), checkpoints(member.T)
     ends = ends if is_control or not bound.only_at_horizon else ends[-1:]
     dynamic = bound.dynamic(member, is_control)
+    dynamic.close_checks = 0  # The runs that decide a verdict get them.
     found = simulate(dynamic, ends, range(runs), seed=seed, name=name, threads=threads)
     observed = found.values | ({"X": _diverged(found.values["X"])} if is_control else {})
     judged = ends >= first

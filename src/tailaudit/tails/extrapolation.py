@@ -17,8 +17,8 @@ from tailaudit.tails.watch import Watch
 
 _SIZES = 16
 # Commoner jumps are left out, or a run that crossed by ordinary luck would weigh too much.
-_COMMONEST = 1e-3
-_RAREST_SHARE_OF_DELTA = 1 / 64
+_COMMONEST = 0.01
+_RAREST_SHARE_OF_DELTA = 0.1
 
 
 def extrapolated(
@@ -47,8 +47,8 @@ def extrapolated(
     groups = [list(group) for _, group in groupby(jumps, key=lambda jump: jump.step)]
     ends = [*(group[0].step for group in groups[1:]), horizon]
     for group, end in zip(groups, ends, strict=True):
-        edges = _shares_beyond(sum(jump.chance for jump in group), delta)
         for jump in group:
+            edges = _shares_beyond(len(jumps) * jump.chance, delta)
             state = jump.states(1 / random.uniform(edges[1:], edges[:-1]))
             parts.append(watch.begun(state, jump.step))
             weights.append(-jump.chance * np.diff(edges))
@@ -60,6 +60,6 @@ def extrapolated(
 
 def _shares_beyond(chance: float, delta: float) -> np.ndarray:
     """Falling shares of jumps that have this chance in all. A jump's rarity is 1 / its share."""
-    first = min(1, max(_COMMONEST, 8 * delta) / chance)
+    first = min(1, max(_COMMONEST, 100 * delta) / chance)
     last = min(first / 2, _RAREST_SHARE_OF_DELTA * delta / chance)
     return np.r_[np.geomspace(first, last, _SIZES), 0]

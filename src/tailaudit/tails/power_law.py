@@ -9,6 +9,7 @@ it falls like 1 / log(1/chance).
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,13 +19,13 @@ from tailaudit.simulation.streams import Streams
 # Single steps in all: as many as the state's size and the draws of a step make affordable.
 _FEWEST_STEPS, _MOST_STEPS, _MOST_NUMBERS = 2**18, 2**21, 2**25
 _FEWEST_REPEATS, _MOST_REPEATS, _NUMBERS_AT_ONCE = 2**10, 2**13, 2**22
-# The three depths: a share of each state's repeats, and the largest deviations of all.
-_BODY_SHARE, _TAIL, _TIP = 0.01, 400, 48
+# The body is a share of each state's repeats. A tail is the largest of all, and its tip an eighth.
+_BODY_SHARE, _TAILS = 0.01, (400, 100)
 _FEWEST_MOVES = 16
 # A steeper tail than x^-20 cannot be told from a light one.
 _LEAST_EXPONENT = 0.05
-# A power law's g must be this far above a light tail's, which is about three standard errors.
-_MARGIN = 1.15
+# A power law's g must be above a light tail's by this many times g / sqrt(sizes in the tail).
+_MARGIN = 3
 # At the tip it must keep this share, which rules out clipped noise and a mixture of two scales.
 _LEAST_TIP_SHARE = 0.45
 _JUMPS_KEPT = 2
@@ -91,21 +92,26 @@ def power_law_jumps(
 def _repeats(
     dynamic: Dynamic, horizon: int, steps: int, count: int, seed: int, name: str
 ) -> Iterator[_Repeats]:
-    """At steps that thin out from both ends, as the first or the last may matter the most."""
-    offsets = np.r_[1, 2 * 4 ** np.arange(math.ceil(math.log(horizon, 4)))]
-    offsets = offsets[offsets <= (horizon + 1) // 2]
-    probed = np.union1d(offsets, horizon + 1 - offsets)
-    spans = np.diff(np.r_[0.5, (probed[1:] + probed[:-1]) / 2, horizon + 0.5])
-    runs = max(1, steps // (count * len(probed)))
+    """Each stretch of steps gets as many states, at steps that are scattered over it.
+
+    The stretches lengthen from both ends, as the first step or the last may matter the most.
+    """
+    offsets = np.r_[0, 1, 2 * 4 ** np.arange(math.ceil(math.log(horizon, 4)))]
+    offsets = offsets[offsets <= horizon // 2]
+    edges = np.union1d(offsets, horizon - offsets).tolist()
+    runs = max(1, steps // (count * (len(edges) - 1)))
     state, streams = dynamic.init(runs), Streams.for_runs(seed, f"{name} states", 0, runs)
     noise, reached = Streams.for_runs(seed, f"{name} repeats", 0, count), 0
-    for step, span in zip(probed.tolist(), spans.tolist(), strict=True):
-        if reached < step - 1:
-            dynamic.advance(state, streams, reached, reached := step - 1)
-        for run in range(runs):
+    # Multiples of the golden ratio keep step with no period that the noise may have.
+    shares = np.sort(np.arange(1, runs + 1) * (1 + math.sqrt(5)) / 2 % 1)
+    for start, end in pairwise(edges):
+        for run, share in enumerate(shares):
+            step = start + 1 + int(share * (end - start))
+            if reached < step - 1:
+                dynamic.advance(state, streams, reached, reached := step - 1)
             copies = take_runs(state, np.full(count, run))
             dynamic.advance(copies, noise, step - 1, step)
-            yield _measured(step, span / (runs * count), copies, count)
+            yield _measured(step, (end - start) / (runs * count), copies, count)
 
 
 def _measured(step: int, stands_for: float, state: State, count: int) -> _Repeats:
@@ -129,13 +135,16 @@ def _measured(step: int, stands_for: float, state: State, count: int) -> _Repeat
 def _fit(sizes: np.ndarray, steps: int) -> tuple[float, float]:
     """One number's exponent g, which is 0 without a power law, and where its tail begins."""
     sizes = np.sort(sizes[sizes > 0])[::-1]
-    if len(sizes) < _TAIL:
-        return 0, np.inf
-    body, tail, tip = (_exponent(sizes[:k]) for k in (len(sizes), _TAIL, _TIP))
-    # Under a light tail g falls by this factor from the body to the tail.
-    fall = math.log(_BODY_SHARE / 2) / math.log(_TAIL / 2 / steps)
-    is_power = tail > max(_LEAST_EXPONENT, _MARGIN * fall * body) and tip > _LEAST_TIP_SHARE * tail
-    return tail * is_power, sizes[_TAIL // 2]
+    found = 0.0, np.inf
+    for tail in _TAILS if len(sizes) >= _TAILS[0] else ():
+        body, g, tip = (_exponent(sizes[:k]) for k in (len(sizes), tail, tail // 8))
+        # Under a light tail g falls by this factor from the body to the tail.
+        fall = math.log(_BODY_SHARE / 2) / math.log(tail / 2 / steps)
+        # A deeper tail counts if it is clearly heavier, as where light noise hides it at first.
+        least = max(fall * body, found[0]) * (1 + _MARGIN / math.sqrt(tail))
+        if g > max(_LEAST_EXPONENT, least) and tip > _LEAST_TIP_SHARE * g:
+            found = g, sizes[tail // 2]
+    return found
 
 
 def _exponent(sizes: np.ndarray) -> float:

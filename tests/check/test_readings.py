@@ -296,6 +296,9 @@ def test_steps_beside_the_chosen_table_are_kept_and_settings_are_not_read(check)
         Path(f"log/{run}/config.json").write_text('{"lr_steps": [1, 2], "gammas": [0.1, 0.2]}')
     # The bound is 0.06 at step 200, and 6 at step 2.
     assert check("log", TRUE, "--table", "metrics") == "refuted"
+    rows = [[2, 1 + run / 10] for run in range(10)]
+    Path("log.json").write_text(json.dumps({"steps": [100, 200], "all": {"loss": rows}}))
+    assert check("log.json", TRUE, "--table", "all.loss", "--runs-in", "rows") == "refuted"
 
 
 def test_merged_cells_of_an_index(check, rng):

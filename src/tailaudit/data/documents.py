@@ -69,13 +69,18 @@ def has_steps(records: Records) -> bool:
 
 def _with_steps(records: Records, timed: list[Records], notes: list[str]) -> Records:
     """With the steps that the document keeps elsewhere, if just one list of them fits."""
+    is_matrix = all(map(str.isdigit, records[0]))
     clocks = [
         [{key: cell for key, cell in row.items() if STEP_NAME.search(key)} for row in rows]
         for rows in timed
-        if len(rows) == len(records)
+        if len(rows) == len(records) or (is_matrix and len(rows) == len(records[0]))
     ]
     if clocks and all(clock == clocks[0] for clock in clocks):
-        return [step | record for step, record in zip(clocks[0], records, strict=True)]
+        if len(clocks[0]) == len(records):
+            return [step | record for step, record in zip(clocks[0], records, strict=True)]
+        header = [" ".join(map(str, step.values())).removesuffix(".0") for step in clocks[0]]
+        if len(set(header)) == len(header) and all(map(str.isdigit, header)):
+            return [dict(zip(header, record.values(), strict=True)) for record in records]
     notes.append(f"{WARNING}the file has steps that do not fit these records, and are not used")
     return records
 

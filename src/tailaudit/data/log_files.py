@@ -5,7 +5,7 @@ import glob
 import os
 import re
 import shlex
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -87,9 +87,12 @@ def patterns(names: Collection[str]) -> list[dict[str, str]]:
     numbers = [[number[0] for number in _DECIMAL.finditer(name)] for name in names]
     places = range(max(map(len, numbers)))
     few = [k for k in places if 1 < len({n[k] for n in numbers if n[k:]}) <= _MOST_KINDS]
-    ways = [partial(_blanked, kept) for kept in sorted({(), tuple(few), *zip(few)})]
+    ways: list[Callable[[str, str], str]] = [
+        *(partial(_blanked, kept) for kept in sorted({(), tuple(few), *zip(few)})),
+        lambda name, _: _AFTER_FIRST_WORD.sub("*", glob.escape(name), 1),
+    ]
     found = []
-    for way in [*ways, lambda name, _: _AFTER_FIRST_WORD.sub("*", glob.escape(name), 1)]:
+    for way in ways:
         kinds = {name: way(name, "*") for name in names}
         if 1 < len(examples := {kind: name for name, kind in kinds.items()}) <= _MOST_KINDS:
             best = {

@@ -9,8 +9,8 @@ from tailaudit.errors import InputError
 MAKER = "tailaudit"
 CERTIFICATE = rb'\A\{\s*"format": "tailaudit/certificate"'
 FIGURE = rb"tEXtSoftware\0tailaudit|/Creator \(tailaudit\)"
-#: Every output of the workflow but a CSV table names its maker somewhere.
-OUTPUT = MAKER.encode()
+#: The outputs of the workflow that can be told by their content: figures, JSON and Parquet.
+OUTPUT = FIGURE + rb'|\A(\{\s*|PAR1(?s:.*))"format": "tailaudit/'
 # A PDF has its creator near the end, before a table of its objects. Other marks are near the start.
 _MARKED_BYTES = 2**20
 

@@ -10,6 +10,7 @@ from tailaudit.errors import BAD_INPUT, FAILED, INTERRUPTED, InputError, describ
 from tailaudit.offers import reporting_errors
 from tailaudit.pipeline.jobs import Plan
 from tailaudit.pipeline.locks import alone
+from tailaudit.pipeline.records import Records
 from tailaudit.pipeline.stamp import stamping
 from tailaudit.storage import DamagedFileError, origins, read_json
 
@@ -56,7 +57,8 @@ def _withdraw(plan: Plan, damaged: Path) -> None:
     for job in plan.resting_on(str(damaged)):
         if job.step in ("verdict", "table", "errata", "report"):
             for output in job.outputs:
-                Path(output).unlink(missing_ok=True)
+                if Records(plan).has_written(job, output):
+                    Path(output).unlink(missing_ok=True)
 
 
 if __name__ == "__main__":

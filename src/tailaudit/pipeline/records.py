@@ -13,6 +13,9 @@ from tailaudit.pipeline.jobs import Job, Plan
 from tailaudit.storage import read_json, write_json
 from tailaudit.studies.uses import UNKNOWABLE, UNSETTLED, state_of
 
+# A user may put a file of their own in the place of what these write.
+_FOR_PEOPLE = ("figure", "table", "errata", "report", "notebook")
+
 
 class Record(BaseModel):
     """`uses` holds the states that this job and all before it found, as in `studies/uses.py`."""
@@ -21,6 +24,8 @@ class Record(BaseModel):
     uses: dict[str, str]
     #: Of a verdict. Other jobs' outputs are too large to hash at every run.
     digest: str = ""
+    #: The digests of the outputs that are for people.
+    written: tuple[str, ...] = ()
 
 
 class Records:
@@ -45,9 +50,19 @@ class Records:
             for use, state in record.uses.items() if record else ():
                 uses[use] = state if uses.get(use, state) == state else UNSETTLED
         record = Record(
-            mark=self._plan.marks[job.key], uses=dict(sorted(uses.items())), digest=_digest(job)
+            mark=self._plan.marks[job.key],
+            uses=dict(sorted(uses.items())),
+            digest=_digest(job),
+            written=tuple(map(file_digest, job.outputs)) if job.step in _FOR_PEOPLE else (),
         )
         write_json(self.path(job), "record", record.model_dump())
+
+    def has_written(self, job: Job, output: str) -> bool:
+        """Without digests, having run here must do: it was cut short, or its result is damaged."""
+        if (record := self.read(job)) and record.written:
+            return file_digest(output) in record.written
+        log = self._plan.settings.results / "logs" / job.step / f"{job.name}.log"
+        return bool(record) or log.exists()
 
     def is_current(self, job: Job) -> bool:
         record = self.read(job)

@@ -179,13 +179,15 @@ class Audit:
     def reserve_outputs(self, due: Iterable[Any]) -> None:
         """Keep the `due` jobs off a user's files, and other data of the same name off this folder.
 
-        Snakemake deletes a job's outputs before it runs. They are ours if the job has run here.
+        Snakemake deletes a job's outputs before it runs.
         """
         try:
-            for job in due:
-                planned = self.plan.makers.get(str(job.output[0])) if job.output else None
-                traces = [*job.log, *([self._records.path(planned)] if planned else [])]
-                for output in () if any(Path(trace).exists() for trace in traces) else job.output:
+            for output, logs in ((str(output), job.log) for job in due for output in job.output):
+                if planned := self.plan.makers.get(output):
+                    is_ours = self._records.has_written(planned, output)
+                else:  # An example or a benchmark, which keeps no record.
+                    is_ours = any(Path(log).exists() for log in logs)
+                if not is_ours:
                     require_replaceable(Path(output), OUTPUT, "move it, or run in another folder")
             if self.settings.data is not None:
                 reserve(self.settings.results, self.settings.data)

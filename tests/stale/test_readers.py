@@ -71,6 +71,21 @@ def test_false_evidence_gives_1_though_the_study_has_changed(refuted, tailaudit)
     assert tailaudit("verify", RESULT).status == 1
 
 
+def test_a_change_nearby_gives_3_only_if_the_replay_fails(project, tailaudit):
+    size = "pa.memory_map(chr(97)).size()"  # Nothing shows which file it reads.
+    project.study(setup="import pyarrow as pa", early=4, late=size)
+    project.write("a", "1234")
+    project.run()
+    for ending in ("aux", "toc", "synctex.gz"):
+        project.write(f"note/mine.{ending}", 1)
+    assert not project.due()
+    project.write("unread.csv", 1)
+    assert project.due()
+    assert tailaudit("verify", RESULT).status == 0
+    project.write("a", "1")
+    assert tailaudit("verify", RESULT).status == 3
+
+
 def test_an_earlier_copy_is_not_vouched_for_by_a_later_run(refuted, tailaudit):
     shutil.copy(RESULT, "earlier.json")
     assert tailaudit("verify", "earlier.json").status == 0

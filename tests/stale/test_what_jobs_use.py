@@ -3,6 +3,7 @@
 import os
 import shutil
 import sqlite3
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -129,6 +130,52 @@ def test_an_environment_variable(project, monkeypatch, fields):
     project.run(RUNS)
     assert not project.due(RUNS)
     assert not [p for p in Path().rglob("*.json") if "1.2345678" in p.read_text()]
+
+
+@pytest.mark.parametrize(
+    ("library", "late", "file"),
+    [
+        ("import os; v = int(os.getenv('N_THREADS', 1))", "lib.v", ""),
+        ("v = int(open('a.txt').read())", "lib.v", "a.txt"),
+        ("v = int(open(__path__[0] + '/a.txt').read())", "lib.v", "{}/a.txt"),
+        ("", "np.loadtxt(lib.__path__[0] + '/a.txt')", "{}/a.txt"),
+        ("import pkgutil", "int(lib.pkgutil.get_data('lib', 'a.txt'))", "{}/a.txt"),
+    ],
+)
+def test_what_an_installed_library_reads_or_holds(project, monkeypatch, library, late, file):
+    folder = Path.cwd().parent / "site-packages" / "lib"
+    project.write(folder / "__init__.py", library)
+    monkeypatch.syspath_prepend(folder.parent)
+    project.study(setup="import lib", late=late)
+    store(file.format(folder) or "unread.txt", 1)
+    for job in (plan := project.plan()).of("simulate"):
+        del sys.modules["lib"]  # A job has a process of its own.
+        with project.doing(plan, job):
+            pass
+    assert not project.due(RUNS)
+    store(file.format(folder), 4) if file else monkeypatch.setenv("N_THREADS", "4")
+    due = project.due(RUNS)
+    del sys.modules["lib"]
+    assert len(due) == 2
+
+
+@pytest.mark.parametrize(
+    ("files", "key", "due"),
+    [
+        ("['d/a', 'd/b']", "os.path.getmtime", 2),
+        ("os.scandir('d')", "lambda entry: entry.stat().st_mtime_ns", 2),
+        ("Path('d').glob('*')", "lambda path: path.stat().st_size", 0),
+    ],
+)
+def test_a_file_that_is_chosen_by_its_time(project, files, key, due):
+    project.study(late=f"int(open(max({files}, key={key})).read())")
+    for name in ("d/a", "d/b"):
+        store(name, 1)
+    os.utime("d/a", (1, 1))
+    project.run(RUNS)
+    assert not project.due(RUNS)
+    os.utime("d/a", (2e9, 2e9))
+    assert len(project.due(RUNS)) == due
 
 
 def test_a_study_that_starts_a_program_is_always_redone(project):

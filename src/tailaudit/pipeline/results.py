@@ -42,7 +42,7 @@ class Opened:
 class Outdated:
     """Why a result is not current, and whether the user's own code or data is a cause.
 
-    A result of an older release does not tell, so there it only `may_be_own`.
+    It only `may_be_own` in a result of an older release, or if nobody saw the changed file read.
     """
 
     reason: str
@@ -132,11 +132,13 @@ class Reader:
         if _own_part(mark) not in ("", job.own):
             return Outdated(f"{changed}; {again}", is_own=True)
         if record and record.mark == mark:
-            if use := next(records.changes(record), None):
-                return Outdated(f"{changed} ({described(use)}); {again}", is_own=True)
             # A later run, on other data, has replaced it.
             if record.uses and record.digest not in ("", file_digest(str(path))):
                 return Outdated(f"{changed}; {again}", is_own=True)
+            if uses := list(records.changes(record)):
+                seen = [use for use in uses if not use.startswith("nearby ")]
+                reason = f"{changed} ({described((seen or uses)[0])}); {again}"
+                return Outdated(reason, is_own=bool(seen) or job.step != "verdict", may_be_own=True)
         if mark != plan.marks[job.key]:
             return Outdated(f"{changed}; {again}", may_be_own=bool(job.own) and not _own_part(mark))
         if job.module.startswith(OWN) and not (record and record.mark == mark):

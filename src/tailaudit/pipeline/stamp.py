@@ -14,7 +14,7 @@ from tailaudit.pipeline.files import PACKAGE, notebooks, page_templates
 from tailaudit.pipeline.jobs import Job, Plan
 from tailaudit.pipeline.records import Records
 from tailaudit.settings import Settings
-from tailaudit.studies.unseen import add_nearby_files
+from tailaudit.studies.unseen import add_nearby_files, add_times
 from tailaudit.studies.watch import Uses, touched, watching
 
 #: The variable in which a run tells its jobs when it began, in nanoseconds.
@@ -27,7 +27,7 @@ def stamping(plan: Plan, job: Job) -> Iterator[None]:
     started, records = int(os.environ.get(STARTED) or time.time_ns()), Records(plan)
     records.path(job).unlink(missing_ok=True)
     is_own = job.module.startswith(OWN) or bool(job.module.partition(":")[2])
-    with watching() if is_own else nullcontext(Uses()) as uses:
+    with watching(is_job=True) if is_own else nullcontext(Uses()) as uses:
         yield
     try:
         require_untouched([*uses.code, *data_files(plan.settings), *_our_files(job)], started)
@@ -39,7 +39,8 @@ def stamping(plan: Plan, job: Job) -> Iterator[None]:
         code = import_module("tailaudit.studies.load").code_of(job.module)
         add_nearby_files(uses, code)
         uses.drop_code(code)
-    planned = {f"file {path}" for path in (*job.inputs, *job.outputs)}
+    add_times(uses)
+    planned = {f"{kind} {path}" for kind in ("file", "time") for path in job.inputs + job.outputs}
     records.write(job, {use: state for use, state in uses.settled().items() if use not in planned})
 
 

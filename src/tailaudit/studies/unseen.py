@@ -7,14 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tailaudit.imports import Module
-from tailaudit.studies.uses import PROSE, may_be_users
+from tailaudit.studies.uses import OUR_LIBRARIES, PROSE, may_be_users
 from tailaudit.studies.watch import Uses, is_users
 
 # Whatever these read, they open through Python or name to one of its functions for paths.
-_IN_SIGHT = sys.stdlib_module_names - {"ctypes", "dbm", "multiprocessing", "shelve", "sqlite3"} | {
-    *("flint", "matplotlib", "mpmath", "numba", "numpy", "pandas", "scipy", "sklearn", "sympy"),
-    *("tailaudit", "yaml"),
-}
+_IN_SIGHT = OUR_LIBRARIES - {"ctypes", "dbm", "multiprocessing", "pyarrow", "shelve", "sqlite3"}
+_TIMES = re.compile(rb"(?i)\b(st_|get)(m|c|birth)time")
 
 
 def named_files(code: list[Module]) -> set[Path]:
@@ -46,6 +44,16 @@ def add_nearby_files(uses: Uses, code: list[Module]) -> None:
         is_covered = folder != Path() and _is_in_view(place, uses.home)
         if not is_covered and place != place.parent and may_be_users(folder):
             uses.add(f"nearby {endings} {uses.name_of(folder)}")
+
+
+def add_times(uses: Uses) -> None:
+    """If its code mentions files' times, it may choose by those of any that it has come across."""
+    if any(_TIMES.search(file.read_bytes()) for file in uses.code):
+        for kind, _, name in [use.partition(" ") for use in uses.states]:
+            if kind == "listing":
+                uses.add(f"times {name}")
+            elif kind == "file" and not uses.home.is_relative_to(os.path.realpath(name)):
+                uses.add(f"time {name}")
 
 
 def _texts(uses: Uses, code: list[Module]) -> Iterator[str]:

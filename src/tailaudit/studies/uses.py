@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import re
+import sys
 import sysconfig
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -23,14 +24,24 @@ UNKNOWABLE = "unknowable"
 #: Endings of what people write and keep beside a study, and a compiled reader seldom reads.
 PROSE = frozenset(
     {".md", ".txt", ".log", ".out", ".err", ".json", ".tex", ".pdf", ".png", ".html", ".ipynb"}
+    | {".aux", ".bbl", ".bcf", ".bib", ".blg", ".dvi", ".fdb_latexmk", ".fls", ".lof", ".lot"}
+    | {".nav", ".snm", ".toc", ".xdv"}
 )
+#: A study does not rest on the data inside these, nor on what they read as they are imported.
+OUR_LIBRARIES = sys.stdlib_module_names | {
+    *("flint", "matplotlib", "mpmath", "numba", "numpy", "pandas", "pyarrow", "scipy", "sklearn"),
+    *("sympy", "tailaudit", "yaml"),
+}
 
 _SYSTEM = map(Path, ("/proc", "/sys", "/etc", "/usr/share/zoneinfo"))
 _NOT_THE_USERS = (PACKAGE.resolve(), Path(sysconfig.get_path("stdlib")).resolve(), *_SYSTEM)
 _GENERATED = ("results", "figures")
-_CACHES = re.compile(r"__pycache__|\.snakemake|.*\.(pyc|nbi|nbc)|.*-shm")
+_CACHES = re.compile(r"__pycache__|\.snakemake|.*\.(pyc|nbi|nbc|synctex\.gz|run\.xml)|.*-shm")
 # The shell, the workflow and scikit-learn give these other values in a job than around it.
-_SET_FOR_JOBS = re.compile(r"_|SHLVL|(OLD)?PWD|TE?MP(DIR)?|\w+_THREADS|KMP_\w+|TAILAUDIT_STARTED")
+_SET_FOR_JOBS = re.compile(
+    r"_|SHLVL|(OLD)?PWD|TE?MP(DIR)?|TAILAUDIT_STARTED|KMP_DUPLICATE_LIB_OK|KMP_INIT_AT_FORK"
+    r"|(OMP|GOTO|OPENBLAS|MKL|NUMEXPR)_NUM_THREADS|VECLIB_MAXIMUM_THREADS"
+)
 # Of one folder. With more bytes, a file's size and time stand for its content.
 _MOST_FILES, _MOST_BYTES = 100_000, 10**9
 _LARGE_BYTES = 10**6
@@ -66,6 +77,7 @@ def described(use: str) -> str:
     if kind == "nearby":
         return f"the files in {name.partition(' ')[2]}/"
     words = {"file": name, "variable": f"the variable {name}", "variables": "the environment"}
+    words["time"] = f"the time of {name}"
     return words.get(kind, f"the files in {name}/")
 
 
@@ -80,6 +92,13 @@ def may_be_users(path: Path) -> bool:
         return False
     resolved = Path(os.path.realpath(path))
     return not any(resolved.is_relative_to(place) for place in _NOT_THE_USERS)
+
+
+def is_library_data(path: Path) -> bool:
+    """Whether this lies in an installed package other than those we use, and is no code."""
+    inside = re.search(r"(?:site|dist)-packages/([^/]+)", path.as_posix())
+    is_code = path.suffix in (".py", ".so") or any(map(_CACHES.fullmatch, path.parts))
+    return inside is not None and inside[1] not in OUR_LIBRARIES and not is_code
 
 
 def _file(name: str) -> str:
@@ -135,6 +154,16 @@ def _listing(name: str) -> str:
     return digest(_shown(folder, [p.name for p in folder.iterdir()])) if folder.is_dir() else ""
 
 
+def _time(name: str | Path) -> str:
+    status = Path(name).stat()
+    return digest(status.st_mtime_ns, status.st_ctime_ns)
+
+
+def _times(name: str) -> str:
+    entries = (Path(name, entry) for entry in _shown(Path(name), os.listdir(name)))  # noqa: PTH208
+    return digest([_time(entry) for entry in entries if entry.exists()])
+
+
 def _variable(name: str) -> str:
     is_set = name in os.environ and not _SET_FOR_JOBS.fullmatch(name)
     return digest(name, os.environ[name]) if is_set else ""
@@ -147,6 +176,8 @@ def _variables(_: str) -> str:
 _STATES: dict[str, Callable[[str], str]] = {
     "file": _file,
     "listing": _listing,
+    "time": _time,
+    "times": _times,
     "folder": lambda name: _files(f"folder {name}"),
     "nearby": lambda name: _files(f"nearby {name}"),
     "variable": _variable,

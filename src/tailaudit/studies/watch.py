@@ -14,17 +14,27 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from tailaudit.imports import Module, is_installed
-from tailaudit.studies.uses import UNKNOWABLE, UNSETTLED, files_of, may_be_users, state_of
+from tailaudit.studies.uses import (
+    OUR_LIBRARIES,
+    UNKNOWABLE,
+    UNSETTLED,
+    files_of,
+    is_library_data,
+    may_be_users,
+    state_of,
+)
 
 PATIENCE_SECONDS = 10.0
 # Code that runs a study, and code that a study calls but that only keeps its own books.
 _NOT_FOR_THE_USER = (
     *("tailaudit.studies.", "tailaudit.pipeline.", "tailaudit.simulation.", "tailaudit.imports."),
     *("numba.", "tempfile.", "linecache.", "inspect.", "ctypes.util.", "threadpoolctl."),
-    *("importlib._bootstrap.", "importlib._bootstrap_external.", "importlib.metadata."),
+    "importlib.metadata.",
 )
+# Stands for the libraries called while one is imported. They look at many folders then.
+_IMPORTING = "<import>"
 # These open their files through Python, so a path that they merely handle does not count.
-_READ_IN_SIGHT = ("numpy.", "matplotlib.")
+_READ_IN_SIGHT = ("numpy.", "matplotlib.", _IMPORTING)
 _ELSEWHERE = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork", "socket.connect")
 _EVENTS = frozenset(
     {"open", "exec", "os.listdir", "os.scandir", "os.mkdir", "os.rename", "os.putenv"}
@@ -51,6 +61,8 @@ class Uses:
     spelled: set[str] = field(default_factory=set)
     #: Whether it started a program or loaded compiled code, either of which reads unseen.
     went_unseen: bool = False
+    #: Only a job has a process of its own, and so always sees what a library reads just once.
+    is_job: bool = False
     home: Path = field(default_factory=Path.cwd)
     since: int = field(default_factory=time.time_ns)
 
@@ -63,7 +75,8 @@ class Uses:
         if f"{kind} {path}" in self.states and Path.cwd() == self.home:
             return  # A step may read the same file a million times.
         places = {f"file {self.name_of(place)}" for place in (path, *path.absolute().parents)}
-        if may_be_users(path) and self.made.isdisjoint(places):
+        counts = may_be_users(path) or (self.is_job and is_library_data(path))
+        if counts and self.made.isdisjoint(places):
             self.add(f"{kind} {self.name_of(path)}")
             if path.is_absolute() and path.suffix != ".py":
                 self.add(f"{kind} {path}")
@@ -114,7 +127,7 @@ helpers: set[str] = set()
 
 
 @contextmanager
-def watching() -> Iterator[Uses]:
+def watching(is_job: bool = False) -> Iterator[Uses]:
     """Record what the user's code uses."""
     _listen()
     known = set(sys.modules)
@@ -124,7 +137,7 @@ def watching() -> Iterator[Uses]:
         for wrap, places in () if _watched else ((_reporting, _UNAUDITED), (_spelling, _SPELLERS)):
             for owner, name in places:
                 stack.enter_context(_replaced(owner, name, wrap(getattr(owner, name))))
-        _watched.append(Uses())
+        _watched.append(Uses(is_job=is_job))
         try:
             yield _watched[-1]
         finally:
@@ -213,7 +226,7 @@ def _report(event: str, arguments: tuple[Any, ...], frame: FrameType | None) -> 
     _busy.now = True  # Taking a state opens files too.
     try:
         if (libraries := [] if event == "exec" else _libraries_called(frame)) is not None:
-            for uses in list(_watched):
+            for uses in [u for u in _watched if u.is_job or _IMPORTING not in libraries]:
                 with suppress(TypeError, ValueError, IndexError):  # It is no path.
                     _note(uses, event, arguments, libraries)
     finally:
@@ -221,18 +234,22 @@ def _report(event: str, arguments: tuple[Any, ...], frame: FrameType | None) -> 
 
 
 def _libraries_called(frame: FrameType | None) -> list[str] | None:
-    """The installed modules through which the user's code got here, or None if it did not.
-
-    What a library reads as it is imported is left out, since that happens only once in a process.
-    """
+    """The installed modules through which the user's code got here, or None if it did not."""
     libraries: list[str] = []
     while frame:
         module, file = f"{frame.f_globals.get('__name__')}.", frame.f_code.co_filename
         if _is_users_code(file):
             return libraries
-        if module.startswith(_NOT_FOR_THE_USER) or file.startswith("<frozen importlib"):
+        is_import = frame.f_code.co_name == "<module>" and "__spec__" in frame.f_locals
+        is_ours = is_import and module.partition(".")[0] in OUR_LIBRARIES
+        if is_ours or module.startswith(_NOT_FOR_THE_USER):
             return None
-        libraries += [module] * is_installed(Path(file))
+        if is_import or _IMPORTING in libraries:
+            libraries = [_IMPORTING]
+        elif file.startswith("<frozen importlib") and frame.f_code.co_name != "get_data":
+            return None  # Python is looking for a module.
+        else:
+            libraries += [module] * is_installed(Path(file))
         frame = frame.f_back
     # A thread that the user's code started need not run any of it.
     return None if threading.current_thread() is threading.main_thread() else libraries

@@ -14,8 +14,8 @@ from tailaudit.studies import study_paths
 RESULT = "results/quick/claims/mine-last.json"
 
 
-def planned(project):
-    plan, mistakes = with_sound_studies(Plan(settings=project.settings, jobs={}))
+def planned(project, *targets):
+    plan, mistakes = with_sound_studies(Plan(settings=project.settings, jobs={}), targets)
     return {job.name for step in ("verdict", "table") for job in plan.of(step)}, mistakes
 
 
@@ -42,6 +42,19 @@ def test_neither_of_two_studies_gets_an_id_that_both_give(project):
     assert "'a-b-last' is taken" in "".join(mistakes.values())
     assert {"mine-last", "studies/mine"} <= names
     assert not {"a-b-last", "audit", "studies/a", "studies/a-b"} & names
+
+
+def test_only_the_studies_that_a_target_may_need_are_loaded(project):
+    project.study("a", claims=', "b-last": Bound("9/T", event="last")')
+    project.study("a-b")
+    project.study("mine")
+    project.study("bad", setup="open('loaded', 'w').close()")
+    assert planned(project, RESULT) == ({"mine-last", "studies/mine"}, {})
+    for target in ("claims/a-b-last.json", "studies/a.html"):
+        assert not {"a-b-last", "studies/a"} & planned(project, f"results/quick/{target}")[0]
+    assert not Path("loaded").exists()
+    for target in ("all", "results/quick/audit.csv"):
+        assert "bad-last" in planned(project, RESULT, target)[0]
 
 
 @pytest.mark.parametrize("file", ["third/walk", "third/deep/walk", "loose/walk", "loose/__init__"])

@@ -1,7 +1,8 @@
 """Add the studies and papers in the working folder's studies/ to a plan."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager
 from functools import cache
 from pathlib import Path
@@ -31,14 +32,16 @@ def with_studies(plan: Plan) -> Plan:
     return plan
 
 
-def with_sound_studies(plan: Plan) -> tuple[Plan, dict[str, str]]:
+def with_sound_studies(plan: Plan, targets: Sequence[str] = ()) -> tuple[Plan, dict[str, str]]:
     """The jobs that need no study with a mistake, and each such study's mistake by its name.
 
     Each study gets a table and a page of its own, and joins those of the whole audit.
+    Studies that plainly have no part in the `targets` are not even loaded, as one may hang.
     """
     jobs, pages, mistakes, disputed = list(plan.jobs.values()), [], {}, []
     sound: list[Folder] = []
-    for folder in (folders := own_folders()):
+    needed = _needed(folders := own_folders(), plan, targets)
+    for folder in needed:
         own, namesakes = [], [f for f in folders if f.package.lower() == folder.package.lower()]
         try:
             refuse_clashes("name", ((other.path.stem, other.package) for other in namesakes))
@@ -56,9 +59,24 @@ def with_sound_studies(plan: Plan) -> tuple[Plan, dict[str, str]]:
     whole = summary_jobs(jobs, plan.settings)
     plan = Plan(settings=plan.settings, jobs={job.key: job for job in (*jobs, *pages, *whole)})
     disputed += [other for job in disputed for other in plan.resting_on(job.outputs[0])]
-    barred = {job.key for job in (*disputed, *whole)} if mistakes else set()
+    barred = {job.key for job in (*disputed, *whole)} if mistakes or needed != folders else set()
     kept = {key: job for key, job in plan.jobs.items() if key not in barred}
     return Plan(settings=plan.settings, jobs=kept), mistakes
+
+
+def _needed(folders: list[Folder], plan: Plan, targets: Sequence[str]) -> list[Folder]:
+    """Every name that a study gives starts with its own, whereas a paper may give any."""
+
+    def word(path: Path) -> str:
+        return re.split(r"[-.]", path.name.lower())[0]
+
+    results, shipped = plan.settings.results, [*plan.of("verdict"), *plan.of("figure")]
+    own = set(map(Path, targets)) - {Path(output) for job in shipped for output in job.outputs}
+    places = {results / "claims", results / "studies", plan.settings.figures}
+    words = {word(target) if target.parent in places else None for target in own}
+    if not (targets and words <= {word(f.path) for f in folders if f.path.is_file()}):
+        return folders
+    return [f for f in folders if word(f.path) in words or (words and f.path.is_dir())]
 
 
 def study_jobs(folder: Folder, settings: Settings) -> list[Job]:

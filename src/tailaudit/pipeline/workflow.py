@@ -84,7 +84,7 @@ class Audit:
         """Planned afresh each time: it is quick, and a study may depend on files of its own."""
         from tailaudit.pipeline.studies import with_sound_studies
 
-        self.plan, self.mistakes = with_sound_studies(self.plan)
+        self.plan, self.mistakes = with_sound_studies(self.plan, _targets() if self._leads else ())
         key = hashlib.sha256(self.plan.model_dump_json().encode()).hexdigest()[:16]
         self.plan_path = self.plan_path.with_stem(key)
         if not self.plan_path.exists():
@@ -219,6 +219,16 @@ class Audit:
     def _fresh(self, step: str) -> list[Path]:
         paths = (Path(job.outputs[0]) for job in self.plan.of(step))
         return [path for path in paths if path.exists() and path.stat().st_mtime >= self.started]
+
+
+def _targets() -> list[str]:
+    """What is asked for by name. Snakemake tells only once it has read the Snakefile."""
+    from snakemake.cli import get_argument_parser
+
+    if not any(word.startswith(("results/", "figures/")) for word in sys.argv):
+        return []
+    given = get_argument_parser().parse_known_args(sys.argv[1:])[0]
+    return [] if given.forcerun or given.until or given.prioritize else list(given.targets)
 
 
 def _foreign_python() -> str:

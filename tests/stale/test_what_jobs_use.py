@@ -135,27 +135,27 @@ def test_an_environment_variable(project, monkeypatch, fields):
 @pytest.mark.parametrize(
     ("library", "late", "file"),
     [
-        ("import os; v = int(os.getenv('N_THREADS', 1))", "lib.v", ""),
-        ("v = int(open('a.txt').read())", "lib.v", "a.txt"),
-        ("v = int(open(__path__[0] + '/a.txt').read())", "lib.v", "{}/a.txt"),
-        ("", "np.loadtxt(lib.__path__[0] + '/a.txt')", "{}/a.txt"),
-        ("import pkgutil", "int(lib.pkgutil.get_data('lib', 'a.txt'))", "{}/a.txt"),
+        ("import os; v = int(os.getenv('N_THREADS', 1))", "shelf.v", ""),
+        ("v = int(open('a.txt').read())", "shelf.v", "a.txt"),
+        ("v = int(open(__path__[0] + '/a.txt').read())", "shelf.v", "{}/a.txt"),
+        ("", "np.loadtxt(shelf.__path__[0] + '/a.txt')", "{}/a.txt"),
+        ("import pkgutil", "int(shelf.pkgutil.get_data('shelf', 'a.txt'))", "{}/a.txt"),
     ],
 )
 def test_what_an_installed_library_reads_or_holds(project, monkeypatch, library, late, file):
-    folder = Path.cwd().parent / "site-packages" / "lib"
+    folder = Path.cwd().parent / "site-packages" / "shelf"
     project.write(folder / "__init__.py", library)
     monkeypatch.syspath_prepend(folder.parent)
-    project.study(setup="import lib", late=late)
+    project.study(setup="import shelf", late=late)
     store(file.format(folder) or "unread.txt", 1)
     for job in (plan := project.plan()).of("simulate"):
-        del sys.modules["lib"]  # A job has a process of its own.
+        del sys.modules["shelf"]  # A job has a process of its own.
         with project.doing(plan, job):
             pass
     assert not project.due(RUNS)
     store(file.format(folder), 4) if file else monkeypatch.setenv("N_THREADS", "4")
     due = project.due(RUNS)
-    del sys.modules["lib"]
+    del sys.modules["shelf"]
     assert len(due) == 2
 
 
@@ -176,6 +176,15 @@ def test_a_file_that_is_chosen_by_its_time(project, files, key, due):
     assert not project.due(RUNS)
     os.utime("d/a", (2e9, 2e9))
     assert len(project.due(RUNS)) == due
+
+
+def test_the_script_that_reads_the_results_is_no_part_of_a_study(project, monkeypatch):
+    project.study(setup="import sys; sys.modules['__mp_main__'] = sys.modules['__main__']")
+    project.run(RUNS)
+    project.write("script.py", "")
+    monkeypatch.setattr(sys.modules["__main__"], "__file__", "script.py", raising=False)
+    monkeypatch.delitem(sys.modules, "__mp_main__", raising=False)
+    assert not project.due(RUNS)
 
 
 def test_a_study_that_starts_a_program_is_always_redone(project):

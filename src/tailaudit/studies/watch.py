@@ -130,7 +130,7 @@ helpers: set[str] = set()
 def watching(is_job: bool = False) -> Iterator[Uses]:
     """Record what the user's code uses."""
     _listen()
-    known = set(sys.modules)
+    known = {*sys.modules, "__mp_main__"}  # multiprocessing's second name for the running script
     with ExitStack() as stack:
         # Python trusts cached bytecode after an edit that keeps the size, within the same second.
         stack.enter_context(_replaced(sys, "dont_write_bytecode", True))

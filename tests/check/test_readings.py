@@ -301,6 +301,13 @@ def test_steps_beside_the_chosen_table_are_kept_and_settings_are_not_read(check)
     assert check("log.json", TRUE, "--table", "all.loss", "--runs-in", "rows") == "refuted"
 
 
+def test_steps_that_do_not_fit_the_values_give_no_verdict(tailaudit):
+    Path("log.json").write_text(json.dumps({"steps": [100, 200, 300], "all": {"loss": [2, 1]}}))
+    claim = "--bound", "9/t", "--delta", 0.1, "--event", "last"
+    done = tailaudit("check", "log.json", "--table", "all", *claim)
+    assert done.status == 2 and "no one list of its steps fits the 2 values" in done.err
+
+
 def test_merged_cells_of_an_index(check, rng):
     long(rng.uniform(1, 2, (10, 3))).set_index(["seed", "step"]).to_excel("log.xlsx")
     assert check("log.xlsx", "0.5") == "refuted"

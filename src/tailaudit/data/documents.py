@@ -11,8 +11,9 @@ import pyarrow as pa
 
 from tailaudit.data.limits import MOST_BYTES_AS_OBJECTS, check_bytes, check_size
 from tailaudit.data.source import Source, reading
-from tailaudit.data.table import STEP_NAME, WARNING, Table, quoted
+from tailaudit.data.table import STEP_NAME, Table, quoted
 from tailaudit.data.typed import INDEX, Records, json_columns, json_objects
+from tailaudit.errors import InputError
 
 _NAMES_A_RUN = re.compile(r"(?i)((runs?|seeds?|trials?|reps?)[ _.=-]?)?\d+(\.|$)")
 
@@ -32,7 +33,7 @@ def read_json(source: Source, wanted: str | None, most_columns: int, is_log: boo
         name = source.choose(names, wanted, "lists of records or of numbers")
         records, notes = tables[name], [f"read the records under {quoted(name)}"] * (name != ".")
         if is_log and timed and name not in timed:
-            records = _with_steps(records, [tables[other] for other in timed], notes)
+            records = _with_steps(records, [tables[other] for other in timed], source)
     check_size(source.path, len(records), len(set(chain.from_iterable(records))), most_columns)
     columns = json_columns(records)
     return Table(
@@ -67,8 +68,8 @@ def has_steps(records: Records) -> bool:
     return any(map(STEP_NAME.search, set(chain.from_iterable(records))))
 
 
-def _with_steps(records: Records, timed: list[Records], notes: list[str]) -> Records:
-    """With the steps that the document keeps elsewhere, if just one list of them fits."""
+def _with_steps(records: Records, timed: list[Records], source: Source) -> Records:
+    """With the steps that the document keeps elsewhere, of which just one list must fit."""
     is_matrix = all(map(str.isdigit, records[0]))
     clocks = [
         [{key: cell for key, cell in row.items() if STEP_NAME.search(key)} for row in rows]
@@ -81,8 +82,10 @@ def _with_steps(records: Records, timed: list[Records], notes: list[str]) -> Rec
         header = [" ".join(map(str, step.values())).removesuffix(".0") for step in clocks[0]]
         if len(set(header)) == len(header) and all(map(str.isdigit, header)):
             return [dict(zip(header, record.values(), strict=True)) for record in records]
-    notes.append(f"{WARNING}the file has steps that do not fit these records, and are not used")
-    return records
+    raise InputError(
+        f"{source.path}: no one list of its steps fits the {len(records):,} values chosen; "
+        "save each value beside its step"
+    )
 
 
 def _tables(node: Any, name: str) -> Iterator[tuple[str, Records]]:

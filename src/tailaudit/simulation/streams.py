@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,6 +16,11 @@ def seed_sequence(seed: int, name: str, *index: int) -> np.random.SeedSequence:
     return np.random.SeedSequence(seed, spawn_key=(key, *index))
 
 
+@lru_cache(maxsize=4096)  # A search gives every instance the same streams.
+def _seeds(seed: int, name: str, block: int) -> np.ndarray:
+    return seed_sequence(seed, name, block).generate_state(4 * _RUNS_PER_SEED, np.uint64)
+
+
 @dataclass
 class Streams:
     """Generator states as `[4, run]`. Every draw returns one number per run."""
@@ -26,10 +32,7 @@ class Streams:
         """The streams of runs `start` to `stop - 1` of the experiment `name`."""
         first, skip = divmod(start, _RUNS_PER_SEED)
         blocks = range(first, (stop - 1) // _RUNS_PER_SEED + 1)
-        words = [
-            seed_sequence(seed, name, block).generate_state(4 * _RUNS_PER_SEED, np.uint64)
-            for block in blocks
-        ]
+        words = [_seeds(seed, name, block) for block in blocks]
         per_run = np.concatenate(words).reshape(-1, 4)[skip : skip + stop - start]
         return cls(np.ascontiguousarray(per_run.T))
 

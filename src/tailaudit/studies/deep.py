@@ -17,6 +17,7 @@ from tailaudit.audit.tail import Case
 from tailaudit.errors import InputError
 from tailaudit.formula import Formula
 from tailaudit.settings import Settings
+from tailaudit.simulation.dynamic import Dynamic
 from tailaudit.tails.crossings import Grade
 from tailaudit.tails.curves import every_step, informative_steps
 from tailaudit.tails.event import TailEvent, Watched
@@ -63,12 +64,16 @@ class DeepTail:
 
     @cached_property
     def jumps(self) -> list[Jump]:
-        """The largest steps, if their sizes have a power-law tail."""
+        """Those that extrapolation starts from."""
+        return self.large_steps(self.dynamic)
+
+    def large_steps(self, dynamic: Dynamic) -> list[Jump]:
+        """The largest up to the event's last step, if their sizes have a power-law tail."""
         from tailaudit.simulation.forcing import words_drawn  # Numba is slow to import.
 
         last, name = self.event.horizon, f"{self.case.experiment.name} steps"
-        draws = words_drawn(self.dynamic, 1)
-        return power_law_jumps(self.dynamic, last, draws, seed=self.seed, name=name)
+        draws = words_drawn(dynamic, 1)
+        return power_law_jumps(dynamic, last, draws, seed=self.seed, name=name)
 
     def ladder(self, method: Method) -> np.ndarray | None:
         """As `Trial.tails`; None if the bound is not positive, or if forcing cannot be done."""

@@ -116,13 +116,16 @@ class Ladders:
         return place, tail.ladder(place.method)
 
     def _large_steps(self, member: Member, step: int) -> list[Jump]:
-        """Found once for all the deltas that share an instance."""
-        is_shared = self.bound.is_product and "delta" not in self.bound.family.tuned_to
-        key = repr((member.parameters, member.T, step, is_shared or member.delta))
+        """Those of the instance itself are found once for all the deltas that share it."""
+        is_tuned = "delta" in self.bound.family.tuned_to
+        key = repr((member.parameters, member.T, step, is_tuned and member.delta))
+        tail = Place("extrapolation", member, step).tail(self.bound, self.constant, self.settings)
         if key not in self._jumps:
-            place = Place("extrapolation", member, step)
-            self._jumps[key] = place.tail(self.bound, self.constant, self.settings).jumps
-        return self._jumps[key]
+            dynamic = self.bound.dynamic(member)
+            dynamic.may_diverge, dynamic.close_checks = True, 0
+            self._jumps[key] = tail.large_steps(dynamic)
+        # Any other bound is judged on a dynamic that also holds the constant that a run needs.
+        return self._jumps[key] if self.bound.is_product or not self._jumps[key] else tail.jumps
 
 
 def early_steps(bound: StudyBound, horizon: int) -> list[int]:

@@ -54,7 +54,7 @@ def modules_behind(names: Iterable[str], *, ours: bool = True) -> dict[str, Modu
         if (name := waiting.pop()) in seen or (_is_ours(name) and not ours):
             continue
         seen.add(name)
-        modules, passed_on = _resolve(name)
+        modules, passed_on = _resolve_ours(name) if _is_ours(name) else _resolve(name)
         waiting += passed_on
         for module in modules:
             if module.name not in found:
@@ -106,6 +106,10 @@ def _resolve(name: str) -> tuple[list[Module], list[str]]:
     else:
         targets += [target for _, target in module.source.offers]
     return [*passed, module], targets
+
+
+# Planning asks for the same names again and again, and our modules are read only once anyway.
+_resolve_ours = cache(_resolve)
 
 
 def _is_ours(name: str) -> bool:

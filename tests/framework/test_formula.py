@@ -110,6 +110,7 @@ def test_floor_and_ceil_of_a_logarithm_step_exactly_at_the_powers(base):
         ("floor(0.3 - 0.1*t)", 3, 0),
         ("ceil(0.07*floor(0.29*t)*100)", 100, 203),
         ("floor(3 - 1e-11*t)", 1, 2),
+        ("floor(t)", 2.999999999999, 2),
         ("ceil(exp(-t))", 50, 1),
     ],
 )

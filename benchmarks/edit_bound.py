@@ -15,7 +15,7 @@ from reporting import hardware, print_table
 from tailaudit.pipeline.files import PACKAGE, ROOT
 from workflow import SNAKEMAKE, Cost, run
 
-TEMPLATE = (PACKAGE / "studies/template.py").read_text()
+TEMPLATE = (PACKAGE / "templates/study.py").read_text()
 FAMILY = TEMPLATE.replace("import Bound,", "import Bound, Family,").replace(
     "dynamic=Descent(),", "dynamic=Family(lambda pull: Descent(-pull), pull=(1, 2)),"
 )

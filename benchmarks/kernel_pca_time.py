@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tailaudit.base.settings import Settings
 from tailaudit.papers.zhang2016.kernel_pca import instances
 from tailaudit.papers.zhang2016.kernel_pca.factored import KernelPCA
 from tailaudit.papers.zhang2016.kernel_pca.kernels import Gaussian
@@ -20,7 +21,6 @@ from tailaudit.papers.zhang2016.kernel_pca.low_rank import LowRank, squared_dist
 from tailaudit.papers.zhang2016.kernel_pca.samplers import Centred, FourierFeatures
 from tailaudit.report import style
 from tailaudit.report.drawing import Drawing
-from tailaudit.settings import Settings
 from tailaudit.simulation.streams import Streams
 
 if TYPE_CHECKING:

@@ -10,10 +10,10 @@ import numpy as np
 from baselines.work import INSTANCES
 from reporting import print_table
 
-from tailaudit.catalogue import build_dynamic
 from tailaudit.papers.chou2022.bandit.instances import INSTANCES as BANDITS
 from tailaudit.papers.chou2022.oja.instances import INSTANCES as OJAS
 from tailaudit.papers.chou2022.sgd.instances import INSTANCES as SGDS
+from tailaudit.pipeline.catalogue import build_dynamic
 from tailaudit.simulation.dynamic import Dynamic
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints

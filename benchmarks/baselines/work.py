@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tailaudit.catalogue import build_dynamic
+from tailaudit.pipeline.catalogue import build_dynamic
 from tailaudit.simulation.streams import Streams
 
 HORIZON = 50_000

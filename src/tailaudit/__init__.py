@@ -8,34 +8,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # Fingerprints, too, learn here where each name is defined.
-    from tailaudit.api import confidence_limits, sample
-    from tailaudit.audit.algorithm import Algorithm, Instance
     from tailaudit.audit.claim import Claim, Reading
+    from tailaudit.audit.family import Family
     from tailaudit.audit.paper import Paper
-    from tailaudit.errors import InputError
+    from tailaudit.audit.study import Bound, Study
+    from tailaudit.base.errors import InputError
+    from tailaudit.base.settings import Settings
+    from tailaudit.checks.algorithm import Algorithm, Instance
     from tailaudit.pipeline.results import read_results
-    from tailaudit.settings import Settings
     from tailaudit.simulation.dynamic import Dynamic, Observed, State, SteppedDynamic
     from tailaudit.simulation.experiment import Experiment
     from tailaudit.simulation.one_run import CompiledDynamic
     from tailaudit.simulation.streams import Streams
-    from tailaudit.studies.family import Family
-    from tailaudit.studies.study import Bound, Study
+    from tailaudit.tails.scripting import confidence_limits, sample
 
 _MODULES = {
-    "api": ("confidence_limits", "sample"),
-    "audit.algorithm": ("Algorithm", "Instance"),
+    "tails.scripting": ("confidence_limits", "sample"),
+    "checks.algorithm": ("Algorithm", "Instance"),
     "audit.claim": ("Claim", "Reading"),
     "audit.paper": ("Paper",),
-    "errors": ("InputError",),
+    "base.errors": ("InputError",),
     "pipeline.results": ("read_results",),
-    "settings": ("Settings",),
+    "base.settings": ("Settings",),
     "simulation.dynamic": ("Dynamic", "Observed", "State", "SteppedDynamic"),
     "simulation.experiment": ("Experiment",),
     "simulation.one_run": ("CompiledDynamic",),
     "simulation.streams": ("Streams",),
-    "studies.family": ("Family",),
-    "studies.study": ("Bound", "Study"),
+    "audit.family": ("Family",),
+    "audit.study": ("Bound", "Study"),
 }
 __all__ = sorted(name for names in _MODULES.values() for name in names)
 

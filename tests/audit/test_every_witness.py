@@ -5,13 +5,13 @@ from fractions import Fraction
 
 import pytest
 
-from tailaudit.audit.checks import Witness
 from tailaudit.audit.claim import Context, Reading
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import ClaimResult
-from tailaudit.audit.verify import verify_result
-from tailaudit.catalogue import all_claims
-from tailaudit.settings import Settings
+from tailaudit.base.settings import Settings
+from tailaudit.checks.exact import Witness
+from tailaudit.checks.verify import verify_result
+from tailaudit.pipeline.catalogue import all_claims
 
 # Each witness alone, so that nothing is simulated.
 ALONE = {

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from tailaudit.audit.claim import Context
-from tailaudit.audit.climb import climb
-from tailaudit.audit.inequality import Inequality, Sides
 from tailaudit.audit.verdict import decide
-from tailaudit.settings import Settings
+from tailaudit.base.settings import Settings
+from tailaudit.checks.hill_climb import climb
+from tailaudit.checks.inequality import Inequality, Sides
 
 QUICK = Context(Settings(scale="quick"), {})
 

@@ -6,17 +6,17 @@ from types import SimpleNamespace
 
 import pytest
 
-from tailaudit.audit.checks import Exact
 from tailaudit.audit.claim import Check, Claim, Context, Reading
 from tailaudit.audit.evidence import MomentTest, TailTest
-from tailaudit.audit.facts import Fact
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import claim_path
 from tailaudit.audit.verdict import decide
-from tailaudit.audit.verify import verify_result
-from tailaudit.catalogue import all_claims
+from tailaudit.base.settings import Settings
+from tailaudit.checks.exact import Exact
+from tailaudit.checks.verify import verify_result
+from tailaudit.pipeline.catalogue import all_claims
 from tailaudit.pipeline.plan import chain_jobs
-from tailaudit.settings import Settings
+from tailaudit.proofs.facts import Fact
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,7 @@ def test_a_proof_for_ordinary_deltas_confirms_only_those():
 def test_the_workflow_judges_the_used_claims_first():
     claims = [GAP, PROFILE, THEOREM, claim("corollary", proof("theorem"))]
     settings = Settings()
-    offers = {"claims": [(each, "tailaudit.audit.facts") for each in claims]}
+    offers = {"claims": [(each, "tailaudit.proofs.facts") for each in claims]}
     paper = SimpleNamespace(offers=lambda what, settings: offers.get(what, []))
     jobs = chain_jobs([paper], "", settings)
     assert jobs[-1].inputs == [str(claim_path(settings, c)) for c in ("gap", "profile", "theorem")]

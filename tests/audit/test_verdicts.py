@@ -6,17 +6,17 @@ import numpy as np
 import pytest
 
 from tailaudit.audit.advice import runs_to_decide
-from tailaudit.audit.checks import Exact, Witness
 from tailaudit.audit.claim import Check, Claim, Context, Reading
 from tailaudit.audit.evidence import ForcedConstant, Replay, TailTest
-from tailaudit.audit.inequality import Inequality, Sides
 from tailaudit.audit.judge import judge
-from tailaudit.audit.tail import Case, TailBound
+from tailaudit.base.settings import Settings
+from tailaudit.checks.bounds.tail import Case, TailBound
+from tailaudit.checks.exact import Exact, Witness
+from tailaudit.checks.inequality import Inequality, Sides
 from tailaudit.papers.chou2022.sgd.dynamic import Sgd
 from tailaudit.papers.chou2022.sgd.instances import INSTANCES
 from tailaudit.report.table import audit_row
 from tailaudit.report.text import tail_rows
-from tailaudit.settings import Settings
 from tailaudit.simulation.dynamic import SteppedDynamic
 from tailaudit.simulation.experiment import Experiment
 from tailaudit.simulation.runner import simulate

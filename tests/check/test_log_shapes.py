@@ -13,9 +13,9 @@ import pytest
 from scipy.io import savemat
 from scipy.stats import binom
 
+from tailaudit.base.data_options import Layout, LogColumns
+from tailaudit.base.errors import InputError
 from tailaudit.data.logs import read_log
-from tailaudit.data.options import Layout, LogColumns
-from tailaudit.errors import InputError
 
 STEPS = np.array([1, 2, 3, 4])
 CLAIM = ["--bound", "1/t", "--delta", "0.1", "--event", "uniform"]

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tailaudit.base.data_options import Layout, LogColumns
+from tailaudit.base.errors import InputError
 from tailaudit.data.logs import read_log
-from tailaudit.data.options import Layout, LogColumns
-from tailaudit.errors import InputError
 
 STEPS = [10, 20, 30]
 VALUES = np.array([[0.9, 0.4, 0.25], [0.8, 0.6, 0.125]])

@@ -9,7 +9,8 @@ import pytest
 
 from tailaudit.audit.claim import Context
 from tailaudit.audit.judge import judge
-from tailaudit.audit.verify import verify_result
+from tailaudit.base.settings import Settings
+from tailaudit.checks.verify import verify_result
 from tailaudit.papers.chou2022.bandit.claims import (
     lemma_e_4,
     lemma_e_5,
@@ -21,7 +22,6 @@ from tailaudit.papers.chou2022.bandit.claims import (
 from tailaudit.papers.chou2022.bandit.claims.paths import play
 from tailaudit.papers.chou2022.bandit.claims.search import rounds_at, searched
 from tailaudit.papers.chou2022.bandit.instances import INSTANCES
-from tailaudit.settings import Settings
 
 QUICK = Context(Settings(scale="quick"), {})
 EXPECTED = {

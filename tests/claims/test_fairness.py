@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import pytest
 
-from tailaudit.audit.checks import Exact, Witness
 from tailaudit.audit.claim import Context
 from tailaudit.audit.evidence import Measurement
-from tailaudit.audit.facts import Fact
 from tailaudit.audit.foundations import beneath
 from tailaudit.audit.judge import judge
-from tailaudit.catalogue import all_claims, find_claim
+from tailaudit.base.settings import Settings
+from tailaudit.checks.exact import Exact, Witness
 from tailaudit.papers.chou2022.oja.claims import schedule_d32
 from tailaudit.papers.chou2022.oja.schedule_d32 import D32_PRINTED
-from tailaudit.settings import Settings
+from tailaudit.pipeline.catalogue import all_claims, find_claim
+from tailaudit.proofs.facts import Fact
 
 QUICK = Context(Settings(scale="quick"), {})
 CLAIMS = {claim.id: claim for claim in all_claims()}

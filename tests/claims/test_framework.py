@@ -9,11 +9,10 @@ import numpy as np
 import pytest
 from flint import fmpq
 
-from tailaudit.audit.checks import Witness
 from tailaudit.audit.claim import Context
-from tailaudit.audit.exact import real
 from tailaudit.audit.judge import judge
-from tailaudit.catalogue import find_claim
+from tailaudit.base.settings import Settings
+from tailaudit.checks.exact import Witness
 from tailaudit.papers.chou2022.general import (
     concentration,
     equation_3_4,
@@ -24,7 +23,8 @@ from tailaudit.papers.chou2022.general import (
 )
 from tailaudit.papers.chou2022.general.processes import crossing, moments, read_process
 from tailaudit.papers.chou2022.general.pull_out import pull_out_condition, tree_processes
-from tailaudit.settings import Settings
+from tailaudit.pipeline.catalogue import find_claim
+from tailaudit.proofs.exact import real
 
 QUICK = Context(Settings(scale="quick"), {})
 HALF = fmpq(1, 2)

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from tailaudit.audit.checks import Witness
 from tailaudit.audit.claim import Context
-from tailaudit.audit.exact import real
 from tailaudit.audit.judge import judge
-from tailaudit.audit.verify import verify_result
+from tailaudit.base.settings import Settings
+from tailaudit.checks.exact import Witness
+from tailaudit.checks.verify import verify_result
 from tailaudit.papers.chou2022.oja.claims import (
     equation_d1,
     improvement_runs,
@@ -25,7 +25,7 @@ from tailaudit.papers.chou2022.oja.claims import (
 from tailaudit.papers.chou2022.oja.claims.improvement import Interval, needed_share
 from tailaudit.papers.chou2022.oja.claims.phases import Instance
 from tailaudit.papers.chou2022.oja.claims.profile import DerivedProfile
-from tailaudit.settings import Settings
+from tailaudit.proofs.exact import real
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
 

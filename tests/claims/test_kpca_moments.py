@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tailaudit.audit.claim import Context
-from tailaudit.audit.exact import rational, real
+from tailaudit.base.settings import Settings
 from tailaudit.papers.chou2022.oja.claims import (
     lemma_d9_difference,
     lemma_d9_mean,
@@ -18,7 +18,7 @@ from tailaudit.papers.chou2022.oja.claims.noise import Law, paper_noise, terms
 from tailaudit.papers.chou2022.oja.claims.pair import Pair
 from tailaudit.papers.chou2022.oja.claims.profile import DerivedProfile
 from tailaudit.papers.chou2022.oja.claims.search import MomentSearch
-from tailaudit.settings import Settings
+from tailaudit.proofs.exact import rational, real
 
 QUICK = Context(Settings(scale="quick"), {})
 

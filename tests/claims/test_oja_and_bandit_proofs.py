@@ -10,8 +10,8 @@ import sympy
 
 from tailaudit.audit.claim import Context
 from tailaudit.audit.evidence import TailTest
-from tailaudit.audit.polynomials import rises_from_zero
 from tailaudit.audit.verdict import decide
+from tailaudit.base.settings import Settings
 from tailaudit.framework import shipped_process
 from tailaudit.papers.chou2022.bandit.claims import sharper as bandit_claims
 from tailaudit.papers.chou2022.bandit.claims import theorem_e2, theorem_e3
@@ -24,7 +24,7 @@ from tailaudit.papers.chou2022.oja.claims import cases as theorem_d2
 from tailaudit.papers.chou2022.oja.claims import sharper as oja_claims
 from tailaudit.papers.chou2022.oja.proofs import one_step
 from tailaudit.papers.chou2022.oja.proofs import theorems as oja
-from tailaudit.settings import Settings
+from tailaudit.proofs.polynomials import rises_from_zero
 
 PROFILE_STEPS = {"bandit": one_round.profile_steps, "oja": one_step.profile_steps}
 

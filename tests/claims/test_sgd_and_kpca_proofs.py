@@ -11,19 +11,19 @@ from scipy import stats
 
 from tailaudit.audit.claim import Context
 from tailaudit.audit.evidence import TailTest
-from tailaudit.audit.polynomials import rises_from_zero
-from tailaudit.audit.symbolic import symbolic_formulas
-from tailaudit.audit.tails_from_moments import chi_square_level, chi_square_tail
 from tailaudit.audit.verdict import decide
+from tailaudit.base.settings import Settings
 from tailaudit.framework import shipped_process
-from tailaudit.framework.process import Formulas
 from tailaudit.papers.chou2022.sgd.claims import sharper as sgd_claims
 from tailaudit.papers.chou2022.sgd.proofs import mixture, theorems
 from tailaudit.papers.chou2022.sgd.proofs import one_step as sgd_step
 from tailaudit.papers.zhang2016.kernel_pca.claims import sharper as kpca_claims
 from tailaudit.papers.zhang2016.kernel_pca.proofs import one_step as kpca_step
 from tailaudit.papers.zhang2016.kernel_pca.proofs import tail
-from tailaudit.settings import Settings
+from tailaudit.proofs.polynomials import rises_from_zero
+from tailaudit.proofs.process import Formulas
+from tailaudit.proofs.symbolic import symbolic_formulas
+from tailaudit.proofs.tails_from_moments import chi_square_level, chi_square_tail
 
 SGD, KPCA = shipped_process("sgd"), shipped_process("kernel-pca")
 LESS = sympy.Rational(99, 100)

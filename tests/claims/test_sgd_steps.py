@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from tailaudit.audit.claim import Context
-from tailaudit.audit.exact import real
 from tailaudit.audit.judge import judge
-from tailaudit.audit.verify import verify_result
+from tailaudit.base.settings import Settings
+from tailaudit.checks.verify import verify_result
 from tailaudit.papers.chou2022.sgd.claims import (
     equation_1_4,
     footnote_a,
@@ -25,7 +25,7 @@ from tailaudit.papers.chou2022.sgd.claims import (
 from tailaudit.papers.chou2022.sgd.claims.paths import paths
 from tailaudit.papers.chou2022.sgd.claims.search import Space, random_frame, searched
 from tailaudit.papers.chou2022.sgd.claims.uniform_plan import Induction, least_constant, pull_out
-from tailaudit.settings import Settings
+from tailaudit.proofs.exact import real
 
 QUICK = Context(Settings(scale="quick"), {})
 EXPECTED = {

@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 import sympy
 
-from tailaudit.audit.polynomials import (
+from tailaudit.base.errors import InputError
+from tailaudit.papers.chou2022.walk import crossing_probability, peak_quantile
+from tailaudit.proofs.polynomials import (
     at_least,
     never_negative,
     rises_from_zero,
     unit_interval,
     vanishes,
 )
-from tailaudit.errors import InputError
-from tailaudit.papers.chou2022.walk import crossing_probability, peak_quantile
 
 WEIGHTS = 1 / np.arange(1.0, 11)
 

@@ -8,10 +8,10 @@ from importlib import import_module
 import numpy as np
 import pytest
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import read_settings
 from tailaudit.papers.chou2022.oja import data_experiments as user_data
 from tailaudit.pipeline.plan import make_plan
-from tailaudit.settings import read_settings
 
 # Scaled to unit length, the rows are (sqrt(0.9), +-sqrt(0.1)): the instance `oja plane`.
 PLANE = "x,y,label\n3,1,a\n6,-2,b\n9,3,a\n3,-1,b\n"

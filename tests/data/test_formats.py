@@ -10,12 +10,12 @@ import pandas as pd
 import pytest
 from scipy import io, sparse
 
-from tailaudit.audit.dataset import dataset
-from tailaudit.data import limits
-from tailaudit.data.options import Layout, Preparation
+from tailaudit.base import data_limits as limits
+from tailaudit.base.data_options import Layout, Preparation
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import Settings
+from tailaudit.checks.dataset import dataset
 from tailaudit.data.prepare import load_dataset
-from tailaudit.errors import InputError
-from tailaudit.settings import Settings
 
 MATRIX = np.random.default_rng(0).normal(20, 2, (12, 3)).round(2)
 FRAME = pd.DataFrame(MATRIX, columns=list("abc"))

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import binom
 
-from tailaudit.data import limits
+from tailaudit.base import data_limits as limits
+from tailaudit.base.settings import Settings
 from tailaudit.data.source import FORMATS
 from tailaudit.papers.chou2022.oja.on_data import _PAST_INFORMATIVE
 from tailaudit.papers.zhang2016.kernel_pca.experiments import data_experiments
 from tailaudit.papers.zhang2016.kernel_pca.instances import LAMBDA_DIVISOR, MOST_ROWS
-from tailaudit.settings import Settings
 
 DOCS = Path(__file__).parents[2] / "docs"
 CHECK, DATA = ((DOCS / name).read_text() for name in ("check.md", "your-data.md"))

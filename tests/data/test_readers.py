@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tailaudit.data import limits
-from tailaudit.data.options import Layout, Preparation
+from tailaudit.base import data_limits as limits
+from tailaudit.base.data_options import Layout, Preparation
+from tailaudit.base.errors import InputError
 from tailaudit.data.prepare import load_dataset
-from tailaudit.errors import InputError
 
 MATRIX = np.array([[1.5, -2, 3], [0.25, 1234.5, 0], [7, 0.001, 9]])
 CLEAN = "a,b,c\n1.5,-2,3\n0.25,1234.5,0\n7,0.001,9\n"

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from tailaudit.base.errors import InputError
 from tailaudit.data.digits import unit_digits
-from tailaudit.errors import InputError
 from tailaudit.papers.chou2022.bandit.dynamic import Bandit, BanditInstance
 from tailaudit.papers.chou2022.dice.dynamic import Dice
 from tailaudit.papers.chou2022.oja.dynamic import Oja, OjaInstance

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from tailaudit.catalogue import build_dynamic
 from tailaudit.papers.chou2022.oja.dynamic import Oja, OjaInstance, Phases
 from tailaudit.papers.chou2022.sgd.dynamic import Sgd
 from tailaudit.papers.chou2022.sgd.instances import INSTANCES as SGDS
+from tailaudit.pipeline.catalogue import build_dynamic
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.simulation.streams import Streams

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from flint import arb, ctx
 
+from tailaudit.base.settings import Settings
 from tailaudit.data.digits import unit_digits
 from tailaudit.papers.chou2022.bandit.certificate import circle_experiment
 from tailaudit.papers.chou2022.bandit.experiments import paper_beta
@@ -21,7 +22,6 @@ from tailaudit.papers.chou2022.oja.schedule_d31 import schedule_d31
 from tailaudit.papers.chou2022.oja.schedule_d32 import schedule_d32
 from tailaudit.papers.chou2022.sgd.instances import INSTANCES as SGD
 from tailaudit.papers.zhang2016.kernel_pca.instances import INSTANCES as KERNEL_PCA
-from tailaudit.settings import Settings
 from tailaudit.simulation import portable
 from tailaudit.simulation.streams import Streams
 

@@ -5,15 +5,15 @@ import random
 import pytest
 
 from tailaudit import Paper
-from tailaudit.audit.checks import Exact
 from tailaudit.audit.claim import Claim, Context, Reading
 from tailaudit.audit.judge import judge
-from tailaudit.prose import COMMANDS
+from tailaudit.base.prose import COMMANDS
+from tailaudit.base.settings import Settings
+from tailaudit.checks.exact import Exact
 from tailaudit.report.latex.claim import claim_document
 from tailaudit.report.latex.escaping import display, prose
 from tailaudit.report.latex.formulas import SYMBOLS, rewritten
 from tailaudit.report.latex.writer import Latex
-from tailaudit.settings import Settings
 
 # TeX stops at most of these as they are typed.
 WORDS = r"""

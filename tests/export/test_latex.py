@@ -5,16 +5,16 @@ import unicodedata
 import pytest
 
 from tailaudit import Paper
-from tailaudit.audit.checks import Exact
 from tailaudit.audit.claim import Claim, Context, Reading
 from tailaudit.audit.evidence import MeanTest
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import ClaimResult
+from tailaudit.base.settings import Settings
+from tailaudit.checks.exact import Exact
 from tailaudit.report.latex.claim import claim_document
 from tailaudit.report.latex.escaping import prose
 from tailaudit.report.latex.formulas import rewritten
 from tailaudit.report.latex.writer import Latex
-from tailaudit.settings import Settings
 
 TYPED = r'[50%] my_data & #1 {a} <b> | "q" $5 \input{secret} \end{document} --flag'
 BROKEN = [

@@ -13,12 +13,12 @@ import pytest
 from tailaudit.audit.evidence import DeepTailTest, MeanTest, TailTest
 from tailaudit.audit.instances import counterexample
 from tailaudit.audit.result import ClaimResult, Judgement
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.export.estimates import forcing_estimates, judge_estimates, splitting_estimates
 from tailaudit.export.script import script_for
 from tailaudit.export.stand_ins import SteppedDynamic, Streams
 from tailaudit.export.trial_run import reproduces
-from tailaudit.studies.load import load_study
+from tailaudit.pipeline.studies.load import load_study
 
 IMPORTS = "import numpy as np\nfrom tailaudit import *\n"
 WALK = """

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from tailaudit.base.storage import VERSION, read_json
 from tailaudit.pipeline.workflow import Audit
-from tailaudit.storage import VERSION, read_json
 
 SHARD = "results/quick/runs/sgd-coin/0-1536.parquet"
 TAILS = "results/quick/tails/sgd-coin.parquet"

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from tailaudit import InputError
+from tailaudit.base.settings import Settings
 from tailaudit.papers.chou2022.dice.claim import dice_experiment
 from tailaudit.pipeline.locks import alone, join_folder
-from tailaudit.settings import Settings
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
 

@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tailaudit.api import sample
 from tailaudit.audit.result import ClaimResult
-from tailaudit.catalogue import find_claim
+from tailaudit.base.settings import Settings
+from tailaudit.base.storage import read_json
 from tailaudit.papers.chou2022.dice.claim import dice_experiment
 from tailaudit.papers.chou2022.dice.dynamic import Dice
+from tailaudit.pipeline.catalogue import find_claim
 from tailaudit.pipeline.jobs import Plan
-from tailaudit.settings import Settings
 from tailaudit.simulation.limits import WORKFLOW, Request, TooLargeError
-from tailaudit.storage import read_json
+from tailaudit.tails.scripting import sample
 
 TAIL = ["tail", "sgd", "--instance", "coin", "--threshold", "1"]
 CHECK = ["check", "--dynamic", "sgd", "--bound", "1/t", "--delta", "0.1", "--event", "last"]

@@ -9,12 +9,12 @@ import yaml
 
 from tailaudit.audit.result import ClaimResult
 from tailaudit.audit.verdict import decide
-from tailaudit.audit.verify import verify_result
-from tailaudit.catalogue import build_dynamic, find_claim
-from tailaudit.settings import read_settings
+from tailaudit.base.settings import read_settings
+from tailaudit.checks.tightness.results import read_tables
+from tailaudit.checks.verify import verify_result
+from tailaudit.pipeline.catalogue import build_dynamic, find_claim
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import Runs
-from tailaudit.tightness.results import read_tables
 
 VERSION_1 = Path(__file__).parent / "version-1"
 

@@ -3,16 +3,16 @@ import pytest
 
 from tailaudit.audit.claim import Context
 from tailaudit.audit.verdict import decide
-from tailaudit.catalogue import find_certified
-from tailaudit.certified.profiles import profile_claim, standing
-from tailaudit.certified.tables import reported_standing
+from tailaudit.base.settings import Settings
+from tailaudit.base.storage import read_json
+from tailaudit.checks.certified.profiles import profile_claim, standing
+from tailaudit.checks.certified.tables import reported_standing
 from tailaudit.framework import Process, certify_dynamic, shipped_process
 from tailaudit.papers.chou2022.oja.certified_runs import HARMONIC
 from tailaudit.papers.chou2022.oja.instances import INSTANCES
 from tailaudit.papers.chou2022.sgd import exact_checks as exact
 from tailaudit.papers.chou2022.sgd.process import PROCESS as SGD
-from tailaudit.settings import Settings
-from tailaudit.storage import read_json
+from tailaudit.pipeline.catalogue import find_certified
 
 QUICK = Context(Settings(scale="quick"), {})
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tailaudit.base.storage import write_json
 from tailaudit.framework import (
     Certificate,
     ConditionError,
@@ -15,11 +16,9 @@ from tailaudit.framework import (
     certify,
     certify_dynamic,
     check,
-    checker,
-    convex_checker,
     shipped_process,
 )
-from tailaudit.storage import write_json
+from tailaudit.proofs import checker, convex_checker
 
 ELL = math.log(20)
 SPIKE = "max(0, 1 - abs(t - 31))"
@@ -80,8 +79,8 @@ def test_the_checker_imports_none_of_the_search(part):
     modules = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
     ours = {module for module in modules if module.startswith("tailaudit")}
     assert ours - {convex_checker.__name__} == {
-        "tailaudit.framework.certificate",
-        "tailaudit.framework.process",
+        "tailaudit.proofs.certificate",
+        "tailaudit.proofs.process",
     }
 
 

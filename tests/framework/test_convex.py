@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.framework import (
     Certificate,
     ConditionError,
@@ -17,16 +17,16 @@ from tailaudit.framework import (
     Profile,
     certify,
     check,
-    convex_checker,
     shipped_process,
 )
-from tailaudit.framework.certificate import Convex
-from tailaudit.framework.convex_checker import Move, Range, crossing_bound
 from tailaudit.papers.chou2022.sgd.bellman import (
     crossing_probability,
     forced_constant,
     winning_sizes,
 )
+from tailaudit.proofs import convex_checker
+from tailaudit.proofs.certificate import Convex
+from tailaudit.proofs.convex_checker import Move, Range, crossing_bound
 
 SGD = shipped_process("sgd")
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from flint import arb
 
-from tailaudit.errors import InputError
-from tailaudit.formula import Formula
+from tailaudit.base.errors import InputError
+from tailaudit.base.formula import Formula
 
 VALUES = {"t": 7.0, "delta": 0.05, "lambda": 0.5}
 

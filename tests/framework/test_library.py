@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import brentq, minimize_scalar
 from scipy.stats import binom, chi2
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.framework import (
     Budgets,
     ConditionError,

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from tailaudit.framework import Process, Profile
-from tailaudit.framework.process import Formulas
+from tailaudit.proofs.process import Formulas
 
 
 def process(variance):

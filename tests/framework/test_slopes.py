@@ -13,7 +13,7 @@ from tailaudit.framework import (
     certify,
     check,
 )
-from tailaudit.framework.checker import enclose_block, stopped_deviation
+from tailaudit.proofs.checker import enclose_block, stopped_deviation
 
 pytestmark = pytest.mark.filterwarnings("ignore:the thresholds")
 

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.framework import (
     Budgets,
     Certificate,
@@ -17,7 +17,7 @@ from tailaudit.framework import (
     check,
     improve,
 )
-from tailaudit.framework.certificate import Interval, Recipe
+from tailaudit.proofs.certificate import Interval, Recipe
 
 NOISELESS = {"mean": "0", "variance": "0", "difference": "0"}
 JUMP = "100*max(0, 1 - abs(t - 5003))"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.framework import (
     Certificate,
     ConditionError,
@@ -16,7 +16,7 @@ from tailaudit.framework import (
     check,
     improve,
 )
-from tailaudit.framework.certificate import Exponential
+from tailaudit.proofs.certificate import Exponential
 
 
 def drifting(**profile):

@@ -12,7 +12,7 @@ import pytest
 
 from tailaudit.audit.claim import Context
 from tailaudit.audit.judge import judge
-from tailaudit.catalogue import find_claim
+from tailaudit.base.settings import Settings
 from tailaudit.papers.zhang2016.kernel_pca import experiments, instances
 from tailaudit.papers.zhang2016.kernel_pca import figures as drawings
 from tailaudit.papers.zhang2016.kernel_pca.claims import (
@@ -31,8 +31,8 @@ from tailaudit.papers.zhang2016.kernel_pca.claims import (
 )
 from tailaudit.papers.zhang2016.kernel_pca.factored import KernelPCA
 from tailaudit.papers.zhang2016.kernel_pca.low_rank import squared_distance
+from tailaudit.pipeline.catalogue import find_claim
 from tailaudit.report.style import save
-from tailaudit.settings import Settings
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import Runs, checkpoints
 from tailaudit.tails.quantiles import write_tails

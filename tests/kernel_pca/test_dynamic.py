@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.papers.zhang2016.kernel_pca import instances
 from tailaudit.papers.zhang2016.kernel_pca.factored import KernelPCA
 from tailaudit.papers.zhang2016.kernel_pca.kernels import Gaussian, Laplacian

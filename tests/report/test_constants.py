@@ -5,9 +5,9 @@ import pytest
 from tailaudit import Claim, Paper, Reading, Settings
 from tailaudit.audit.judge import judge
 from tailaudit.checks import Context, Exact
+from tailaudit.checks.tightness.results import Forced, Proved, Row, Tightness, Winner
 from tailaudit.report.findings import findings
 from tailaudit.report.standing import briefs_of
-from tailaudit.tightness.results import Forced, Proved, Row, Tightness, Winner
 
 
 def forced(lower, **fields):

@@ -10,13 +10,14 @@ from markdown_it.common.utils import escapeHtml
 from matplotlib.figure import Figure
 
 from tailaudit import Paper
-from tailaudit.audit.checks import Exact, Witness
 from tailaudit.audit.claim import Claim, Context, Reading
 from tailaudit.audit.evidence import Replay, TailTest
 from tailaudit.audit.foundations import beneath, gaps_beneath, is_gap
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import claim_path
-from tailaudit.catalogue import all_claims
+from tailaudit.base.settings import Settings
+from tailaudit.checks.exact import Exact, Witness
+from tailaudit.pipeline.catalogue import all_claims
 from tailaudit.pipeline.plan import make_plan
 from tailaudit.pipeline.steps import errata
 from tailaudit.report.dependencies import draw, panels
@@ -24,7 +25,6 @@ from tailaudit.report.errata import gather
 from tailaudit.report.errata_letter import Letter
 from tailaudit.report.errata_markdown import Markdown, escape
 from tailaudit.report.layers import lay_out
-from tailaudit.settings import Settings
 
 SETTINGS = Settings(scale="quick")
 GRAPH = {claim.id: claim.rests_on for claim in all_claims() if claim.kind != "certificate"}

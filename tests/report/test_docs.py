@@ -10,11 +10,17 @@ import pytest
 
 from tailaudit.audit.constant import rounded_up
 from tailaudit.audit.result import ClaimResult, claim_path
-from tailaudit.errors import InputError
-from tailaudit.old_names import MOVED
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import Settings
+from tailaudit.checks.tightness.results import (
+    Forced,
+    Row,
+    Tightness,
+    Winner,
+    tightness_path,
+    write_tables,
+)
 from tailaudit.report import manual, readme
-from tailaudit.settings import Settings
-from tailaudit.tightness.results import Forced, Row, Tightness, Winner, tightness_path, write_tables
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted((ROOT / "docs").glob("*.md"))
@@ -286,9 +292,3 @@ def test_commands_print_what_the_pages_show(tailaudit):
     assert f"{estimate:.2e}" == shown
     command, shown = re.search(r"\$ tailaudit (.*)\n(.*)", page("cluster")).groups()
     assert tailaudit(*shlex.split(command)).err.strip() == shown
-
-
-def test_the_upgrade_note_lists_the_modules_that_are_forwarded():
-    changes = (ROOT / "CHANGELOG.md").read_text("utf-8")
-    rows = (row.values() for row in table_rows(changes) if "Old module" in row)
-    assert {old.strip("`"): new.strip("`") for old, new in rows} == MOVED

@@ -14,8 +14,9 @@ import tailaudit as api
 from tailaudit import framework
 from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.audit.scope import honest_tests
-from tailaudit.catalogue import all_claims
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import Settings
+from tailaudit.pipeline.catalogue import all_claims
 from tailaudit.pipeline.files import notebooks
 from tailaudit.report import readme
 from tailaudit.report.findings import findings
@@ -23,7 +24,6 @@ from tailaudit.report.page.filters import prose
 from tailaudit.report.page.mathml import mathml
 from tailaudit.report.page.render import render
 from tailaudit.report.standing import Brief, briefs_of
-from tailaudit.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 SIDE = {"confirmed": 1, "supported": 1, "refuted": -1}

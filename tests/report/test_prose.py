@@ -7,8 +7,8 @@ import pytest
 from tailaudit import Claim, Reading, Settings
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import ClaimResult
+from tailaudit.base.prose import literal, pieces, plain, to_latex
 from tailaudit.checks import Context, Exact
-from tailaudit.prose import literal, pieces, plain, to_latex
 
 TEXT = [
     "it costs $5 and then $6",

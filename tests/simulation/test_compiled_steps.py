@@ -13,7 +13,7 @@ import pytest
 from scipy.stats import binom
 
 from tailaudit import CompiledDynamic, InputError, SteppedDynamic, sample
-from tailaudit.fingerprint import object_fingerprint
+from tailaudit.base.fingerprint import object_fingerprint
 from tailaudit.simulation import one_run_loop
 from tailaudit.simulation.runner import simulate
 from tailaudit.tails.event import TailEvent

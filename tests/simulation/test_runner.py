@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tailaudit.catalogue import build_dynamic
+from tailaudit.pipeline.catalogue import build_dynamic
 from tailaudit.simulation import runner
 from tailaudit.simulation.dynamic import SteppedDynamic
 from tailaudit.simulation.runs import Runs, checkpoints

@@ -8,13 +8,13 @@ from unittest.mock import patch
 
 import pytest
 
-from tailaudit import storage
+from tailaudit.base import storage
+from tailaudit.base.settings import Settings
 from tailaudit.pipeline.jobs import Plan
 from tailaudit.pipeline.records import Records
 from tailaudit.pipeline.stamp import stamping
-from tailaudit.pipeline.studies import with_studies
-from tailaudit.settings import Settings
-from tailaudit.studies.load import forget
+from tailaudit.pipeline.studies.load import forget
+from tailaudit.pipeline.studies.planning import with_studies
 
 # By Hoeffding's inequality the claim holds while `size` is 1. At 4 the chance of crossing at the
 # last step is that of |N(0, 1)| > 0.61, which is 0.54.

@@ -9,8 +9,8 @@ import pytest
 
 import tailaudit
 from tailaudit import framework
-from tailaudit.fingerprint import code_fingerprint
-from tailaudit.imports import modules_behind
+from tailaudit.base.fingerprint import code_fingerprint
+from tailaudit.base.imports import modules_behind
 from tailaudit.simulation.compiled import kernel
 
 
@@ -47,7 +47,7 @@ def test_one_public_name_does_not_bring_in_the_others(write, source):
     write("mine.py", source)
     found = modules_behind(["mine"])
     assert "tailaudit.simulation.streams" in found
-    assert not {"tailaudit.studies.study", "tailaudit.api"} & set(found)
+    assert not {"tailaudit.audit.study", "tailaudit.tails.scripting"} & set(found)
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pytest
 
 from tailaudit import InputError
 from tailaudit.pipeline.jobs import Plan
-from tailaudit.pipeline.studies import with_sound_studies
-from tailaudit.studies import study_paths
+from tailaudit.pipeline.studies.finding import study_paths
+from tailaudit.pipeline.studies.planning import with_sound_studies
 
 RESULT = "results/quick/claims/mine-last.json"
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tailaudit import read_results, storage
+from tailaudit import read_results
+from tailaudit.base import storage
 from tailaudit.pipeline import plan
 
 RESULT = Path("results/quick/claims/mine-last.json")

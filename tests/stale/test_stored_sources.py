@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from tailaudit.imports import parsed, read_source
+from tailaudit.base.imports import parsed, read_source
 from tailaudit.pipeline.cache import keeping_sources
 
-CODE = "from tailaudit.errors import FAILED\nfrom .streams import Streams\nRATE = FAILED + 1\n"
+CODE = "from tailaudit.base.errors import FAILED\nfrom .streams import Streams\nRATE = FAILED + 1\n"
 
 
 @pytest.fixture
@@ -25,10 +25,10 @@ def in_a_new_run(file):
 
 def test_a_later_run_reads_the_same_without_parsing(file, monkeypatch):
     first = in_a_new_run(file)
-    assert first.imports == ("tailaudit.errors.FAILED",)
+    assert first.imports == ("tailaudit.base.errors.FAILED",)
     assert ("Streams", "tailaudit.example.streams.Streams") in first.offers
     with monkeypatch.context() as patch:
-        patch.delattr("tailaudit.imports._parse")
+        patch.delattr("tailaudit.base.imports._parse")
         assert in_a_new_run(file) == first
 
 

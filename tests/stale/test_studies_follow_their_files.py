@@ -9,13 +9,14 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tailaudit import InputError, read_results, storage
+from tailaudit import InputError, read_results
+from tailaudit.base import storage
+from tailaudit.base.settings import Settings
 from tailaudit.framework import Profile
 from tailaudit.pipeline.jobs import Plan
-from tailaudit.pipeline.studies import with_studies
-from tailaudit.settings import Settings
-from tailaudit.studies import study_paths
-from tailaudit.studies.load import load_study
+from tailaudit.pipeline.studies.finding import study_paths
+from tailaudit.pipeline.studies.load import load_study
+from tailaudit.pipeline.studies.planning import with_studies
 
 STUDY = """
 import json
@@ -121,7 +122,7 @@ def test_a_study_that_hangs_is_named(monkeypatch):
         write, flush = list.append, (named := threading.Event()).set
 
     monkeypatch.setattr("sys.stderr", terminal := Terminal())
-    monkeypatch.setattr("tailaudit.studies.watch.PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("tailaudit.pipeline.studies.watch.PATIENCE_SECONDS", 0)
     hang = "import sys\nassert sys.stderr.named.wait(60)"
     write("studies/slow.py", STUDY.format(setup=hang, constant=2))
     load_study(Path("studies/slow.py"))

@@ -11,12 +11,12 @@ from scipy import special
 from tailaudit import Streams, sample
 from tailaudit.audit.claim import Context
 from tailaudit.audit.judge import judge
-from tailaudit.audit.verify import verify_result
-from tailaudit.catalogue import own_folders
-from tailaudit.settings import Settings
+from tailaudit.base.settings import Settings
+from tailaudit.checks.verify import verify_result
+from tailaudit.pipeline.catalogue import own_folders
+from tailaudit.pipeline.studies.load import load_study
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
-from tailaudit.studies.load import load_study
 from tailaudit.tails.quantiles import write_tails
 
 ROOT = Path(__file__).parents[2]

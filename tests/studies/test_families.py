@@ -12,14 +12,14 @@ from tailaudit import InputError
 from tailaudit.audit.claim import Context
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import claim_path
-from tailaudit.audit.verify import verify_result
-from tailaudit.catalogue import own_folders
+from tailaudit.base.settings import Settings
+from tailaudit.checks.bounds.evolution import marks
+from tailaudit.checks.verify import verify_result
+from tailaudit.pipeline.catalogue import own_folders
 from tailaudit.pipeline.jobs import Plan
-from tailaudit.pipeline.studies import with_studies
+from tailaudit.pipeline.studies.planning import with_studies
+from tailaudit.pipeline.studies.shorthand import figures_of
 from tailaudit.report.text import describe
-from tailaudit.settings import Settings
-from tailaudit.studies.shorthand import figures_of
-from tailaudit.tightness.evolution import marks
 
 SETTINGS = Settings(scale="quick")
 SOURCE = """
@@ -315,7 +315,7 @@ def test_an_edit_to_a_bound_reruns_only_what_rests_on_it():
 def test_another_constant_that_passes_takes_no_step(monkeypatch):
     fields = {"dynamic": "Family(Coin, p=0.5)", "sure": 1, "deep_deltas": [1e-3]}
     audit(HOEFFDING, **fields)
-    monkeypatch.setattr("tailaudit.studies.guard.Guarded.advance", None)
+    monkeypatch.setattr("tailaudit.checks.bounds.guard.Guarded.advance", None)
     result = audit(HOEFFDING.replace("0.75", "0.8"), **fields)
     assert result.printed.verdict == "supported"
     assert "Splitting found no failure at delta = 0.001" in result.summary

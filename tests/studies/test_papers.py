@@ -2,8 +2,6 @@
 
 import json
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -12,7 +10,7 @@ from scipy.stats import binom
 from tailaudit import InputError, Settings
 from tailaudit.pipeline.files import PACKAGE, ROOT
 from tailaudit.pipeline.jobs import Job, Plan
-from tailaudit.pipeline.studies import with_studies
+from tailaudit.pipeline.studies.planning import with_studies
 
 PAPER = Path("studies/third")
 SHIPPED = [
@@ -138,9 +136,7 @@ def test_every_claim_is_listed_with_its_paper_and_kind(third, tailaudit):
 def test_the_core_names_no_paper():
     named = re.compile(r"\b(oja|bandit|sgd|kernel.pca|kpca|chou|zhang)", re.IGNORECASE)
     files = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".html")]
-    core = [
-        p for p in files if "papers" not in p.relative_to(PACKAGE).parts and p.stem != "old_names"
-    ]
+    core = [p for p in files if "papers" not in p.relative_to(PACKAGE).parts]
     assert not [path for path in core if named.search(path.read_text())]
 
 
@@ -155,25 +151,3 @@ def test_the_reference_page_lists_every_public_name():
         imports = re.findall(r"from tailaudit[\w.]* import (\([^)]*\)|.*)", source)
         names = {name for listed in imports for name in re.findall(r"\w+", listed)}
         assert not [name for name in names if not re.search(rf"`{name}\b", text)], module
-
-
-def test_every_import_in_the_released_docs_works():
-    code = """
-from tailaudit.claims.kpca.search import MomentSearch
-from tailaudit.claims.sgd.search import searched
-from tailaudit.claims.bandit.search import searched
-from tailaudit.dynamics.kernel_pca.factored import KernelPCA
-from tailaudit.dynamics.kernel_pca.instances import digit_rows, digits
-from tailaudit.dynamics.kernel_pca.kernels import Gaussian
-from tailaudit.dynamics.kernel_pca.samplers import Centred, FourierFeatures
-from tailaudit.audit.claim import Context
-from tailaudit.settings import Settings
-from tailaudit.simulation.streams import Streams
-from tailaudit.tails.event import TailEvent
-from tailaudit.tails.split import split_tail
-from tailaudit.framework import certify_dynamic, shipped_process
-import tailaudit.dynamics.kernel_pca.factored
-assert isinstance(digits(), KernelPCA)
-assert tailaudit.dynamics.kernel_pca.factored.KernelPCA is KernelPCA
-"""
-    subprocess.run([sys.executable, "-c", code], check=True)

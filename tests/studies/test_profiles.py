@@ -12,9 +12,9 @@ from scipy import stats
 from tailaudit import Experiment, Settings, SteppedDynamic
 from tailaudit.audit.claim import Context
 from tailaudit.audit.verdict import decide
-from tailaudit.catalogue import find_claim
-from tailaudit.certified.sampled_profile import SampledProfile
+from tailaudit.checks.certified.sampled_profile import SampledProfile
 from tailaudit.framework import Budgets, Process, Profile
+from tailaudit.pipeline.catalogue import find_claim
 
 PAGE = (Path(__file__).parents[2] / "docs/your-own-proof.md").read_text()
 LMS = PAGE.split("```python\n")[1].split("```")[0]

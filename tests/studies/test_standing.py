@@ -11,9 +11,9 @@ from scipy import stats
 from tailaudit import Settings
 from tailaudit.audit.claim import Context
 from tailaudit.audit.judge import judge
-from tailaudit.catalogue import find_claim, own_folders
-from tailaudit.certified import sampled_profile
+from tailaudit.checks.certified import sampled_profile
 from tailaudit.framework import Certificate
+from tailaudit.pipeline.catalogue import find_claim, own_folders
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
 

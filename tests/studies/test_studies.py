@@ -20,23 +20,23 @@ from tailaudit.audit.claim import Context
 from tailaudit.audit.evidence import DeepTailTest
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import claim_path
-from tailaudit.audit.verify import verify_result
-from tailaudit.catalogue import own_folders
-from tailaudit.formula import Formula
+from tailaudit.base.formula import Formula
+from tailaudit.base.settings import Settings
+from tailaudit.base.typeset import latex
+from tailaudit.checks.bounds.guard import Guarded
+from tailaudit.checks.verify import verify_result
+from tailaudit.pipeline.catalogue import own_folders
 from tailaudit.pipeline.files import PACKAGE
 from tailaudit.pipeline.jobs import Plan
-from tailaudit.pipeline.studies import with_studies
-from tailaudit.settings import Settings
+from tailaudit.pipeline.studies.load import load_study
+from tailaudit.pipeline.studies.planning import with_studies
+from tailaudit.pipeline.studies.shorthand import figures_of
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
-from tailaudit.studies.guard import Guarded
-from tailaudit.studies.load import load_study
-from tailaudit.studies.shorthand import figures_of
-from tailaudit.studies.typeset import latex
 from tailaudit.tails.quantiles import write_tails
 from tailaudit.tails.terms import Terms
 
-TEMPLATE = (PACKAGE / "studies/template.py").read_text()
+TEMPLATE = (PACKAGE / "templates/study.py").read_text()
 EXAMPLE = (Path(__file__).parents[2] / "examples/td0.py").read_text()
 SETTINGS = Settings()
 FILE = Path("studies/mine.py")

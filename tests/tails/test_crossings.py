@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
+from tailaudit.checks.tightness.trial import Trial
 from tailaudit.simulation.dynamic import SteppedDynamic
 from tailaudit.simulation.rerun import Rerun
 from tailaudit.simulation.runner import simulate
@@ -16,7 +17,6 @@ from tailaudit.tails.crossings import Grade, grade
 from tailaudit.tails.event import TailEvent
 from tailaudit.tails.limits import allowed_violations, lower_limit, upper_limit
 from tailaudit.tails.sample import sample_tail
-from tailaudit.tightness.trial import Trial
 
 RUNS, ALPHA = 150, 0.01
 

@@ -8,10 +8,10 @@ from fractions import Fraction as Q
 import numpy as np
 import pytest
 
-from tailaudit.catalogue import build_dynamic
+from tailaudit.base.errors import InputError
 from tailaudit.cli.main import main
-from tailaudit.errors import InputError
 from tailaudit.papers.chou2022.oja.dynamic import Phases
+from tailaudit.pipeline.catalogue import build_dynamic
 from tailaudit.tails.event import TailEvent
 from tailaudit.tails.exact import exact_log_tail, exact_quantile
 from tailaudit.tails.sample import sample_tail

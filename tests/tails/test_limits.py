@@ -5,8 +5,8 @@ import pytest
 from flint import arb, ctx
 from scipy import stats
 
-from tailaudit.catalogue import build_dynamic
 from tailaudit.papers.chou2022.dice.geometric import mean_limits
+from tailaudit.pipeline.catalogue import build_dynamic
 from tailaudit.simulation.runner import simulate
 from tailaudit.tails import limits, quantiles
 from tailaudit.tails.event import TailEvent

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from tailaudit.formula import Formula
+from tailaudit.base.formula import Formula
 from tailaudit.tails.crossings import Crossings
 from tailaudit.tails.limits import lower_limit
 from tailaudit.tails.means import mean_lower_limit, mean_upper_limit

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from tailaudit.catalogue import build_dynamic
 from tailaudit.cli.main import main
+from tailaudit.pipeline.catalogue import build_dynamic
 from tailaudit.simulation.dynamic import SteppedDynamic
 from tailaudit.simulation.splitting import Ensemble, split
 from tailaudit.simulation.streams import Streams

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.papers.chou2022.sgd import bellman
 from tailaudit.papers.chou2022.sgd.adversary import Adversary
 from tailaudit.papers.chou2022.sgd.bellman import (

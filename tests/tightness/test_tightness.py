@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tailaudit.catalogue import build_dynamic
+from tailaudit.base.settings import Settings
+from tailaudit.checks.tightness import searching as search
+from tailaudit.checks.tightness.results import Forced, read_tables, write_tables
+from tailaudit.checks.tightness.trial import Trial, measure
 from tailaudit.papers.chou2022.bandit import worst_case as bandit
 from tailaudit.papers.chou2022.bandit.dynamic import BanditInstance
 from tailaudit.papers.chou2022.bandit.experiments import paper_beta
@@ -15,11 +18,8 @@ from tailaudit.papers.chou2022.oja import worst_case as oja
 from tailaudit.papers.chou2022.sgd import worst_case as sgd
 from tailaudit.papers.chou2022.sgd.log_log import running_maxima
 from tailaudit.papers.zhang2016.kernel_pca import worst_case as kernel_pca
-from tailaudit.settings import Settings
+from tailaudit.pipeline.catalogue import build_dynamic
 from tailaudit.simulation.dynamic import SteppedDynamic
-from tailaudit.tightness import searching as search
-from tailaudit.tightness.results import Forced, read_tables, write_tables
-from tailaudit.tightness.trial import Trial, measure
 
 COIN = build_dynamic("sgd", "coin", 1, 0.1)
 

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 
-from tailaudit.data.folder import reserve
-from tailaudit.errors import InputError
+from tailaudit.base.data_folder import reserve
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import Settings, read_settings
+from tailaudit.base.storage import write_json
 from tailaudit.pipeline.config import gather_config
 from tailaudit.pipeline.files import ROOT
 from tailaudit.pipeline.launch import _profile
-from tailaudit.settings import Settings, read_settings
-from tailaudit.storage import write_json
 
 CONFIG = Path("config/config.yaml")
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from tailaudit.audit.claim import Arrays
-from tailaudit.settings import Settings
-from tailaudit.storage import read_table, write_table
+from tailaudit.base.settings import Settings
+from tailaudit.base.storage import read_table, write_table
 
 
 def bounds_path(settings: Settings, claim_id: str) -> Path:

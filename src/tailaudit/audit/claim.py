@@ -11,7 +11,7 @@ import numpy as np
 from tailaudit.audit.evidence import Evidence
 from tailaudit.audit.paper import Paper
 from tailaudit.audit.result import ClaimResult, Kind
-from tailaudit.settings import Settings
+from tailaudit.base.settings import Settings
 from tailaudit.simulation.experiment import Experiment
 from tailaudit.simulation.streams import seed_sequence
 

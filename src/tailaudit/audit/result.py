@@ -9,10 +9,10 @@ from pydantic import Field, JsonValue, ValidationError
 from tailaudit.audit.evidence import Evidence, Record
 from tailaudit.audit.paper import Paper
 from tailaudit.audit.verdict import Verdict
-from tailaudit.errors import InputError
-from tailaudit.prose import literal, plain
-from tailaudit.settings import Settings
-from tailaudit.storage import read_json, write_json
+from tailaudit.base.errors import InputError
+from tailaudit.base.prose import literal, plain
+from tailaudit.base.settings import Settings
+from tailaudit.base.storage import read_json, write_json
 
 Kind = Literal["theorem", "statement", "lemma", "certificate"]
 _NOT_PROSE = {"claim", "check", "experiment", "latex", "marks", "paper", "parameters", "settings"}

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Option
 
+from tailaudit.base.errors import InputError
+from tailaudit.base.ownership import CERTIFICATE, require_replaceable
+from tailaudit.base.prose import plain
 from tailaudit.cli.options import AsJson, count, emit, finite, probability
-from tailaudit.errors import InputError
-from tailaudit.ownership import CERTIFICATE, require_replaceable
-from tailaudit.prose import plain
 
 if TYPE_CHECKING:
-    from tailaudit.framework import Certificate
+    from tailaudit.proofs.certificate import Certificate
 
 
 def certify(
@@ -53,8 +53,8 @@ def certify(
 ) -> None:
     """Prove a bound on X_T. Exits with 1 if none can be certified."""
     from tailaudit import framework
-    from tailaudit.catalogue import find_algorithm
-    from tailaudit.certified.profiles import standing
+    from tailaudit.checks.certified.profiles import standing
+    from tailaudit.pipeline.catalogue import find_algorithm
 
     if output:
         require_replaceable(output, CERTIFICATE, "give --output another name")

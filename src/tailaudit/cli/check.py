@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
+from tailaudit.base.data_options import Layout, LogColumns, RunsIn
+from tailaudit.base.errors import InputError
+from tailaudit.base.ownership import FIGURE, require_replaceable
 from tailaudit.cli.layout import Decimal, Delimiter, Header, Skip, TableName
 from tailaudit.cli.options import AsJson, count, emit, probability
-from tailaudit.data.options import Layout, LogColumns, RunsIn
-from tailaudit.errors import InputError
-from tailaudit.ownership import FIGURE, require_replaceable
 from tailaudit.tails.limits import ALPHA
 
 _EXIT_STATUS = {"supported": 0, "refuted": 1, "vacuous": 3, "inconclusive": 3}
@@ -93,9 +93,9 @@ def check(
 
     Exits with 0 if supported, 1 if refuted, and 3 if vacuous or inconclusive.
     """
-    from tailaudit.formula import Formula
-    from tailaudit.logged.account import account
-    from tailaudit.logged.statement import VARIABLES, Statement, read_parameters
+    from tailaudit.base.formula import Formula
+    from tailaudit.checks.logs.statement import VARIABLES, Statement, read_parameters
+    from tailaudit.report.log_account import account
 
     if (delta is None) != (event == "mean"):
         raise InputError(f"--event {event} " + ("takes no --delta" if delta else "needs --delta"))
@@ -122,8 +122,8 @@ def check(
         raise InputError(f"--constant {constant} must be a name in the bound that has no value")
     delta = delta or 1.0
     if dynamic:
-        from tailaudit.catalogue import find_algorithm
-        from tailaudit.logged.simulated import check_instances, instances_of
+        from tailaudit.checks.logs.simulated import check_instances, instances_of
+        from tailaudit.pipeline.catalogue import find_algorithm
 
         algorithm = find_algorithm(dynamic)
         horizon = horizon or algorithm.horizon
@@ -137,9 +137,9 @@ def check(
     if not files:
         ruling = check_instances(statement, algorithm, tried, horizon or 1, runs, seed or 0)
     else:
+        from tailaudit.checks.logs.judging import check_log
+        from tailaudit.checks.logs.readings import Settled, judge_readings
         from tailaudit.data.logs import read_log
-        from tailaudit.logged.judging import check_log
-        from tailaudit.logged.readings import Settled, judge_readings
 
         limit = None if sure is None else Formula(sure, variables)
         log = read_log(files, Layout(delimiter, decimal, header, skip, table), columns)
@@ -151,8 +151,8 @@ def check(
         }
         settled = Settled(t_offset is not None or first_step in (0, 1), allow_copies, together)
         if constant or event == "mean":
-            from tailaudit.logged.figure import save_needs_figure
-            from tailaudit.logged.needed import check_needs
+            from tailaudit.checks.logs.needed import check_needs
+            from tailaudit.report.log_figure import save_needs_figure
 
             needs = partial(check_needs, event=event, constant=constant, **options)
             found = judge_readings(log, statement, needs, settled)
@@ -164,7 +164,7 @@ def check(
 
     emit(as_json, ruling.as_json(), "\n".join(account(ruling)))
     if figure:
-        from tailaudit.logged.figure import save_figure
+        from tailaudit.report.log_figure import save_figure
 
         save_figure(ruling, figure)
     raise Exit(_EXIT_STATUS[ruling.verdict])

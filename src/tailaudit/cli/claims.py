@@ -3,15 +3,15 @@
 from itertools import groupby
 from typing import Any
 
+from tailaudit.base.prose import plain
+from tailaudit.base.settings import Settings
 from tailaudit.cli.options import AsJson, emit
-from tailaudit.prose import plain
-from tailaudit.settings import Settings
 
 
 def claims(as_json: AsJson = False) -> None:
     """List the claims: ids, one-line statements and Snakemake targets."""
     from tailaudit.audit.result import claim_path
-    from tailaudit.catalogue import all_claims
+    from tailaudit.pipeline.catalogue import all_claims
 
     rows: list[dict[str, Any]] = [
         {

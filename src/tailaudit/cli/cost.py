@@ -19,12 +19,12 @@ def cost(
     as_json: AsJson = False,
 ) -> None:
     """Estimate the whole workflow's core-hours and memory: tailaudit cost scale=full"""
+    from tailaudit.base.settings import read_settings
     from tailaudit.pipeline.budget import measured_plan, totals
     from tailaudit.pipeline.config import gather_config
     from tailaudit.pipeline.plan import make_plan
-    from tailaudit.pipeline.studies import with_studies
+    from tailaudit.pipeline.studies.planning import with_studies
     from tailaudit.report.terminal import columns
-    from tailaudit.settings import read_settings
     from tailaudit.simulation.limits import duration
 
     settings = read_settings(gather_config([], changes or []))

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from tailaudit.base.data_options import Layout, Preparation, column_names
 from tailaudit.cli.layout import Decimal, Delimiter, Header, Skip, TableName
 from tailaudit.cli.options import AsJson, emit, probability
-from tailaudit.data.options import Layout, Preparation, column_names
 
 
 def data(
@@ -42,7 +42,7 @@ def data(
     To audit it: snakemake all --config data=FILE, with data_drop=COLUMNS for --drop and so on.
     """
     from tailaudit.data.prepare import load_dataset
-    from tailaudit.report.data_summary import describe_data, summarise_data
+    from tailaudit.pipeline.data_summary import describe_data, summarise_data
 
     preparation = Preparation(
         column_names(drop), column_names(categorical), drop_missing, drop_zero_rows, standardise

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from tailaudit.data import options
+from tailaudit.base import data_options as options
 
 Header = Annotated[
     bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")

@@ -10,8 +10,8 @@ from typing import Annotated, TextIO
 
 import typer
 
+from tailaudit.base.errors import BAD_INPUT, FAILED, INTERRUPTED, InputError, describe_failure
 from tailaudit.cli import certify, check, claims, cost, data, export, new, run, show, tail, verify
-from tailaudit.errors import BAD_INPUT, FAILED, INTERRUPTED, InputError, describe_failure
 from tailaudit.pipeline.interrupts import end_on_ctrl_c
 
 app = typer.Typer(

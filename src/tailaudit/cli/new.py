@@ -4,10 +4,10 @@ from typing import Annotated
 
 import typer
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
+from tailaudit.base.storage import replacing
 from tailaudit.pipeline.files import PACKAGE
-from tailaudit.storage import replacing
-from tailaudit.studies import FOLDER
+from tailaudit.pipeline.studies.finding import FOLDER
 
 
 def new(
@@ -17,17 +17,17 @@ def new(
     ] = False,
 ) -> None:
     """Write studies/NAME.py, or with --paper studies/NAME/: working code to edit into your own."""
-    from tailaudit.studies.study import require_name
+    from tailaudit.audit.study import require_name
 
     name = name.removesuffix(".py")
     require_name("a paper" if paper else "a study", name)
     folder, file = FOLDER / name, FOLDER / f"{name}.py"
     if taken := next((path for path in (file, folder) if path.exists()), None):
         raise InputError(f"{taken} already exists; choose another name, or edit it")
-    templates = PACKAGE / "studies"
-    copies = {file: templates / "template.py"}
+    templates = PACKAGE / "templates"
+    copies = {file: templates / "study.py"}
     if paper:
-        copies = {folder / path.name: path for path in (templates / "paper_template").glob("*.py")}
+        copies = {folder / path.name: path for path in (templates / "paper").glob("*.py")}
     for path, template in copies.items():
         with replacing(path) as scratch:
             scratch.write_bytes(template.read_bytes().replace(b"yours", name.encode()))

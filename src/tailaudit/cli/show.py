@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import read_settings
 from tailaudit.cli.options import AsJson, emit
-from tailaudit.errors import InputError
-from tailaudit.settings import read_settings
 
 ClaimId = Annotated[str, typer.Argument(metavar="ID", help="A claim's id, or a result file.")]
 Scale = Annotated[
@@ -39,7 +39,7 @@ def show(
 def result_files(claim: str, scale: str | None) -> list[Path]:
     """The stored results that an argument may mean, from the largest scale to the smallest."""
     from tailaudit.audit.result import claim_path
-    from tailaudit.catalogue import find_claim
+    from tailaudit.pipeline.catalogue import find_claim
 
     if claim.endswith(".json"):
         return [Path(claim)]

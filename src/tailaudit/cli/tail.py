@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
+from tailaudit.base.errors import InputError
 from tailaudit.cli.options import AsJson, count, emit, probability
-from tailaudit.errors import InputError
 from tailaudit.tails.limits import ALPHA
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def tail(
     as_json: AsJson = False,
 ) -> None:
     """Find Pr[X_T > X]: by sampling, exactly, or by splitting where it is too rare to sample."""
-    from tailaudit.catalogue import find_algorithm
+    from tailaudit.pipeline.catalogue import find_algorithm
     from tailaudit.simulation.limits import Request
     from tailaudit.simulation.runner import available_threads
     from tailaudit.tails.event import TailEvent

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from tailaudit.base.storage import DamagedFileError, is_json_of_kind
 from tailaudit.cli.options import AsJson, emit
-from tailaudit.storage import DamagedFileError, is_json_of_kind
 
 if TYPE_CHECKING:
     from tailaudit.audit.result import ClaimResult
-    from tailaudit.audit.verify import Finding
+    from tailaudit.checks.verify import Finding
     from tailaudit.pipeline.results import Outdated
 
 
@@ -50,9 +50,9 @@ def verify(
 def _verify_certificate(
     file: Path,
 ) -> tuple[list["Finding"], dict[str, Any], list[str], "Outdated | None"]:
-    from tailaudit.catalogue import find_certified
-    from tailaudit.certified.verify import verify_certificate
+    from tailaudit.checks.certified.verify import verify_certificate
     from tailaudit.cli.certify import describe, statement
+    from tailaudit.pipeline.catalogue import find_certified
     from tailaudit.pipeline.results import Outdated, Reader
 
     # The proof of an outdated one can be checked, but not against the study's profile.
@@ -71,10 +71,10 @@ def _verify_certificate(
 
 def _verify_claim(file: Path) -> tuple[list["Finding"], "Outdated | None"]:
     from tailaudit.audit.result import ClaimResult
-    from tailaudit.audit.verify import Finding, verify_result
-    from tailaudit.catalogue import find_claim
+    from tailaudit.checks.verify import Finding, verify_result
+    from tailaudit.pipeline.catalogue import find_claim
     from tailaudit.pipeline.results import Reader, working_folder
-    from tailaudit.studies import FOLDER
+    from tailaudit.pipeline.studies.finding import FOLDER
 
     # The mathematics is replayed whatever the checksum says, so that a reader learns what broke.
     result, home = ClaimResult.read(file, check=False), working_folder(file)
@@ -97,7 +97,7 @@ def _verify_claim(file: Path) -> tuple[list["Finding"], "Outdated | None"]:
 def _consistency(result: "ClaimResult") -> list["Finding"]:
     """What can be found false without the claim's code."""
     from tailaudit.audit.verdict import decide
-    from tailaudit.audit.verify import Finding
+    from tailaudit.checks.verify import Finding
 
     return [
         Finding(f"{name}: verdict", False, f"the evidence does not give '{judgement.verdict}'")

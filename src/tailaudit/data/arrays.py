@@ -9,10 +9,10 @@ from zipfile import ZipFile, ZipInfo
 import numpy as np
 import pyarrow as pa
 
-from tailaudit.data.limits import MOST_CELLS, check_bytes, check_size
+from tailaudit.base.data_limits import MOST_CELLS, check_bytes, check_size
+from tailaudit.base.errors import InputError
 from tailaudit.data.source import Source, reading
 from tailaudit.data.table import Table, listed, quoted
-from tailaudit.errors import InputError
 
 ARRAY_FORMATS = ("npy", "npz", "MATLAB", "Matrix Market")
 _NOT_NUMBERS_IN_MATLAB = ("char", "cell", "struct", "object", "function", "opaque", "unknown")

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tailaudit.data.limits import BLOCK_CELLS, check_count
+from tailaudit.base.data_limits import BLOCK_CELLS, check_count
 
 _FEWEST_ROWS_MERGED = 2**16
 

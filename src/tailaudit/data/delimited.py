@@ -12,12 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from tailaudit.base.data_limits import BLOCK_BYTES, check_size
+from tailaudit.base.data_options import DecimalMark, Layout
+from tailaudit.base.errors import InputError
 from tailaudit.data.layout import Shape
-from tailaudit.data.limits import BLOCK_BYTES, check_size
-from tailaudit.data.options import DecimalMark, Layout
 from tailaudit.data.source import Source, reading
 from tailaudit.data.table import NUMBER, Table, quoted
-from tailaudit.errors import InputError
 
 _PADDING = ' \t\xa0"'
 _GROUPED = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"

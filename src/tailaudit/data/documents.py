@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from tailaudit.data.limits import MOST_BYTES_AS_OBJECTS, check_bytes, check_size
+from tailaudit.base.data_limits import MOST_BYTES_AS_OBJECTS, check_bytes, check_size
+from tailaudit.base.errors import InputError
 from tailaudit.data.source import Source, reading
 from tailaudit.data.table import STEP_NAME, Table, quoted
 from tailaudit.data.typed import INDEX, Records, json_columns, json_objects
-from tailaudit.errors import InputError
 
 _NAMES_A_RUN = re.compile(r"(?i)((runs?|seeds?|trials?|reps?)[ _.=-]?)?\d+(\.|$)")
 

@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import replace
 from zipfile import ZipFile
 
-from tailaudit.data.limits import MOST_BYTES_AS_OBJECTS, check_bytes, check_size
+from tailaudit.base.data_limits import MOST_BYTES_AS_OBJECTS, check_bytes, check_size
 from tailaudit.data.source import Source, reading
 
 _MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]+)([0-9]+):\1([0-9]+)"')

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from tailaudit.data.limits import LONGEST_LINE, long_line
-from tailaudit.data.options import Delimiter, Layout
+from tailaudit.base.data_limits import LONGEST_LINE, long_line
+from tailaudit.base.data_options import Delimiter, Layout
+from tailaudit.base.errors import InputError
 from tailaudit.data.source import Source, not_text, reading
 from tailaudit.data.table import MISSING, NUMBER, quoted
-from tailaudit.errors import InputError
 
 #: In order of preference: a comma may also be a decimal mark.
 DELIMITERS: dict[Delimiter, str] = {"tab": "\t", "semicolon": ";", "pipe": "|", "comma": ","}

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from tailaudit.data.limits import check_size
+from tailaudit.base.data_limits import check_size
+from tailaudit.base.errors import InputError
 from tailaudit.data.source import Source
 from tailaudit.data.table import Table, quoted
-from tailaudit.errors import InputError
 
 _LINE = re.compile(r"\s*[-+0-9.,eE]+(\s+qid:\d+)?\s+\d+:[-+0-9.eE]+(\s|$)")
 

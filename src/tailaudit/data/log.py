@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from tailaudit.data.limits import BLOCK_CELLS
+from tailaudit.base.data_limits import BLOCK_CELLS
 from tailaudit.data.rounding import Rounding
 
 #: How surely an array's rows are its runs: so by custom, or with steps that fit its columns too.

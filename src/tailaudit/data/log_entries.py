@@ -11,15 +11,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tailaudit.base.data_options import Layout, LogColumns
+from tailaudit.base.errors import InputError
 from tailaudit.data.arrays import Arrays
 from tailaudit.data.log import Axis
 from tailaudit.data.log_roles import Roles, find_roles
-from tailaudit.data.options import Layout, LogColumns
 from tailaudit.data.outcomes import is_outcome
 from tailaudit.data.read import read_blocks
 from tailaudit.data.table import NUMBER, STEP_NAME, WARNING, Table, listed, quoted
 from tailaudit.data.totals import labelled, summary_rows
-from tailaudit.errors import InputError
 
 LAST_STEP = 10**15
 RANGE_ENDS = ("__MIN", "__MAX")

@@ -11,13 +11,13 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+from tailaudit.base.errors import InputError
 from tailaudit.data.documents import find_tables, has_steps
 from tailaudit.data.log_roles import RUN_WORD
 from tailaudit.data.outcomes import differ_in_outcome
 from tailaudit.data.read import open_sources
 from tailaudit.data.source import FORMATS, suffix_of
 from tailaudit.data.table import WARNING, listed
-from tailaudit.errors import InputError
 
 #: Settings and printouts lie beside logs, so each kind is taken only where none before it is.
 _SEARCHED = ({".csv", ".tsv", *FORMATS} - {".json"}, {".txt", ".dat", ".log"}, {".json"})

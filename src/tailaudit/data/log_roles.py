@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 import numpy as np
 import pyarrow as pa
 
-from tailaudit.data.options import LogColumns, RunsIn
+from tailaudit.base.data_options import LogColumns, RunsIn
+from tailaudit.base.errors import InputError
 from tailaudit.data.table import STEP_NAME, Table, listed, quoted
 from tailaudit.data.totals import SUMMARY
-from tailaudit.errors import InputError
 
 RUN_WORD = re.compile(r"(?i)(?<![a-z])(run|seed|trial|rep|repetition|replicate)([ _.]?(id|name))?$")
 _NUMBERED_RUN = re.compile(r"(?i)^(run|seed|trial|rep)[ _.]?\d+$")

@@ -9,20 +9,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tailaudit.base.data_limits import MOST_LOGGED_VALUES, check_count
+from tailaudit.base.data_options import Layout, LogColumns
+from tailaudit.base.errors import InputError
 from tailaudit.data.arrays import ARRAY_FORMATS, Arrays
 from tailaudit.data.codes import Codes
-from tailaudit.data.limits import MOST_LOGGED_VALUES, check_count
 from tailaudit.data.log import Log
 from tailaudit.data.log_entries import Entries, RunArray, TableEntries, read_run_array
 from tailaudit.data.log_files import find_files, patterns, sortings
 from tailaudit.data.log_kinds import MOST_KINDS, Kinds, as_labels, other_columns, parts_by_name
 from tailaudit.data.log_roles import RUN_WORD
-from tailaudit.data.options import Layout, LogColumns
 from tailaudit.data.read import open_sources
 from tailaudit.data.rounding import find_rounding
 from tailaudit.data.source import format_of
 from tailaudit.data.table import STEP_NAME, WARNING, listed, quoted
-from tailaudit.errors import InputError
 
 _BINARY_FORMATS = (*ARRAY_FORMATS, "Parquet")
 

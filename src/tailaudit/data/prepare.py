@@ -10,12 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tailaudit.data.limits import MOST_CATEGORIES, check_size
-from tailaudit.data.options import Layout, Preparation
+from tailaudit.base.data_limits import MOST_CATEGORIES, check_size
+from tailaudit.base.data_options import Layout, Preparation
+from tailaudit.base.errors import InputError
 from tailaudit.data.read import read_table
 from tailaudit.data.table import MISSING, WARNING, Table, listed, quoted
 from tailaudit.data.totals import labelled, summary_rows
-from tailaudit.errors import InputError
 
 # A standardised row this short is the mean, up to rounding.
 _STANDARDISED_ZERO = 1e-12

@@ -8,18 +8,18 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pyarrow as pa
 
+from tailaudit.base.data_limits import BLOCK_BYTES, MOST_COLUMNS, MOST_LOG_COLUMNS
+from tailaudit.base.data_options import Layout
+from tailaudit.base.errors import InputError
 from tailaudit.data.arrays import ARRAY_FORMATS, Arrays
 from tailaudit.data.delimited import read_delimited
 from tailaudit.data.documents import read_json
 from tailaudit.data.excel import sheet_as_csv
 from tailaudit.data.layout import Shape, find_shape, read_head
 from tailaudit.data.libsvm import looks_like_libsvm, read_libsvm
-from tailaudit.data.limits import BLOCK_BYTES, MOST_COLUMNS, MOST_LOG_COLUMNS
-from tailaudit.data.options import Layout
 from tailaudit.data.source import FORMATS, TEXT, Source, open_source, reading
 from tailaudit.data.table import Table, quoted
 from tailaudit.data.typed import read_arff, read_json_lines, read_parquet
-from tailaudit.errors import InputError
 
 _TYPED = {"Parquet": read_parquet, "JSON Lines": read_json_lines, "ARFF": read_arff}
 # More files than this are not unpacked side by side.

@@ -15,9 +15,9 @@ from zipfile import BadZipFile
 
 import pyarrow as pa
 
-from tailaudit.data.limits import check_bytes
+from tailaudit.base.data_limits import check_bytes
+from tailaudit.base.errors import InputError
 from tailaudit.data.table import listed, quoted
-from tailaudit.errors import InputError
 
 TEXT = "a text table"
 #: Any other suffix means a text table or LIBSVM, which go by many names.

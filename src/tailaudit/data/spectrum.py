@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 
 #: The eigenvalues sum to 1, so a smaller gap may be rounding alone.
 SMALLEST_GAP = 1e-11

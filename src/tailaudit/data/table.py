@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tailaudit.data.options import DecimalMark
-from tailaudit.errors import InputError
+from tailaudit.base.data_options import DecimalMark
+from tailaudit.base.errors import InputError
 
 #: What stands for "no value" in a column of numbers, in lower case.
 MISSING = ("", "?", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "missing", "<na>")

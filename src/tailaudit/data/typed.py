@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from tailaudit.data.limits import (
+from tailaudit.base.data_limits import (
     BLOCK_CELLS,
     LONGEST_LINE,
     MOST_BYTES_AS_OBJECTS,
@@ -19,9 +19,9 @@ from tailaudit.data.limits import (
     check_size,
     long_line,
 )
+from tailaudit.base.errors import InputError
 from tailaudit.data.source import Source, reading
 from tailaudit.data.table import Table, quoted
-from tailaudit.errors import InputError
 
 _PARQUET_BUFFER_BYTES = 2**16  # for each column
 _JSON_BLOCK_BYTES = 2**17

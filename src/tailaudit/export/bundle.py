@@ -9,17 +9,17 @@ from pathlib import Path
 from tailaudit.audit.evidence import Derivation
 from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.audit.scope import joined
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
+from tailaudit.base.storage import made_by, origins, replacing
 from tailaudit.export.script import script_for
 from tailaudit.export.trial_run import CPU_SECONDS, reproduces
-from tailaudit.offers import offered, reporting_errors
 from tailaudit.pipeline.jobs import Job, Plan
+from tailaudit.pipeline.offers import offered, reporting_errors
 from tailaudit.pipeline.results import Reader, command_for, working_folder
+from tailaudit.pipeline.studies.finding import study_paths
+from tailaudit.pipeline.studies.load import load_study
 from tailaudit.report.latex.claim import claim_document
 from tailaudit.report.style import save
-from tailaudit.storage import made_by, origins, replacing
-from tailaudit.studies import study_paths
-from tailaudit.studies.load import load_study
 
 
 @dataclass

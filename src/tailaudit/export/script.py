@@ -12,13 +12,13 @@ from pathlib import Path
 from types import ModuleType
 
 from tailaudit.audit.result import ClaimResult
-from tailaudit.errors import InputError
+from tailaudit.audit.study import StudyFile
+from tailaudit.base.errors import InputError
+from tailaudit.base.imports import modules_behind
 from tailaudit.export import estimates, stand_ins
 from tailaudit.export.source import Rewriter, is_future
 from tailaudit.export.witness import final_function
-from tailaudit.imports import modules_behind
-from tailaudit.studies.load import StudyFile
-from tailaudit.studies.watch import is_users
+from tailaudit.pipeline.studies.watch import is_users
 
 _MOST_BYTES = 200_000
 _IMPORTS = {

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 
 CPU_SECONDS = 120
 _LAUNCHER = """

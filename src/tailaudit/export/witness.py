@@ -10,12 +10,12 @@ from functools import reduce
 from typing import Any
 
 from tailaudit.audit.evidence import DeepTailTest, MeanTest, TailTest
+from tailaudit.audit.family import Family, Member
 from tailaudit.audit.instances import refutation
 from tailaudit.audit.result import ClaimResult
-from tailaudit.errors import InputError
-from tailaudit.studies.bounds import StudyBound
-from tailaudit.studies.family import Family, Member
-from tailaudit.studies.load import StudyFile
+from tailaudit.audit.study import StudyFile
+from tailaudit.base.errors import InputError
+from tailaudit.checks.bounds.study_bound import StudyBound
 
 Refutation = TailTest | MeanTest | DeepTailTest
 _SIGNS = {

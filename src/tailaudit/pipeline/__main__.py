@@ -6,13 +6,13 @@ import time
 from importlib import import_module
 from pathlib import Path
 
-from tailaudit.errors import BAD_INPUT, FAILED, INTERRUPTED, InputError, describe_failure
-from tailaudit.offers import reporting_errors
+from tailaudit.base.errors import BAD_INPUT, FAILED, INTERRUPTED, InputError, describe_failure
+from tailaudit.base.storage import DamagedFileError, origins, read_json
 from tailaudit.pipeline.jobs import Plan
 from tailaudit.pipeline.locks import alone
+from tailaudit.pipeline.offers import reporting_errors
 from tailaudit.pipeline.records import Records
 from tailaudit.pipeline.stamp import stamping
-from tailaudit.storage import DamagedFileError, origins, read_json
 
 
 def main(plan_path: str, step: str, name: str, log_path: str, threads: str = "1") -> int:

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tailaudit.data.digest import file_digest
-from tailaudit.errors import InputError
-from tailaudit.imports import Source, parsed
+from tailaudit.base.digest import file_digest
+from tailaudit.base.errors import InputError
+from tailaudit.base.imports import Source, parsed
+from tailaudit.base.settings import Settings
+from tailaudit.base.storage import read_json, write_json
 from tailaudit.pipeline.files import PACKAGE, notebooks, page_templates
 from tailaudit.pipeline.jobs import Plan
 from tailaudit.pipeline.locks import FOLDER
-from tailaudit.settings import Settings
-from tailaudit.storage import read_json, write_json
 
 
 def planned_files() -> list[Path]:
@@ -69,5 +69,5 @@ def keeping_sources() -> Iterator[None]:
 
 def _sources_path() -> Path:
     """Another parser, be it Python's or ours, may read the same file differently."""
-    parser = sys.version.encode() + (PACKAGE / "imports.py").read_bytes()
+    parser = sys.version.encode() + (PACKAGE / "base" / "imports.py").read_bytes()
     return FOLDER / "sources" / f"{hashlib.sha256(parser).hexdigest()[:16]}.json"

@@ -8,9 +8,9 @@ from typing import Any
 
 import yaml
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import Settings
 from tailaudit.pipeline.files import ROOT
-from tailaudit.settings import Settings
 
 CONFIG_FILE = Path("config", "config.yaml")
 _COLUMN_KEYS = ("data_drop", "data_categorical")

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from tailaudit.data.limits import MOST_BYTES
+from tailaudit.base.data_limits import MOST_BYTES
+from tailaudit.base.settings import Settings
 from tailaudit.pipeline.jobs import Job
-from tailaudit.settings import Settings
 from tailaudit.simulation.experiment import Experiment
 from tailaudit.simulation.limits import WORKFLOW, Request, check_workflow
 

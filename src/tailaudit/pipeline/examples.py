@@ -6,11 +6,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from tailaudit.data.digest import file_digest
-from tailaudit.ownership import MAKER
+from tailaudit.base.digest import file_digest
+from tailaudit.base.ownership import MAKER
+from tailaudit.base.settings import read_settings
 from tailaudit.pipeline.files import ROOT
-from tailaudit.settings import read_settings
-from tailaudit.studies import FOLDER
+from tailaudit.pipeline.studies.finding import FOLDER
 
 _COLOURS = 64
 _FOLDER = ROOT / "examples"

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn
 
-from tailaudit.errors import INTERRUPTED
+from tailaudit.base.errors import INTERRUPTED
 
 #: Called after Ctrl-C, once every job has ended.
 tidying: list[Callable[[], object]] = []

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from tailaudit.settings import Settings
+from tailaudit.base.settings import Settings
 
 # A time limit allows for a slow machine, a single thread, and checks that state no cost.
 _SPARE_MINUTES, _SAFETY_FACTOR = 20, 4

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 
-from tailaudit.errors import FAILED, InputError
+from tailaudit.base.errors import FAILED, InputError
 from tailaudit.pipeline.config import gather_config, refuse_repeats
 from tailaudit.pipeline.files import ROOT
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 
 FOLDER = Path(".snakemake", "tailaudit")
 _SNAKEMAKE_LOCKS = Path(".snakemake", "locks")

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from tailaudit.offers import offered
+from tailaudit.base.settings import Settings
 from tailaudit.pipeline.jobs import Job
-from tailaudit.settings import Settings
+from tailaudit.pipeline.offers import offered
 
 if TYPE_CHECKING:
     from tailaudit.simulation.experiment import Experiment

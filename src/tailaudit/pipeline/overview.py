@@ -5,17 +5,17 @@ from functools import cached_property
 from pathlib import Path
 
 from tailaudit.audit.analysis import Analysis
-from tailaudit.catalogue import Folder, shipped_folders
-from tailaudit.certified.record import Certified
-from tailaudit.certified.tables import summary_table
-from tailaudit.offers import OWN
+from tailaudit.base.settings import Settings
+from tailaudit.checks.certified.record import Certified
+from tailaudit.checks.certified.tables import summary_table
+from tailaudit.checks.tightness.stored import tightness_table
+from tailaudit.pipeline.catalogue import Folder, shipped_folders
+from tailaudit.pipeline.data_summary import data_summary
+from tailaudit.pipeline.offers import OWN
+from tailaudit.pipeline.studies.finding import FOLDER
 from tailaudit.report.certified_figure import certified_figure
-from tailaudit.report.data_summary import data_summary
 from tailaudit.report.dependencies import dependency_figure
 from tailaudit.report.drawing import Drawing
-from tailaudit.settings import Settings
-from tailaudit.studies import FOLDER
-from tailaudit.tightness.stored import tightness_table
 
 
 @dataclass(frozen=True)

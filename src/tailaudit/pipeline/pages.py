@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from tailaudit.fingerprint import code_fingerprint, object_fingerprint
+from tailaudit.base.fingerprint import code_fingerprint, object_fingerprint
+from tailaudit.base.settings import Settings
 from tailaudit.pipeline.files import notebooks, page_templates
 from tailaudit.pipeline.jobs import Job
-from tailaudit.settings import Settings
 
 _STEPS = "tailaudit.pipeline.steps"
 

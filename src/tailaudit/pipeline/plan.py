@@ -8,16 +8,16 @@ from tailaudit.audit.bounds import bounds_path
 from tailaudit.audit.claim import Claim
 from tailaudit.audit.foundations import beneath
 from tailaudit.audit.result import claim_path
-from tailaudit.catalogue import Folder, place_of, refuse_clashes, shipped_folders
-from tailaudit.data.digest import file_digest
-from tailaudit.errors import InputError
-from tailaudit.fingerprint import code_fingerprint, object_fingerprint
-from tailaudit.offers import code_behind, offered
+from tailaudit.base.digest import file_digest
+from tailaudit.base.errors import InputError
+from tailaudit.base.fingerprint import code_fingerprint, object_fingerprint
+from tailaudit.base.settings import Settings
+from tailaudit.pipeline.catalogue import Folder, place_of, refuse_clashes, shipped_folders
 from tailaudit.pipeline.costs import BOUND_SECONDS_PER_STEP, checked_requests, with_costs
 from tailaudit.pipeline.jobs import Job, Plan
+from tailaudit.pipeline.offers import code_behind, offered
 from tailaudit.pipeline.pages import notebook_jobs, readme_job, summary_jobs
 from tailaudit.report.drawing import Drawing
-from tailaudit.settings import Settings
 from tailaudit.simulation.experiment import Experiment
 
 _STEPS = "tailaudit.pipeline.steps"

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from tailaudit.data.digest import file_digest
-from tailaudit.errors import InputError
+from tailaudit.base.digest import file_digest
+from tailaudit.base.errors import InputError
+from tailaudit.base.storage import read_json, write_json
 from tailaudit.pipeline.jobs import Job, Plan
-from tailaudit.storage import read_json, write_json
-from tailaudit.studies.uses import UNKNOWABLE, UNSETTLED, state_of
+from tailaudit.pipeline.studies.uses import UNKNOWABLE, UNSETTLED, state_of
 
 # A user may put a file of their own in the place of what these write.
 _FOR_PEOPLE = ("figure", "table", "errata", "report", "notebook")

@@ -11,16 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from tailaudit.audit.result import ClaimResult
-from tailaudit.catalogue import Folder, own_folders
-from tailaudit.data.digest import file_digest
-from tailaudit.errors import InputError
-from tailaudit.offers import OWN
+from tailaudit.base.digest import file_digest
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import Settings, read_settings
+from tailaudit.base.storage import made_by
 from tailaudit.pipeline.cache import fresh_plan, plan_path, stored_plan
+from tailaudit.pipeline.catalogue import Folder, own_folders
 from tailaudit.pipeline.jobs import Job, Plan
+from tailaudit.pipeline.offers import OWN
 from tailaudit.pipeline.records import Records
-from tailaudit.settings import Settings, read_settings
-from tailaudit.storage import made_by
-from tailaudit.studies.uses import described
+from tailaudit.pipeline.studies.uses import described
 
 #: From the largest scale to the smallest.
 FOLDERS = ("results/full", "results", "results/quick")
@@ -206,7 +206,7 @@ def _claim_files(folder: Path) -> list[Path]:
 def _plan(settings: Settings, study: Folder | None) -> Plan:
     if study is None:
         return _papers_plan(settings, plan_path(settings))
-    from tailaudit.pipeline.studies import study_jobs
+    from tailaudit.pipeline.studies.planning import study_jobs
 
     return Plan(settings=settings, jobs={job.key: job for job in study_jobs(study, settings)})
 

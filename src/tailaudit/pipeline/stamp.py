@@ -8,14 +8,14 @@ from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
 
-from tailaudit.errors import InputError
-from tailaudit.offers import OWN
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import Settings
 from tailaudit.pipeline.files import PACKAGE, notebooks, page_templates
 from tailaudit.pipeline.jobs import Job, Plan
+from tailaudit.pipeline.offers import OWN
 from tailaudit.pipeline.records import Records
-from tailaudit.settings import Settings
-from tailaudit.studies.unseen import add_nearby_files, add_times
-from tailaudit.studies.watch import Uses, touched, watching
+from tailaudit.pipeline.studies.unseen import add_nearby_files, add_times
+from tailaudit.pipeline.studies.watch import Uses, touched, watching
 
 #: The variable in which a run tells its jobs when it began, in nanoseconds.
 STARTED = "TAILAUDIT_STARTED"
@@ -36,7 +36,7 @@ def stamping(plan: Plan, job: Job) -> Iterator[None]:
             Path(output).unlink(missing_ok=True)
         raise
     if job.module.startswith(OWN):
-        code = import_module("tailaudit.studies.load").code_of(job.module)
+        code = import_module("tailaudit.pipeline.studies.load").code_of(job.module)
         add_nearby_files(uses, code)
         uses.drop_code(code)
     add_times(uses)

@@ -14,7 +14,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from tailaudit.errors import BAD_INPUT, FAILED, INTERRUPTED
+from tailaudit.base.errors import BAD_INPUT, FAILED, INTERRUPTED
 
 _ROUTINE_EVENTS = ("resources_info", "run_info", "job_started", "job_finished", "progress")
 _ROUTINE_TEXT = re.compile(

@@ -12,9 +12,12 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NoReturn
 
-from tailaudit.data.folder import reserve
-from tailaudit.errors import BAD_INPUT, FAILED, InputError
-from tailaudit.ownership import OUTPUT, require_replaceable
+from tailaudit.base.data_folder import reserve
+from tailaudit.base.errors import BAD_INPUT, FAILED, InputError
+from tailaudit.base.ownership import OUTPUT, require_replaceable
+from tailaudit.base.prose import plain
+from tailaudit.base.settings import Settings, read_settings
+from tailaudit.base.storage import write_json
 from tailaudit.pipeline.cache import (
     fresh_plan,
     keeping_sources,
@@ -28,11 +31,8 @@ from tailaudit.pipeline.jobs import Plan
 from tailaudit.pipeline.locks import alone, join_folder
 from tailaudit.pipeline.records import Records
 from tailaudit.pipeline.stamp import STARTED, data_files, require_untouched
+from tailaudit.pipeline.studies.finding import study_paths
 from tailaudit.pipeline.warm import start_server
-from tailaudit.prose import plain
-from tailaudit.settings import Settings, read_settings
-from tailaudit.storage import write_json
-from tailaudit.studies import study_paths
 
 # Steps that run only because a later one needs them.
 _ON_DEMAND = ("simulate", "estimate", "bound")
@@ -82,7 +82,7 @@ class Audit:
 
     def _add_studies(self) -> None:
         """Planned afresh each time: it is quick, and a study may depend on files of its own."""
-        from tailaudit.pipeline.studies import with_sound_studies
+        from tailaudit.pipeline.studies.planning import with_sound_studies
 
         self.plan, self.mistakes = with_sound_studies(self.plan, _targets() if self._leads else ())
         key = hashlib.sha256(self.plan.model_dump_json().encode()).hexdigest()[:16]

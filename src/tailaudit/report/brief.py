@@ -8,7 +8,7 @@ from tailaudit.audit.foundations import proof_of
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.scope import honest_tests, joined, parameters_in_words
 from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
-from tailaudit.prose import plain
+from tailaudit.base.prose import plain
 from tailaudit.report.errata import witnesses
 from tailaudit.report.text import wrap
 

@@ -9,11 +9,11 @@ import numpy as np
 from tailaudit.audit.claim import Claim
 from tailaudit.audit.evidence import Measurement
 from tailaudit.audit.result import ClaimResult, claim_path
-from tailaudit.certified.record import DELTA, Certified, Target
-from tailaudit.framework import Certificate
+from tailaudit.base.settings import Settings
+from tailaudit.checks.certified.record import DELTA, Certified, Target
+from tailaudit.proofs.certificate import Certificate
 from tailaudit.report.drawing import Drawing
 from tailaudit.report.style import CERTIFIED, OBSERVED, PAPER, PURPLE
-from tailaudit.settings import Settings
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 from tailaudit.audit.evidence import DeepTailTest, TailTest
 from tailaudit.audit.result import ClaimResult, claim_path
+from tailaudit.base.settings import Settings
 from tailaudit.report import style
 from tailaudit.report.drawing import Drawing
-from tailaudit.settings import Settings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

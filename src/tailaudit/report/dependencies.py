@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from tailaudit.audit.claim import Claim
 from tailaudit.audit.foundations import beneath, gaps_beneath, is_gap
 from tailaudit.audit.result import ClaimResult, claim_path
+from tailaudit.base.settings import Settings
 from tailaudit.report import style
 from tailaudit.report.drawing import Drawing
 from tailaudit.report.layers import Layout, lay_out
-from tailaudit.settings import Settings
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from tailaudit.audit.foundations import stands
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.verdict import ORDINARY_DELTA
+from tailaudit.base.settings import Settings
 from tailaudit.report.errata import IMPACTS, Errata, Erratum, citation
 from tailaudit.report.errata_markdown import Markdown
 from tailaudit.report.latex.writer import Latex
-from tailaudit.settings import Settings
 
 _FAIRNESS = """\
 Each statement was read with every quantifier and edge case, so many entries are slips that a reader

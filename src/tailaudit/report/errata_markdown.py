@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from tailaudit.prose import plain
+from tailaudit.base.prose import plain
 
 # Only what could start markup is escaped, so that formulas stay readable in the source too.
 _MARKUP = re.compile(r"[\\`*$~&]|(?<![^\W_])_|<(?=[A-Za-z/!?])|(?<=\])\(|^[#>+-]")

@@ -21,13 +21,13 @@ from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.evidence import InequalityTest, TailTest
 from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.audit.verdict import ORDINARY_DELTA
-from tailaudit.certified.record import table_path
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import Settings
+from tailaudit.base.storage import read_json, replacing
+from tailaudit.checks.certified.record import table_path
+from tailaudit.checks.tightness.results import tables_among
 from tailaudit.report.standing import proved_constants
 from tailaudit.report.text import TAIL_HEADER, tail_rows
-from tailaudit.settings import Settings
-from tailaudit.storage import read_json, replacing
-from tailaudit.tightness.results import tables_among
 
 PAGES = Path("docs")
 START, END = "<!-- generated:", "<!-- end -->"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tailaudit.storage import replacing
+from tailaudit.base.storage import replacing
 
 # Another processor shades a handful of pixels one level of 255 differently. A changed digit or a
 # moved marker changes some by far more levels, and a changed colour changes far more pixels.

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tailaudit.audit.result import claim_path
-from tailaudit.audit.tail import Case
-from tailaudit.certified.record import Target
-from tailaudit.framework import Certificate
+from tailaudit.base.settings import Settings
+from tailaudit.checks.bounds.tail import Case
+from tailaudit.checks.certified.record import Target
+from tailaudit.proofs.certificate import Certificate
 from tailaudit.report import style
 from tailaudit.report.drawing import Drawing
-from tailaudit.settings import Settings
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

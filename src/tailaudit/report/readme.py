@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
+from tailaudit.base.storage import read_json, replacing, write_json
 from tailaudit.report.findings import findings
 from tailaudit.report.standing import Brief
-from tailaudit.storage import read_json, replacing, write_json
 
 README = Path("README.md")
 SUMMARY = Path("docs", "findings.json")

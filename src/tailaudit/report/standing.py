@@ -9,8 +9,8 @@ from tailaudit.audit.evidence import Record
 from tailaudit.audit.foundations import gaps_beneath, ground, is_gap, proof_of, unconfirmed
 from tailaudit.audit.result import ClaimResult
 from tailaudit.audit.verdict import ORDINARY_DELTA
+from tailaudit.checks.tightness.results import Proved, Row, Tightness
 from tailaudit.report.table import audit_row
-from tailaudit.tightness.results import Proved, Row, Tightness
 
 STANDING = ("confirmed", "supported")
 ORDINARY = f"δ ≤ {ORDINARY_DELTA}"

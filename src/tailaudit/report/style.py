@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from tailaudit.ownership import MAKER
+from tailaudit.base.ownership import MAKER
+from tailaudit.base.storage import replacing
 from tailaudit.report.drawing import Drawing
-from tailaudit.storage import replacing
 
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 SKY, PURPLE, GREY, BLACK = "#56B4E9", "#CC79A7", "#777777", "#000000"

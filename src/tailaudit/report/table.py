@@ -9,7 +9,7 @@ from tailaudit.audit.constant import passing_constant, rounded_up
 from tailaudit.audit.evidence import MeanTest
 from tailaudit.audit.instances import is_searched
 from tailaudit.audit.result import ClaimResult
-from tailaudit.storage import VERSION, replacing
+from tailaudit.base.storage import VERSION, replacing
 
 # Of the test that needs the largest constant.
 _TEST_COLUMNS = (

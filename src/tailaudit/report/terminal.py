@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from tailaudit.settings import Settings
-from tailaudit.storage import read_json
+from tailaudit.base.settings import Settings
+from tailaudit.base.storage import read_json
 
 
 def verdict_table(audit_csv: Path) -> str:

@@ -9,14 +9,14 @@ from tailaudit.audit.constant import rounded_down
 from tailaudit.audit.evidence import TailTest
 from tailaudit.audit.foundations import stands_at_ordinary_delta
 from tailaudit.audit.result import ClaimResult, Judgement, claim_path
-from tailaudit.audit.tail import TailBound, bound_key
 from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
-from tailaudit.prose import plain
+from tailaudit.base.prose import plain
+from tailaudit.base.settings import Settings
+from tailaudit.checks.bounds.tail import TailBound, bound_key
 from tailaudit.report import style
 from tailaudit.report.drawing import Drawing
 from tailaudit.report.standing import Brief
 from tailaudit.report.tail_panels import draw_paths, label_ends
-from tailaudit.settings import Settings
 from tailaudit.tails.quantiles import read_tails
 
 if TYPE_CHECKING:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tailaudit.base.settings import Settings
+from tailaudit.checks.tightness.results import Tightness, read_tables, tightness_path
 from tailaudit.report.drawing import Drawing
 from tailaudit.report.style import CERTIFIED, GREY, OBSERVED, PAPER, PURPLE
 from tailaudit.report.tail_panels import label_ends
-from tailaudit.settings import Settings
-from tailaudit.tightness.results import Tightness, read_tables, tightness_path
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

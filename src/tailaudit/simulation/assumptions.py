@@ -1,6 +1,6 @@
 """Refuse an instance that lies outside its paper's setting."""
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 
 
 def require(assumptions: dict[str, bool]) -> None:

@@ -14,8 +14,8 @@ import numpy as np
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
-from tailaudit.errors import InputError
-from tailaudit.fingerprint import object_fingerprint
+from tailaudit.base.errors import InputError
+from tailaudit.base.fingerprint import object_fingerprint
 from tailaudit.simulation.lanes import fma
 
 _COMPILING = threading.Lock()

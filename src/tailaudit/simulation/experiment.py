@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from tailaudit.settings import Settings
+from tailaudit.base.settings import Settings
 from tailaudit.simulation.dynamic import Dynamic
 from tailaudit.simulation.runs import Runs
 

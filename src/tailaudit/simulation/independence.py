@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.simulation.streams import Streams
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.simulation.dynamic import Dynamic, SteppedDynamic
 from tailaudit.simulation.runs import checkpoints
 

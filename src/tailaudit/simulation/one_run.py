@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.simulation.dynamic import Dynamic, Observed, State
 from tailaudit.simulation.streams import Streams
 

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.simulation.one_run_code import is_users_code
 from tailaudit.simulation.one_run_draws import Draw
 from tailaudit.simulation.streams import Streams

@@ -15,8 +15,8 @@ from numba.core.ccallback import CFunc
 from numba.core.dispatcher import Dispatcher
 from numba.np.ufunc.dufunc import DUFunc
 
-from tailaudit.errors import InputError
-from tailaudit.imports import is_installed
+from tailaudit.base.errors import InputError
+from tailaudit.base.imports import is_installed
 from tailaudit.simulation.one_run_helpers import elementwise, overloaded, overloads_of, plain
 from tailaudit.simulation.whole_numbers import is_from_library
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.simulation.draws import draw_word
 from tailaudit.simulation.fields import Field, fields
 from tailaudit.simulation.streams import Streams

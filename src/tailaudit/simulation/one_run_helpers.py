@@ -13,7 +13,7 @@ from numba.core import imputils, types
 from numba.core.typing import templates
 from numba.extending import overload
 
-from tailaudit.imports import PACKAGE
+from tailaudit.base.imports import PACKAGE
 from tailaudit.simulation.fields import OPTIONS
 
 _KNOWN_CODE = str(Path(numba.__file__).parent), str(PACKAGE)

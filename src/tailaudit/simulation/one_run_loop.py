@@ -10,8 +10,8 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from tailaudit.errors import InputError
-from tailaudit.fingerprint import object_fingerprint
+from tailaudit.base.errors import InputError
+from tailaudit.base.fingerprint import object_fingerprint
 from tailaudit.simulation.compiled import inline, kernel
 from tailaudit.simulation.fields import Field, Fields, Layout, fields, words_in
 from tailaudit.simulation.one_run_check import check_against_python

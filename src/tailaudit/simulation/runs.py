@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tailaudit.storage import DamagedFileError, read_table, write_table
+from tailaudit.base.storage import DamagedFileError, read_table, write_table
 
 _WINDOWS_PER_DOUBLING = 8
 

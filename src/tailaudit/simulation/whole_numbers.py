@@ -22,7 +22,7 @@ from numba.core.utils import OPERATORS_TO_BUILTINS
 from numba.extending import intrinsic, overload, register_jitable
 from numba.np.numpy_support import as_dtype
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 
 _LIBRARIES = {"builtins", "_operator", "math", "cmath", "numpy"}
 # These select, count, rearrange or combine bits, which cannot overflow.

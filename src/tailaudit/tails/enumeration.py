@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.tails.crossings import Grade, grade
 from tailaudit.tails.event import TailEvent
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from flint import ctx, fmpq
 
-from tailaudit.errors import InputError
-from tailaudit.formula import Formula
+from tailaudit.base.errors import InputError
+from tailaudit.base.formula import Formula
 from tailaudit.simulation.dynamic import Dynamic, Observed, State
 from tailaudit.tails.crossings import grade
 from tailaudit.tails.watch import Watch

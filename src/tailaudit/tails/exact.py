@@ -1,6 +1,6 @@
 """Tails and quantiles with no sampling error, for a dynamic that knows its exact law."""
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.simulation.dynamic import Dynamic
 from tailaudit.tails.event import TailEvent
 from tailaudit.tails.lattice import Walk

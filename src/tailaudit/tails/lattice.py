@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from flint import arb, ctx, fmpq
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.tails.event import TailEvent
 
 LONGEST_BINOMIAL = 10**12

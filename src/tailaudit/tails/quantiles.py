@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
+from tailaudit.base.storage import read_table, write_table
 from tailaudit.simulation.runs import Runs
-from tailaudit.storage import read_table, write_table
 from tailaudit.tails.limits import allowed_violations
 
 #: The columns "X q0.9" and so on hold these quantiles.

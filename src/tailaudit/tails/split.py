@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.simulation.dynamic import Dynamic
 from tailaudit.simulation.limits import Request
 from tailaudit.simulation.progress import Progress

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from tailaudit.errors import InputError
-from tailaudit.formula import Formula
+from tailaudit.base.errors import InputError
+from tailaudit.base.formula import Formula
 
 _ZERO, _ONE = Fraction(0), Fraction(1)
 

@@ -8,7 +8,7 @@ from abc import abstractmethod
 
 import numpy as np
 
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
 from tailaudit.simulation.dynamic import Dynamic, Observed, State, take_runs
 from tailaudit.simulation.streams import Streams
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tailaudit.offers import offered
+from tailaudit.base.settings import Settings
 from tailaudit.pipeline.jobs import Job
-from tailaudit.settings import Settings
+from tailaudit.pipeline.offers import offered
 
 
 def run(job: Job, settings: Settings, threads: int) -> None:

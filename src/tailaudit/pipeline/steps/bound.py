@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from tailaudit.audit.bounds import write_bounds
+from tailaudit.base.settings import Settings
 from tailaudit.pipeline.jobs import Job
 from tailaudit.pipeline.lookup import claim_of
-from tailaudit.settings import Settings
 
 
 def run(job: Job, settings: Settings, threads: int) -> None:

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from tailaudit.audit.result import ClaimResult
+from tailaudit.base.settings import Settings
+from tailaudit.base.storage import replacing
 from tailaudit.pipeline.jobs import Job
 from tailaudit.report.errata import gather
 from tailaudit.report.errata_letter import Letter
 from tailaudit.report.errata_markdown import Markdown
 from tailaudit.report.latex.writer import Latex
-from tailaudit.settings import Settings
-from tailaudit.storage import replacing
 
 
 def run(job: Job, settings: Settings, threads: int) -> None:

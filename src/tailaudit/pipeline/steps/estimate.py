@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from tailaudit.base.settings import Settings
 from tailaudit.pipeline.jobs import Job
-from tailaudit.settings import Settings
 from tailaudit.simulation.runs import Runs
 from tailaudit.tails.quantiles import write_tails
 

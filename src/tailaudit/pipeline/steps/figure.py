@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from tailaudit.offers import offered
+from tailaudit.base.settings import Settings
 from tailaudit.pipeline.jobs import Job
+from tailaudit.pipeline.offers import offered
 from tailaudit.report.pixels import kept_if_same
 from tailaudit.report.style import save
-from tailaudit.settings import Settings
 
 
 def run(job: Job, settings: Settings, threads: int) -> None:

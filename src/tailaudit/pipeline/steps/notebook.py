@@ -8,10 +8,10 @@ from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
+from tailaudit.base.settings import Settings
+from tailaudit.base.storage import replacing
 from tailaudit.pipeline.files import notebooks
 from tailaudit.pipeline.jobs import Job
-from tailaudit.settings import Settings
-from tailaudit.storage import replacing
 
 # A socket's whole path may have about 100 bytes.
 _LONGEST_TEMPORARY_FOLDER = 70

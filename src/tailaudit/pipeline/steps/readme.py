@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from tailaudit.audit.result import ClaimResult, claim_path
-from tailaudit.errors import InputError
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import Settings
+from tailaudit.checks.tightness.results import tables_among
 from tailaudit.pipeline.jobs import Job
 from tailaudit.report.manual import refresh_manual
 from tailaudit.report.readme import refresh
 from tailaudit.report.standing import briefs_of
-from tailaudit.settings import Settings
-from tailaudit.tightness.results import tables_among
 
 
 def run(job: Job, settings: Settings, threads: int) -> None:

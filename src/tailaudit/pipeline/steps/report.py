@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from tailaudit.audit.result import ClaimResult
+from tailaudit.base.settings import Settings
+from tailaudit.base.storage import replacing
 from tailaudit.pipeline.jobs import Job
 from tailaudit.report.page.render import Picture, render
-from tailaudit.settings import Settings
-from tailaudit.storage import replacing
 
 
 def run(job: Job, settings: Settings, threads: int) -> None:

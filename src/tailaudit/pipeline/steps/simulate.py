@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from tailaudit.base.settings import Settings
 from tailaudit.pipeline.jobs import Job
 from tailaudit.pipeline.lookup import experiment_of
-from tailaudit.settings import Settings
 from tailaudit.simulation.progress import Progress
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints

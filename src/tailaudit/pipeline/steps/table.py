@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from tailaudit.audit.result import ClaimResult
+from tailaudit.base.settings import Settings
 from tailaudit.pipeline.jobs import Job
 from tailaudit.report.table import write_audit_table
-from tailaudit.settings import Settings
 
 
 def run(job: Job, settings: Settings, threads: int) -> None:

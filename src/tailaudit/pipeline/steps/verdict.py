@@ -7,9 +7,9 @@ from tailaudit.audit.bounds import bounds_path, read_bounds
 from tailaudit.audit.claim import Context
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import ClaimResult
+from tailaudit.base.settings import Settings
 from tailaudit.pipeline.jobs import Job
 from tailaudit.pipeline.lookup import claim_of
-from tailaudit.settings import Settings
 
 
 def run(job: Job, settings: Settings, threads: int) -> None:

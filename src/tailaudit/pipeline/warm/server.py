@@ -15,11 +15,11 @@ from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
-from tailaudit.errors import FAILED, INTERRUPTED
+from tailaudit.base.errors import FAILED, INTERRUPTED
 from tailaudit.pipeline.__main__ import main
 from tailaudit.pipeline.cache import recall_sources
+from tailaudit.pipeline.studies.finding import FOLDER
 from tailaudit.pipeline.warm.client import require_same_user
-from tailaudit.studies import FOLDER
 
 _TABLES = ("pyarrow.parquet", "scipy.special", "flint")
 _DRAWING = ("figure", "backends.backend_agg", "backends.backend_pdf")
@@ -36,7 +36,7 @@ _LIBRARIES = {
 # A short run may never need them, but no figure does without.
 _JOBS_BEFORE_LIBRARIES = dict.fromkeys(_LIBRARIES, 3) | {"figure": 1}
 # What loads a user's study. The study itself is run afresh by each job.
-_FOR_STUDIES = ("tailaudit.studies.shorthand",)
+_FOR_STUDIES = ("tailaudit.pipeline.studies.shorthand",)
 
 
 def serve(listener: socket.socket) -> None:

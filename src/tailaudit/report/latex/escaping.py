@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from tailaudit.prose import pieces, to_latex
+from tailaudit.base.prose import pieces, to_latex
 from tailaudit.report.latex.formulas import SYMBOLS, rewritten
 
 _TEXT = {

@@ -6,7 +6,7 @@ argument and script is a group, and every delimiter and column is one that TeX a
 
 import re
 
-from tailaudit.prose import COMMANDS
+from tailaudit.base.prose import COMMANDS
 
 
 def _commands(names: str) -> set[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from tailaudit.prose import pieces, to_latex
+from tailaudit.base.prose import pieces, to_latex
 from tailaudit.report.page.mathml import mathml
 
 _ID = re.compile(r"(?<![\w/`.-])\w+-[\w.-]*\w")

@@ -17,8 +17,11 @@ from markupsafe import Markup
 from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.audit.scope import parameters_in_words
-from tailaudit.certified.record import table_path
-from tailaudit.prose import plain
+from tailaudit.base.prose import plain
+from tailaudit.base.settings import Settings
+from tailaudit.base.storage import read_json
+from tailaudit.checks.certified.record import table_path
+from tailaudit.checks.tightness.results import tables_among
 from tailaudit.report import text
 from tailaudit.report.errata import IMPACTS, gather
 from tailaudit.report.findings import EVERY_HORIZON, ONE_HORIZON, findings
@@ -27,10 +30,7 @@ from tailaudit.report.page.filters import data_url, linked, prose
 from tailaudit.report.page.mathml import mathml
 from tailaudit.report.standing import briefs_of
 from tailaudit.report.table import audit_row
-from tailaudit.settings import Settings
-from tailaudit.storage import read_json
 from tailaudit.tails.limits import ALPHA
-from tailaudit.tightness.results import tables_among
 
 _LIBRARIES = ("tailaudit", "snakemake", "numpy", "scipy", "numba", "python-flint", "matplotlib")
 _GRAPH = "dependencies"  # The page draws this figure itself, with links.
@@ -163,7 +163,7 @@ def _command(settings: Settings, target: Path) -> str:
 def _data_summary(files: Sequence[Path], settings: Settings) -> str:
     if (path := settings.results / "data.json") not in files:
         return ""
-    from tailaudit.report.data_summary import describe_data
+    from tailaudit.pipeline.data_summary import describe_data
 
     return describe_data(read_json(path, "data"))
 

@@ -1,0 +1,192 @@
+"""All the instances that a theorem speaks of."""
+
+import inspect
+import itertools
+import math
+import operator
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from tailaudit.audit.scope import parameters_in_words
+from tailaudit.base.errors import InputError
+from tailaudit.base.formula import Formula
+from tailaudit.simulation.dynamic import Dynamic
+
+Value = float | int | bool | str
+
+_COMPARISONS = {
+    "<=": operator.le,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+}
+
+
+@dataclass(frozen=True)
+class Member:
+    """One instance of a family, with the horizon and the delta that it is built for."""
+
+    parameters: Mapping[str, Value]
+    T: int
+    delta: float
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {**self.parameters, "T": self.T, "delta": self.delta}
+
+
+class Family:
+    """The instances `make(**parameters)`, where `make` returns a dynamic. A class will do.
+
+    A number or a word is fixed, each value of a list is tried, and a tuple (low, high) is searched,
+    its ends and its small decades included. `make` also gets T and delta if it names them.
+    `assume` keeps the instances that meet the theorem's hypotheses. It is comparisons joined by
+    "and", as in "p > 0 and k <= T", or a function of the parameters that it names.
+    """
+
+    def __init__(
+        self,
+        make: Callable[..., Dynamic],
+        assume: str | Callable[..., bool] | None = None,
+        **parameters: Any,
+    ) -> None:
+        if not callable(make) or isinstance(make, Dynamic):
+            raise InputError("a Family starts with a class or a function that makes a dynamic")
+        self.make, self.assume, self.names = make, assume, list(parameters)
+        self.fixed: dict[str, Value] = {}
+        self.listed: dict[str, list[Value]] = {}
+        self.ranges: dict[str, tuple[float, float]] = {}
+        for name, given in parameters.items():
+            self._add(name, given)
+        self.tuned_to = {"T", "delta"} & named_by(make)
+        try:
+            inspect.signature(make).bind(**dict.fromkeys([*self.names, *self.tuned_to]))
+        except TypeError as error:
+            raise InputError(f"the family's parameters do not fit its function: {error}") from None
+        self._comparisons: list[tuple[Formula, Callable[..., Any], Formula]] = []
+        self.assumed_names = self._read_assumption()
+
+    @classmethod
+    def of(cls, given: "Dynamic | Family") -> "Family":
+        """A single dynamic is a family of one."""
+        return given if isinstance(given, Family) else cls(lambda: given)
+
+    @property
+    def numbers(self) -> list[str]:
+        """The parameters that a formula may name."""
+        values = {name: [value] for name, value in self.fixed.items()} | self.listed
+        words = {name for name in values if any(isinstance(value, str) for value in values[name])}
+        return [name for name in self.names if name not in words]
+
+    def cells(self) -> Iterator[dict[str, Value]]:
+        """Every combination of the listed values."""
+        for values in itertools.product(*self.listed.values()):
+            yield dict(zip(self.listed, values, strict=True))
+
+    def member(self, chosen: Mapping[str, Value], T: int, delta: float) -> Member:
+        """`chosen` holds the listed and the searched parameters."""
+        values = {**self.fixed, **chosen}
+        return Member({name: values[name] for name in self.names}, T, delta)
+
+    def admits(self, member: Member) -> bool:
+        """Whether it meets the assumption."""
+        values = member.values
+        if callable(self.assume):
+            return bool(self.assume(**{name: values[name] for name in self.assumed_names}))
+        return all(
+            holds(left(**values), right(**values)) for left, holds, right in self._comparisons
+        )
+
+    def holds(self, member: Member) -> bool:
+        """Whether it belongs to the family, wherever it came from."""
+        given: Mapping[str, Any] = member.parameters
+        return (
+            set(given) == set(self.names)
+            and all(given[name] == value for name, value in self.fixed.items())
+            and all(given[name] in values for name, values in self.listed.items())
+            and all(low <= given[name] <= high for name, (low, high) in self.ranges.items())
+            and self.admits(member)
+        )
+
+    def name_of(self, member: Member) -> str:
+        """What the instance is built from, in words; empty for a single dynamic."""
+        names = [*self.names, *sorted(self.tuned_to)]
+        return parameters_in_words({name: member.values[name] for name in names})
+
+    def build(self, member: Member) -> Dynamic:
+        tuning = {name: member.values[name] for name in self.tuned_to}
+        dynamic = self.make(**member.parameters, **tuning)
+        if not isinstance(dynamic, Dynamic):
+            kind = type(dynamic).__name__
+            raise InputError(f"the family's function must return a dynamic, and returns a {kind}")
+        return dynamic
+
+    def _add(self, name: str, given: Any) -> None:
+        if name in ("t", "T", "delta"):
+            raise InputError(
+                f"{name} cannot be a parameter; the study's horizon and deltas give T and delta "
+                "to a function that names them"
+            )
+        if isinstance(given, tuple):
+            ends = [float(end) for end in given if isinstance(end, Real) and math.isfinite(end)]
+            if len(ends) != 2 or len(given) != 2:
+                raise InputError(
+                    f"{name}={given!r} is no range; write two finite numbers (low, high), or a "
+                    "list [...] of values to try"
+                )
+            if ends[0] > ends[1]:
+                raise InputError(f"the family is empty: the range of {name} ends before it starts")
+            if ends[0] == ends[1]:
+                self.fixed[name] = ends[0]
+            else:
+                self.ranges[name] = ends[0], ends[1]
+        elif isinstance(given, list | range | np.ndarray):
+            if not len(given):
+                raise InputError(f"the family is empty: {name} lists no value")
+            self.listed[name] = list(dict.fromkeys(_value(name, value) for value in given))
+        else:
+            self.fixed[name] = _value(name, given)
+
+    def _read_assumption(self) -> set[str]:
+        if self.assume is None:
+            return set()
+        if callable(self.assume):
+            if unknown := named_by(self.assume) - {*self.names, "T", "delta"}:
+                raise InputError(f"assume names '{min(unknown)}', which is no parameter")
+            return named_by(self.assume)
+        for clause in re.split(r"\band\b", str(self.assume)):
+            pieces = re.split(f"({'|'.join(_COMPARISONS)})", clause)
+            if len(pieces) < 3 or re.search(r"\bor\b", clause):
+                raise InputError(
+                    f"cannot assume {clause.strip()!r}; write comparisons joined by 'and', as in "
+                    "'0 < p < 1 and k <= T', or give a function"
+                )
+            sides = [Formula(text.strip(), [*self.numbers, "T", "delta"]) for text in pieces[::2]]
+            signs = [_COMPARISONS[sign] for sign in pieces[1::2]]
+            self._comparisons += zip(sides, signs, sides[1:], strict=False)
+        return {name for left, _, right in self._comparisons for name in left.names | right.names}
+
+
+def named_by(function: Callable[..., Any]) -> set[str]:
+    """The arguments that a function takes by name."""
+    arguments = inspect.signature(function).parameters.values()
+    return {a.name for a in arguments if a.kind in (a.POSITIONAL_OR_KEYWORD, a.KEYWORD_ONLY)}
+
+
+def _value(name: str, given: Any) -> Value:
+    """As a result can store it."""
+    if isinstance(given, str | bool):
+        return given
+    if isinstance(given, Real) and math.isfinite(given):
+        return int(given) if isinstance(given, Integral) else float(given)
+    raise InputError(
+        f"a value of {name} is {' '.join(repr(given).split())[:40]}; it must be a finite number "
+        "or a word, from which the family's function can build the rest"
+    )

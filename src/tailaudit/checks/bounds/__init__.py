@@ -1,0 +1,1 @@
+"""From a bound and the study that it is about to sampled evidence."""

@@ -1,0 +1,164 @@
+"""A bound over a family, judged on the hardest instances that its surveys found."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tailaudit.audit.claim import Check, Context
+from tailaudit.audit.evidence import Evidence, MeanTest, Search, TailTest
+from tailaudit.audit.family import Member
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import Settings
+from tailaudit.checks.bounds.family_growth import growth_test
+from tailaudit.checks.bounds.measure import Measured
+from tailaudit.checks.bounds.sentence import family_in_words
+from tailaudit.checks.bounds.study_bound import StudyBound
+from tailaudit.checks.bounds.survey import Effort, Findings, Survey, surveys
+from tailaudit.simulation.runs import checkpoints
+from tailaudit.tails.curves import informative_past, informative_steps
+from tailaudit.tails.limits import ALPHA
+from tailaudit.tails.needs import HUGE
+
+
+@dataclass(frozen=True)
+class FamilyBound(Check):
+    bound: StudyBound
+    name: str = "sampled"
+
+    def inputs(self, settings: Settings) -> list[Path]:
+        return [survey.path for survey in surveys(self.bound, settings)]
+
+    def seconds(self, settings: Settings) -> float:
+        """For the splitting of a bound in O(.) form, at each deep delta."""
+        bound, runs = self.bound, Effort.of(self.bound, settings).fresh_runs
+        return 1e-7 * runs * bound.horizons[-1] * len(bound.deep_deltas) * (not bound.constant)
+
+    def run(self, context: Context) -> list[Evidence]:
+        bound, settings = self.bound, context.settings
+        found = [(survey, self._current(survey)) for survey in surveys(bound, settings)]
+        honest = [each for s, own in found if not s.is_control for each in own.measured]
+        if not honest:
+            raise InputError(
+                f"{bound.file.path}: no instance of the family meets the assumption at the "
+                f"horizons and deltas of the claim '{bound.name}'"
+            )
+        search = self._search([own for s, own in found if not s.is_control], settings)
+        if bound.constant is None:
+            controls = [each for s, own in found if s.is_control for each in own.measured]
+            return [growth_test(self.name, bound, honest, controls, settings), search]
+        tests = [self._test(survey, each) for survey, own in found for each in own.measured]
+        if not any(test.informative for test in tests if not test.is_control):
+            tests += self._on_an_informative_instance(found)
+        return [*tests, search]
+
+    def replay(self, stored: Evidence, settings: Settings) -> Evidence | None:
+        """Simulate the stored instance afresh, once it is known to belong to the family."""
+        bound, deltas = self.bound, self.bound.deltas(settings)
+        if not isinstance(stored, TailTest | MeanTest) or bound.constant is None:
+            return None
+        member = Member(stored.parameters or {}, stored.horizon, stored.delta or deltas[0])
+        bound.require_tested(member, deltas)
+        survey = surveys(bound, settings)[0]
+        return self._test(survey, *survey.afresh(member, [member.delta], bound.constant))
+
+    def _current(self, survey: Survey) -> Findings:
+        """A survey is made with the constant 1. Where that matters, measure with the claim's."""
+        found, constant = survey.read(), self.bound.constant or 1
+        for index, each in enumerate(found.measured):
+            if each.holds_only_for not in (None, constant):
+                (found.measured[index],) = survey.afresh(each.member, [each.member.delta], constant)
+        return found
+
+    def _search(self, found: Sequence[Findings], settings: Settings) -> Search:
+        bound = self.bound
+        members = [member for own in found for tried in own.tried for member in tried.members]
+        return Search(
+            check=self.name,
+            description=family_in_words(bound.family),
+            is_searched=bool(bound.family.ranges),
+            tried=len({tuple(member.parameters.values()) for member in members}),
+            runs=Effort.of(bound, settings).runs,
+        )
+
+    def _on_an_informative_instance(
+        self, found: Sequence[tuple[Survey, Findings]]
+    ) -> Iterator[TailTest | MeanTest]:
+        """The bound may say nothing where it is tightest, and yet say something elsewhere."""
+        if self.bound.path:
+            return
+        for survey, own in found:
+            if not survey.is_control and own.tried:
+                deltas, members = survey.deltas_of(own.tried[-1].members[0]), own.tried[-1].members
+                largest = (replace(member, delta=deltas[-1]) for member in members)
+                if member := next(filter(self._informative_steps, largest), None):
+                    again = survey.afresh(member, deltas, self.bound.constant or 1)
+                    yield from (self._test(survey, each) for each in again)
+                    return
+
+    def _test(self, survey: Survey, found: Measured) -> TailTest | MeanTest:
+        bound, member, needs = self.bound, found.member, found.needs
+        constant = bound.constant or 1.0
+        lower, estimate, upper = needs.overall.tolist()
+        informative = self._informative(found, survey.is_control)
+        about: dict[str, Any] = {
+            "check": self.name,
+            "description": bound.label(member, survey.is_control),
+            "parameters": member.parameters,
+            "is_control": survey.is_control,
+            "delta": None if bound.ignores_delta else member.delta,
+            "alpha": ALPHA,
+            "first_step": bound.first_step(member.T),
+            "horizon": member.T,
+            "runs": found.runs,
+            "constant": constant,
+            "constant_name": bound.constant_name,
+            "first_failure": needs.first_failure(constant),
+            "informative": informative.pop("informative"),
+        }
+        step, value, shape, rest = found.worst
+        quantity, claimed = bound.bound.quantity, constant * shape + rest
+        worst = f"{quantity} is {value:.4g} at t = {step:,.0f}, where the bound is {claimed:.4g}"
+        if bound.event == "mean":
+            limit = upper if upper < HUGE else None
+            worst = f"the mean of {worst}"
+            return MeanTest(lower=lower, estimate=estimate, upper=limit, worst_step=worst, **about)
+        about |= found.counts(bound.event, constant)
+        if survey.is_control:
+            about["smallest_constant"] = None
+        return TailTest(
+            experiment=f"{survey.streams(member.T)} on {about['description']}",
+            event=bound.event,
+            worst_run=worst if bound.path else "",
+            **informative,
+            **about,
+        )
+
+    def _informative(self, found: Measured, is_control: bool) -> dict[str, Any]:
+        """Where the bound is below what holds surely. A path bound is placed by windows."""
+        member, bound = found.member, self.bound
+        if bound.path or is_control:
+            ends = checkpoints(member.T)
+            below = np.flatnonzero(found.room > (bound.constant or 1))
+            first = (
+                max(np.r_[0, ends][below[0]] + 1, bound.first_step(member.T)) if len(below) else 0
+            )
+            steps = (int(first), int(ends[below[-1]])) if first else None
+        else:
+            steps = self._informative_steps(member)
+        if steps:
+            last = steps[1] if steps[1] < member.T else None
+            return {"informative": True, "informative_from": steps[0], "informative_to": last}
+        can_go_on = not (bound.path or is_control or "T" in bound.names | bound.family.tuned_to)
+        later = informative_past(*self._curves(member), member.T) if can_go_on else None
+        return {"informative": False, "informative_from": later}
+
+    def _informative_steps(self, member: Member) -> tuple[int, int] | None:
+        return informative_steps(*self._curves(member), self.bound.first_step(member.T), member.T)
+
+    def _curves(self, member: Member) -> tuple[Any, Any]:
+        bound = self.bound
+        sure = bound.study.sure_curve(bound.bound.quantity, member)
+        return bound.curve(member, bound.constant or 1), sure

@@ -1,0 +1,216 @@
+"""Run one instance of a family, and find which constant it needs in a bound."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from tailaudit.audit.family import Member
+from tailaudit.base.blame import blaming
+from tailaudit.base.errors import InputError
+from tailaudit.checks.bounds.study_bound import StudyBound
+from tailaudit.simulation.dynamic import Observed
+from tailaudit.simulation.rerun import Rerun
+from tailaudit.simulation.runner import simulate
+from tailaudit.simulation.runs import checkpoints
+from tailaudit.tails.crossings import Grade, grade
+from tailaudit.tails.curves import bracket
+from tailaudit.tails.limits import ALPHA, lower_limit, upper_limit
+from tailaudit.tails.needs import HUGE, Needs, Tally, levels
+
+_SHOWN_RUNS = 3
+# Stopping at every step costs the same for a batch of any size, so batches are large.
+_RUNS_AT_ONCE, _NUMBERS_AT_ONCE = 8192, 2**21
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What `runs` runs of `member` need, at `steps` steps. The constant has no part in it, unless
+    it `holds_only_for` one: where the shape is negative, a larger constant tightens the bound.
+
+    `room[j]` is the constant below which the bound is informative for some run in window j. `shown`
+    is `[row, checkpoint]`: the step; the mean, or the (1 - delta)-quantile; and for each of a few
+    runs the quantity, the shape and the rest. `worst` has the step and those three where a run, or
+    the mean, needs the largest constant.
+    """
+
+    member: Member
+    runs: int
+    steps: int
+    needs: Needs
+    room: np.ndarray
+    shown: np.ndarray
+    worst: np.ndarray
+    holds_only_for: float | None
+
+    def counts(self, event: str, constant: float) -> dict[str, Any]:
+        """The fields of a `TailTest` that the runs decide."""
+        needs, events = self.needs, 1 if event == "uniform" else self.steps
+        (surely, possibly), (lower, _, upper) = needs.counts(constant), needs.overall.tolist()
+        can_pass = upper < HUGE and self.holds_only_for is None
+        return {
+            "runs": self.runs,
+            "violations": surely,
+            "possible_violations": possibly,
+            "broken_runs": 0,
+            "lower": lower_limit(surely, self.runs, ALPHA / events),
+            "upper": upper_limit(possibly, self.runs),
+            "smallest_constant": max(0, upper) if can_pass else None,
+            "forced": lower if 0 < lower < HUGE else None,
+            "events": events,
+            "step": int(needs.ordered_steps[-surely]) if surely and event == "last" else None,
+            "first_failure": needs.first_failure(constant),
+        }
+
+
+def at_every_step(
+    bound: StudyBound,
+    member: Member,
+    deltas: Sequence[float],
+    runs: int,
+    seed: int,
+    name: str,
+    constant: float,
+) -> list[Measured]:
+    """For each delta, on the same runs."""
+    dynamic = bound.dynamic(member)
+    at_once = min(_RUNS_AT_ONCE, _NUMBERS_AT_ONCE // dynamic.size()[0])
+    dynamic.batch_size = max(dynamic.batch_size, at_once)
+    span = range(bound.first_step(member.T), member.T + 1)
+    meters = [
+        _Meter(bound, replace(member, delta=delta), runs, len(span), constant) for delta in deltas
+    ]
+    for _, t, observed in Rerun(lambda: dynamic, seed, name, 0).blocks(np.arange(runs), [span]):
+        for meter in meters:
+            meter.add(t, observed)
+    return [meter.measured() for meter in meters]
+
+
+def at_checkpoints(
+    bound: StudyBound,
+    member: Member,
+    deltas: Sequence[float],
+    runs: int,
+    seed: int,
+    name: str,
+    constant: float,
+    *,
+    alpha: float = ALPHA,
+    is_control: bool = False,
+    threads: int = 1,
+) -> Iterator[Measured]:
+    """Quicker, and may miss a crossing. That is enough to rank instances, and for a control."""
+    first, ends = bound.first_step(member.T), checkpoints(member.T)
+    ends = ends if is_control or not bound.only_at_horizon else ends[-1:]
+    dynamic = bound.dynamic(member, is_control)
+    dynamic.close_checks = 0  # The runs that decide a verdict get them.
+    found = simulate(dynamic, ends, range(runs), seed=seed, name=name, threads=threads)
+    observed = found.values | ({"X": _diverged(found.values["X"])} if is_control else {})
+    judged = ends >= first
+    for delta in deltas:
+        own, between = replace(member, delta=delta), None
+        meter = _Meter(bound, own, runs, int(judged.sum()), constant, alpha, is_control)
+        if bound.event == "uniform" and not bound.path:
+            between = _peak_levels(bound, own, found.peaks["X"], ends, is_control)[:, judged]
+        at_judged = {key: values[:, judged] for key, values in observed.items()}
+        meter.add(ends[judged].astype(float), at_judged, between)
+        yield meter.measured()
+
+
+def _peak_levels(
+    bound: StudyBound, member: Member, peaks: np.ndarray, ends: np.ndarray, is_control: bool
+) -> np.ndarray:
+    """What each window's peak surely needs, against the bound at its highest in that window."""
+
+    def highest(part: int) -> np.ndarray:
+        first = bound.first_step(member.T)
+        return bracket(lambda t: bound.parts(member, t, {}, is_control)[part], ends, first)[1]
+
+    shape, rest = highest(0), highest(1)
+    is_usable = np.isfinite(shape) & (shape > 0) & ~np.isnan(peaks)
+    return np.where(is_usable, levels(peaks, shape, rest, 1), -HUGE)
+
+
+def _diverged(values: np.ndarray) -> np.ndarray:
+    """A control's run stays at its last value once it is NaN, and an overflow is huge."""
+    latest = np.maximum.accumulate(~np.isnan(values) * np.arange(values.shape[1]), axis=1)
+    return np.clip(np.nan_to_num(np.take_along_axis(values, latest, axis=1)), -HUGE, HUGE)
+
+
+class _Meter:
+    def __init__(
+        self,
+        bound: StudyBound,
+        member: Member,
+        runs: int,
+        steps: int,
+        constant: float,
+        alpha: float = ALPHA,
+        is_control: bool = False,
+    ) -> None:
+        self._bound, self._member, self._is_control = bound, member, is_control
+        self._runs, self._steps, self._constant = runs, steps, constant
+        self._ends = checkpoints(member.T)
+        self._tally = Tally(
+            bound.event, member.delta, runs, steps, self._ends, self._constant, alpha
+        )
+        self._sure_at = bound.study.sure_curve("" if is_control else bound.bound.quantity, member)
+        self._room = np.full(len(self._ends), -HUGE)
+        self._shown: list[np.ndarray] = []
+        self._worst, self._highest, self._is_pinned = np.zeros(4), -np.inf, False
+
+    def add(self, t: np.ndarray, observed: Observed, between: np.ndarray | None = None) -> None:
+        values, sure, is_mean = observed["X"], self._sure_at(t), self._bound.event == "mean"
+        if is_mean and values.min() < 0:
+            self._refuse_negative(t, values)
+        shape, rest = self._bound.parts(self._member, t, observed, self._is_control)
+        self._tally.add(t, values, shape, rest, sure, between)
+        if shape.min() <= 0:
+            is_tied = (shape == 0) & (grade(values, rest) == Grade.TIED)
+            self._is_pinned |= bool(shape.min() < 0 or is_tied.any())
+
+        with np.errstate(all="ignore"):
+            room = np.where(shape > 0, (sure - rest) / shape, np.where(rest < sure, HUGE, -HUGE))
+        room = np.atleast_2d(np.nan_to_num(room, nan=-HUGE)).max(axis=0)
+        np.maximum.at(self._room, np.searchsorted(self._ends, t), room)
+
+        parts = np.broadcast_arrays(values, shape, rest)
+        if is_mean or self._bound.path:
+            rows = [values.mean(axis=0)[None], *(p[:1] for p in parts[1:])] if is_mean else parts
+            self._keep_worst(t, rows)
+        if (kept := np.isin(t, self._ends)).any():
+            there = values[:, kept]
+            quantile = 1 - self._member.delta
+            centre = there.mean(0) if is_mean else np.quantile(there, quantile, 0, method="higher")
+            single = [part[run % self._runs, kept] for run in range(_SHOWN_RUNS) for part in parts]
+            self._shown.append(np.array([t[kept], centre, *single]))
+
+    def measured(self) -> Measured:
+        return Measured(
+            self._member,
+            self._runs,
+            self._steps,
+            self._tally.needs(),
+            self._room,
+            np.hstack(self._shown),
+            self._worst,
+            self._constant if self._is_pinned else None,
+        )
+
+    def _keep_worst(self, t: np.ndarray, parts: Sequence[np.ndarray]) -> None:
+        found = levels(parts[0], parts[1], parts[2], self._constant)
+        if (by_step := found.max(axis=0)).max() > self._highest:
+            step = by_step.argmax()
+            run, self._highest = found[:, step].argmax(), by_step[step]
+            self._worst = np.array([t[step], *(part[run, step] for part in parts)])
+
+    def _refuse_negative(self, t: np.ndarray, values: np.ndarray) -> None:
+        bound, step = self._bound, (values.min(axis=0) < 0).argmax()
+        family = bound.study.family(self._is_control)
+        with blaming(bound.file.path, family.name_of(self._member)):
+            raise InputError(
+                f"{bound.bound.quantity} is {values[:, step].min():.3g} at step {t[step]:.0f}, and "
+                "a bound on a mean needs a quantity that is never negative; shift it, or observe "
+                "its positive part"
+            )

@@ -1,0 +1,290 @@
+"""One bound of a study: what its formula names, where it is tested, and its value there."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, islice
+
+import numpy as np
+
+from tailaudit.audit.family import Family, Member, Value
+from tailaudit.audit.growth import SPAN
+from tailaudit.audit.scope import parameters_in_words
+from tailaudit.audit.study import Study, StudyFile
+from tailaudit.audit.verdict import ORDINARY_DELTA
+from tailaudit.base.blame import blaming
+from tailaudit.base.errors import InputError
+from tailaudit.base.fingerprint import object_fingerprint
+from tailaudit.base.formula import Formula
+from tailaudit.base.settings import Settings
+from tailaudit.checks.bounds.evolution import MOST_DRAWS, Space
+from tailaudit.checks.bounds.guard import Guarded
+from tailaudit.simulation.runs import checkpoints
+from tailaudit.tails.terms import Terms
+
+#: The most combinations of listed values, horizons and deltas in one study.
+MOST_COMBINATIONS = 1000
+
+
+class StudyBound:
+    def __init__(self, file: StudyFile, name: str) -> None:
+        self.file, self.name = file, name
+        self.study, self.bound = file.study, file.study.claims[name]
+        self.id, self.event = f"{file.name}-{name}", self.bound.event
+        self.family = self.study.family()
+        self.formula: Formula | None = None
+        self.terms: Terms | None = None
+        self.path: list[str]  # The observed quantities that the formula names.
+        _require_few(file)
+        if callable(self.bound.formula):
+            self.names, self.path = _further_arguments(self.bound.formula), []
+        else:
+            self.names, self.path = self._read_formula(str(self.bound.formula))
+        with blaming(file.path):
+            self._require_parameters()
+        self.constant = self.terms.constant if self.terms else 1.0
+        self.constant_name = self.terms.name if self.terms else ""
+        self.only_at_horizon = self.event != "uniform" and "T" in self.names
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether one set of stored runs can judge it, whatever its formula."""
+        given = self.study.dynamic, self.study.control
+        return (
+            not any(isinstance(each, Family) for each in given)
+            and len(self.study.horizons) == 1
+            and self.event != "mean"
+            and self.bound.quantity == "X"
+            and self.constant is not None
+            and self.is_product
+        )
+
+    @property
+    def is_product(self) -> bool:
+        """Whether it is the constant times a function that no run changes."""
+        return not self.path and (self.terms is None or self.terms.is_product)
+
+    @property
+    def fingerprint(self) -> str:
+        """Of all that the claim rests on."""
+        rests_on = [self.file.dynamics, repr(self.bound)] if self.terms else self.file.fingerprint
+        return object_fingerprint(rests_on)
+
+    @property
+    def shape_fingerprint(self) -> str:
+        """Of all that a search for the claim rests on, which leaves out the leading constant."""
+        terms, bound = self.terms, self.bound
+        shape = repr([terms.shape.tree, terms.rest.tree]) if terms else self.fingerprint
+        about = [shape, self.event, bound.quantity, bound.first_step, self.constant is None]
+        return object_fingerprint(about)
+
+    @property
+    def horizons(self) -> list[int]:
+        listed = self.study.horizons
+        if self.constant is None and len(listed) == 1:
+            shorter = {listed[0] // SPAN, listed[0] // math.isqrt(SPAN), listed[0]}
+            return sorted(horizon for horizon in shorter if horizon >= self.bound.first_step)
+        # Where nothing depends on T, the longest horizon holds the others.
+        sure = self.study.sure_formula(self.bound.quantity)
+        names = {*self.names, *self._built_from, *(sure.names if sure else ())}
+        return listed if self.constant is None or "T" in names else listed[-1:]
+
+    def first_step(self, horizon: int) -> int:
+        return horizon if self.only_at_horizon else self.bound.first_step
+
+    def deltas(self, settings: Settings) -> list[float]:
+        """Those to sample. One stands for all where a bound on the mean has nothing of delta."""
+        listed = set(map(float, self.study.deltas))
+        if self.depends_on_delta:
+            listed.add(min(settings.delta, max(listed)))
+        return sorted(listed)[-1:] if self.ignores_delta else sorted(listed)
+
+    def control_delta(self, settings: Settings) -> float:
+        deltas = self.deltas(settings)
+        return max((delta for delta in deltas if delta <= ORDINARY_DELTA), default=deltas[0])
+
+    @property
+    def deep_deltas(self) -> list[float]:
+        is_wanted = self.depends_on_delta or self.study.deep_deltas is not Study.deep_deltas
+        return list(map(float, self.study.deep_deltas)) * (is_wanted and self.event != "mean")
+
+    @property
+    def ignores_delta(self) -> bool:
+        return self.event == "mean" and not self.depends_on_delta
+
+    @cached_property
+    def depends_on_delta(self) -> bool:
+        """Otherwise nothing in the study does, and a smaller delta would be another claim."""
+        if "delta" in self._built_from or (self.terms and not self.is_plain):
+            return "delta" in self.names | self._built_from
+        member, largest = some_member(self.file), max(self.study.deltas)
+        t = checkpoints(member.T).astype(float)
+        deltas = (*self.study.deltas, *self.study.deep_deltas, largest / 10)
+        shapes = [self.parts(Member(member.parameters, member.T, d), t)[0] for d in deltas]
+        return any(not np.array_equal(shapes[0], other) for other in shapes[1:])
+
+    def label(self, member: Member, is_control: bool = False) -> str:
+        name = parameters_in_words(member.parameters) or self.file.name
+        return name + ", sabotaged" * is_control
+
+    def require_tested(self, member: Member, deltas: Sequence[float]) -> None:
+        """For an instance that a stored result names."""
+        if member.T not in self.horizons or member.delta not in deltas:
+            raise InputError("the study does not test this horizon or delta")
+        if not self.family.holds(member):
+            raise InputError("the instance is outside the family or fails its assumption")
+
+    def dynamic(self, member: Member, is_control: bool = False) -> Guarded:
+        return Guarded(self.file, is_control, member, self.bound.quantity, self.path)
+
+    def parts(
+        self,
+        member: Member,
+        t: np.ndarray,
+        observed: Mapping[str, np.ndarray] | None = None,
+        is_control: bool = False,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The shape and the rest: the bound is constant * shape + rest.
+
+        Where it is undefined outside the judged steps, or on a control, it counts as infinite. A
+        family's bound may also be infinite where it is judged, as at the end of a range.
+        """
+        with blaming(self.file.path, self.study.family(is_control).name_of(member)):
+            shape, rest = self._evaluate(member, t, observed or {})
+            is_defined = np.isfinite(shape) & np.isfinite(rest)
+            if is_defined.all():
+                return shape, rest
+            value = shape + rest
+            wrong = ~is_defined & (t >= self.bound.first_step) & (t <= member.T)
+            if not self.is_plain:
+                wrong &= (value != np.inf) & (not is_control)
+            if wrong.any():
+                at = np.unravel_index(wrong.argmax(), wrong.shape)
+                way_out = ", or leave the instance out with assume" * bool(member.parameters)
+                raise InputError(
+                    f"the bound '{self.name}' is {value[at]} at t = {t[at[-1]]:.0f}, delta = "
+                    f"{member.delta:.3g}; mend it, or start it later with first_step{way_out}"
+                )
+            return np.where(is_defined, shape, 1.0), np.where(is_defined, rest, np.inf)
+
+    def curve(self, member: Member, constant: float) -> Callable[[np.ndarray], np.ndarray]:
+        """A bound that does not depend on the path, as a function of the steps."""
+
+        def values(t: np.ndarray) -> np.ndarray:
+            shape, rest = self.parts(member, t)
+            return constant * shape + rest
+
+        return values
+
+    def _evaluate(
+        self, member: Member, t: np.ndarray, observed: Mapping[str, np.ndarray]
+    ) -> list[np.ndarray]:
+        values = member.values
+        if self.terms:
+            values |= {"t": t} | {name: observed[f"path {name}"] for name in self.path}
+            return list(
+                np.broadcast_arrays(self.terms.shape(**values), self.terms.rest(**values), t)
+            )[:2]
+        assert callable(self.bound.formula)
+        named = {name: values[name] for name in self.names}
+        shape = np.asarray(self.bound.formula(t, member.delta, **named), float)
+        if shape.shape not in ((), t.shape):
+            raise InputError(f"the bound '{self.name}' has shape {shape.shape}, and t {t.shape}")
+        return [np.broadcast_to(shape, t.shape), np.zeros(t.shape)]
+
+    @property
+    def _built_from(self) -> set[str]:
+        return self.family.tuned_to | self.family.assumed_names
+
+    def _read_formula(self, text: str) -> tuple[set[str], list[str]]:
+        """Its names, and those among them that the dynamic observes."""
+        known, observed = ["t", "T", "delta", *self.bound.constants, *self.family.numbers], []
+        if not Formula(text, None).names <= set(known):
+            dynamic = Guarded(self.file, False, some_member(self.file), self.bound.quantity)
+            observed = [name for name in dynamic.observed_names() if name not in known]
+        with blaming(self.file.path):
+            self.formula = Formula(text, [*known, *observed])
+            self.terms = Terms.of(self.formula, self.bound.constants)
+            path = [name for name in observed if name in self.formula.names]
+            if path and self.event == "mean":
+                raise InputError(
+                    f"the bound '{self.name}' on a mean names {path[0]}, which differs from run to "
+                    "run; observe the ratio or the excess, and bound that"
+                )
+        return self.formula.names, path
+
+    def _require_parameters(self) -> None:
+        if twice := set(self.bound.constants) & set(self.family.names):
+            raise InputError(f"{min(twice)} is both a constant and a parameter; rename one")
+        wanted = self.names - {"t", "T", "delta", *self.bound.constants, *self.path}
+        if lacking := wanted - set(self.family.names):
+            raise InputError(f"the bound '{self.name}' takes {min(lacking)}, which is no parameter")
+        if self.study.control and (lacking := wanted - set(self.study.family(True).names)):
+            raise InputError(
+                f"the bound '{self.name}' names {min(lacking)}, so the control must be a Family "
+                "with that parameter"
+            )
+
+
+def space_of(family: Family) -> Space:
+    return Space(family.ranges, decades=True)
+
+
+def admitted_points(
+    family: Family, cell: Mapping[str, Value], T: int, delta: float, rng: np.random.Generator
+) -> Iterator[tuple[np.ndarray, Member]]:
+    """The landmarks of the ranges that meet the assumption, with these listed values."""
+    space = space_of(family)
+    for point in space.landmarks(rng) if family.ranges else [np.zeros(0)]:
+        member = family.member({**cell, **space.parameters(point)}, T, delta)
+        if family.admits(member):
+            yield point, member
+
+
+def some_members(
+    file: StudyFile, T: int, delta: float, is_control: bool = False, most: int = 1
+) -> list[Member]:
+    """A few instances for each combination of listed values. The seed has no say in them."""
+    family = file.study.family(is_control)
+    with blaming(file.path):
+        each = [
+            islice(admitted_points(family, cell, T, delta, np.random.default_rng(0)), most)
+            for cell in family.cells()
+        ]
+        return [member for _, member in chain(*each)]
+
+
+def some_member(file: StudyFile, is_control: bool = False) -> Member:
+    """An instance at the longest horizon and the largest delta that have one."""
+    study = file.study
+    for T in reversed(study.horizons):
+        for delta in sorted(study.deltas, reverse=True):
+            if found := some_members(file, T, float(delta), is_control):
+                return found[0]
+    family = study.family(is_control)
+    assumption = f" {family.assume!r}" if isinstance(family.assume, str) else ""
+    among = f", among {MOST_DRAWS:,} tried" * bool(family.ranges)
+    whose = "the control's family" if is_control else "the family"
+    raise InputError(f"{file.path}: no instance of {whose} meets the assumption{assumption}{among}")
+
+
+def _require_few(file: StudyFile) -> None:
+    study = file.study
+    for given in (study.dynamic, study.control):
+        if isinstance(given, Family):
+            count = math.prod(map(len, given.listed.values()))
+            count *= len(study.horizons) * len(study.deltas)
+            if count > MOST_COMBINATIONS:
+                raise InputError(
+                    f"{file.path}: the listed values, horizons and deltas make {count:,} "
+                    f"combinations; the limit is {MOST_COMBINATIONS:,}, so list fewer, or search a "
+                    "range (low, high)"
+                )
+
+
+def _further_arguments(function: Callable[..., np.ndarray]) -> set[str]:
+    """What a bound that is a function needs besides t and delta."""
+    arguments = list(inspect.signature(function).parameters.values())[2:]
+    named = [a for a in arguments if a.kind in (a.POSITIONAL_OR_KEYWORD, a.KEYWORD_ONLY)]
+    return {argument.name for argument in named if argument.default is argument.empty}

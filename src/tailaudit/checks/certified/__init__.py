@@ -1,0 +1,1 @@
+"""The audit turned on profiles and on the bounds certified from them."""

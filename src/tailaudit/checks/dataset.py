@@ -1,0 +1,37 @@
+"""The data file that the config names."""
+
+from functools import cache
+from pathlib import Path
+
+from tailaudit.base.data_options import Layout, Preparation, in_config_terms
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import Settings
+from tailaudit.data.prepare import Dataset, load_dataset
+from tailaudit.data.spectrum import require_gap, spectrum
+
+
+@cache
+def dataset(settings: Settings) -> Dataset:
+    """Its `matrix` has a row for each sample, read and prepared as the `data_` keys say."""
+    assert settings.data is not None
+    path = Path(settings.data)
+    layout = Layout(
+        settings.data_delimiter,
+        settings.data_decimal,
+        settings.data_header,
+        settings.data_skip,
+        settings.data_table,
+    )
+    preparation = Preparation(
+        settings.data_drop,
+        settings.data_categorical,
+        settings.data_drop_missing,
+        settings.data_drop_zero_rows,
+        settings.data_standardise,
+    )
+    try:
+        found = load_dataset(path, layout, preparation)
+        require_gap(path, spectrum(found.matrix), settings.data_k)
+    except InputError as error:
+        raise InputError(in_config_terms(str(error))) from None
+    return found

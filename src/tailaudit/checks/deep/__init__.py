@@ -1,0 +1,1 @@
+"""A bound at deltas that sampling cannot reach."""

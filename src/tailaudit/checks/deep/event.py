@@ -1,0 +1,205 @@
+"""The event that a bound is crossed, at a delta that sampling cannot reach.
+
+Splitting sees a tail that many steps build up, forcing one that a single draw decides, and
+extrapolation one that a single step of many draws does. Each can estimate a ladder, the chances of
+crossing all multiples of the bound, or aim at the bound.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tailaudit.audit.evidence import DeepTailTest
+from tailaudit.base.errors import InputError
+from tailaudit.base.formula import Formula
+from tailaudit.base.settings import Settings
+from tailaudit.checks.bounds.tail import Case
+from tailaudit.checks.tightness.trial import (
+    TOP_GRADE,
+    Trial,
+    is_sound,
+    passing_constant,
+    rung_below,
+)
+from tailaudit.simulation.dynamic import Dynamic
+from tailaudit.tails.crossings import Grade
+from tailaudit.tails.curves import every_step, informative_steps
+from tailaudit.tails.event import TailEvent, Watched
+from tailaudit.tails.limits import ALPHA
+from tailaudit.tails.power_law import Jump, power_law_jumps
+from tailaudit.tails.split import (
+    FEWEST_EFFECTIVE,
+    FEWEST_PARTICLES,
+    REPETITIONS,
+    approximate_upper_limit,
+    effective_count,
+    mean_lower_limit,
+    split_tail,
+)
+from tailaudit.tails.watch import Watch
+
+if TYPE_CHECKING:
+    from tailaudit.simulation.forcing import Forced, Forcing
+
+Method = Literal["splitting", "forcing", "extrapolation"]
+CHECK = "deep tails"
+
+_VACUOUS = "the bound is nowhere below what holds surely, so nothing can cross it"
+# An early step is cheap, so aiming at it takes up to this many times the runs.
+_MOST_RUNS_FACTOR = 32
+
+
+class DeepTail:
+    """The case's bound for `delta` is crossed at some step from `first` to `last`."""
+
+    def __init__(self, case: Case, first: int, last: int, delta: float, settings: Settings) -> None:
+        self.case, self.delta, self.seed = case, delta, settings.seed
+        experiment, bound = case.experiment, case.bound_at(delta)
+        self.runs = max(experiment.runs * settings.runs_factor, REPETITIONS * FEWEST_PARTICLES)
+        self.aimed_runs = self.runs * min(_MOST_RUNS_FACTOR, experiment.horizon // last)
+        early = f" and t = {last}" * (last < experiment.horizon)
+        self.name = f"{experiment.name} at delta = {delta:g}{early}"
+        self.dynamic, self.event = experiment.build(), TailEvent(_Threshold(bound), first, last)
+        self.is_informative = bool(informative_steps(bound, case.sure_at, first, last))
+        self.trial = None
+        if all(np.all(bound(t) > 0) for t in every_step(first, last)):
+            self.trial = Trial(self.dynamic, bound, first, last, experiment.step_cost)
+
+    @cached_property
+    def jumps(self) -> list[Jump]:
+        """Those that extrapolation starts from."""
+        return self.large_steps(self.dynamic)
+
+    def large_steps(self, dynamic: Dynamic) -> list[Jump]:
+        """The largest up to the event's last step, if their sizes have a power-law tail."""
+        from tailaudit.simulation.forcing import words_drawn  # Numba is slow to import.
+
+        last, name = self.event.horizon, f"{self.case.experiment.name} steps"
+        draws = words_drawn(dynamic, 1)
+        return power_law_jumps(dynamic, last, draws, seed=self.seed, name=name)
+
+    def ladder(self, method: Method) -> np.ndarray | None:
+        """As `Trial.tails`; None if the bound is not positive, or if forcing cannot be done."""
+        if self.trial is None:
+            return None
+        if method == "splitting":
+            name = f"{self.name}, constant"
+            return self.trial.tails(self.delta, self.runs, seed=self.seed, name=name)
+        from tailaudit.tails import forced  # Numba is slow to import.
+
+        try:
+            if method == "extrapolation":
+                return self._extrapolated(self.trial, TOP_GRADE)
+            if (pilot := self._pilot()) is None:
+                return None
+            seen = forced.observe_forced(self.trial, pilot[1], self.event.horizon)
+        except InputError:  # Aiming meets it too, and reports it.
+            return None
+        return forced.reaching(pilot[1].weight, seen["grade"], TOP_GRADE)
+
+    def cleared(self, method: Method, ladder: np.ndarray, multiple: float) -> DeepTailTest | None:
+        """The test, if the bound is this `multiple` of the ladder's and that needs no aiming."""
+        if not self.is_informative:
+            return self._record(method, upper=0, failure=_VACUOUS)
+        rung = rung_below(multiple)
+        if method == "extrapolation":
+            return self._record(method, float(ladder[:, rung].mean()))
+        if method == "forcing" and not ladder[:, rung].any():
+            return self._record(method)
+        passing = passing_constant(ladder, self.delta)
+        # Runs that stay below the lowest rung may have collapsed without a trace.
+        is_resolved = ladder[:, 1].mean() >= self.delta
+        is_resolved &= is_sound(ladder, self.delta, FEWEST_EFFECTIVE)
+        if passing is None or passing > multiple or not is_resolved:
+            return None
+        if effective_count(chances := ladder[:, rung]) < FEWEST_EFFECTIVE:
+            return self._record(method, upper=self.delta)
+        lower = mean_lower_limit(ladder[:, rung + 3])
+        return self._record(method, float(chances.mean()), lower, approximate_upper_limit(chances))
+
+    def aimed(self, method: Method) -> DeepTailTest | None:
+        """None if there is no draw to force."""
+        if not self.is_informative:
+            return self._record(method, upper=0, failure=_VACUOUS)
+        if method == "splitting":
+            given = self.dynamic, self.event, self.aimed_runs
+            found = split_tail(*given, seed=self.seed, name=self.name)
+            return self._record(method, found.estimate, found.lower, found.upper, found.failure)
+        try:
+            if method == "forcing":
+                return self._forced()
+            chances = self._extrapolated(Watched(self.dynamic, self.event), Grade.ABOVE)
+            return self._record(method, float(chances[:, Grade.ABOVE].mean()))
+        except InputError as error:
+            # So extreme a draw may overflow where no ordinary run does.
+            return self._record(method, failure=f"a forced run broke ({error})")
+
+    def _extrapolated(self, watch: Watch, top_grade: int) -> np.ndarray:
+        from tailaudit.tails.extrapolation import extrapolated  # It imports Numba.
+
+        given = watch, top_grade, self.jumps, self.event.horizon, self.delta
+        return extrapolated(*given, seed=self.seed, name=f"{self.name}, extrapolated")
+
+    def _pilot(self) -> "tuple[Forcing, Forced] | None":
+        """It has streams of its own, so where it aims the rest cannot bias them."""
+        from tailaudit.tails import forced
+
+        if not (forcing := forced.broad_forcing(self.dynamic, self.event.horizon, self.delta)):
+            return None
+        return forcing, forcing.runs(self.runs, seed=self.seed, name=f"{self.name}, forced pilot")
+
+    def _forced(self) -> DeepTailTest | None:
+        from tailaudit.tails import forced
+
+        if (begun := self._pilot()) is None:
+            return None
+        (forcing, pilot), event, seed = begun, self.event, self.seed
+        seen = forced.observe_forced(Watched(self.dynamic, event), pilot, event.horizon)
+        if not (hit := seen["grade"] == Grade.ABOVE).any():
+            return self._record("forcing")
+        aimed, name = forcing.aimed(pilot, hit), f"{self.name}, forced"
+        found = forced.forced_tail(
+            self.dynamic, event, aimed, self.aimed_runs, seed=seed, name=name
+        )
+        # However few runs carry it, a mean above delta is a doubt.
+        estimate = found.mean if found.mean > self.delta else found.estimate
+        return self._record("forcing", estimate, found.lower, found.upper)
+
+    def _record(
+        self,
+        method: Method,
+        estimate: float | None = None,
+        lower: float = 0,
+        upper: float = 1,
+        failure: str | None = None,
+    ) -> DeepTailTest:
+        how = "splitting" if method == "splitting" else "forcing one draw"
+        if method == "extrapolation":
+            how = "extrapolating the power-law tail of its steps"
+        when = "at" if self.event.is_last else "up to"
+        return DeepTailTest(
+            check=CHECK,
+            description=f"{self.case.label} by {how}, at delta = {self.delta:g}, "
+            f"{when} t = {self.event.horizon:,}",
+            method=method,
+            delta=self.delta,
+            alpha=ALPHA,
+            estimate=estimate,
+            lower=lower,
+            upper=upper,
+            failure=failure,
+            informative=self.is_informative,
+        )
+
+
+class _Threshold(Formula):
+    """A function of t, where a `TailEvent` expects a typed formula."""
+
+    def __init__(self, function: Callable[[np.ndarray], np.ndarray]) -> None:
+        self.text, self._function = "the bound", function
+
+    def __call__(self, /, **values: ArrayLike) -> np.ndarray:
+        return self._function(np.asarray(values["t"], float))

@@ -1,0 +1,1 @@
+"""A typed bound, judged on logged runs."""

@@ -1,0 +1,1 @@
+"""Decide a statement exactly, and certify a bound from a recursion and its noise."""

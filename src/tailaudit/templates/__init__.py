@@ -1,0 +1,1 @@
+"""What `tailaudit new` copies."""

@@ -10,7 +10,7 @@ from tailaudit.base.formula import Formula
 from tailaudit.tails.crossings import Crossings
 from tailaudit.tails.limits import lower_limit
 from tailaudit.tails.means import mean_lower_limit, mean_upper_limit
-from tailaudit.tails.needs import Tally
+from tailaudit.tails.tally import Tally
 from tailaudit.tails.terms import Terms
 
 SAMPLES, ALPHA = 4000, 0.4

@@ -10,7 +10,7 @@ from tailaudit.audit.instances import NO_CONTROL, NO_SURE
 from tailaudit.audit.result import Judgement
 from tailaudit.audit.scope import deltas_in_words, horizons_in_words, joined, parameters_in_words
 from tailaudit.audit.verdict import grows, is_level, seems_to_grow
-from tailaudit.tails.needs import HUGE
+from tailaudit.tails.tally import HUGE
 
 _SLOW_GROWTH = {
     "log T": math.log,

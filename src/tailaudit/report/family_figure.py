@@ -17,7 +17,7 @@ from tailaudit.checks.bounds.survey import Tried, surveys
 from tailaudit.report import style
 from tailaudit.report.drawing import Drawing
 from tailaudit.report.growth_panels import draw_growth, growth_axes, plain_log_axis
-from tailaudit.tails.needs import HUGE
+from tailaudit.tails.tally import HUGE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,7 +9,7 @@ from tailaudit.audit.evidence import GrowthTest
 from tailaudit.audit.growth import coordinates, series
 from tailaudit.audit.growth_summary import exponent_limits, power
 from tailaudit.report import style
-from tailaudit.tails.needs import HUGE
+from tailaudit.tails.tally import HUGE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -16,8 +16,8 @@ from tailaudit.report import style
 from tailaudit.report.drawing import Drawing
 from tailaudit.report.growth_panels import draw_growth
 from tailaudit.report.tail_panels import draw_paths
-from tailaudit.tails.needs import HUGE
 from tailaudit.tails.quantiles import LEVELS, SHOWN_PATHS
+from tailaudit.tails.tally import HUGE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

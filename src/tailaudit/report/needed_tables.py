@@ -8,7 +8,7 @@ from tailaudit.audit.evidence import Evidence, GrowthTest, MeanTest, Trend
 from tailaudit.audit.growth_summary import course, exponent_limits, power, span_in_words
 from tailaudit.audit.scope import parameters_in_words
 from tailaudit.audit.verdict import breaks, grows, is_level, passes, seems_to_grow, supports
-from tailaudit.tails.needs import HUGE
+from tailaudit.tails.tally import HUGE
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from tailaudit.checks.bounds.survey import Effort, Findings, Survey, surveys
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.tails.curves import informative_past, informative_steps
 from tailaudit.tails.limits import ALPHA
-from tailaudit.tails.needs import HUGE
+from tailaudit.tails.tally import HUGE
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from tailaudit.checks.bounds.survey import Effort
 from tailaudit.checks.deep.places import Ladder, Ladders
 from tailaudit.checks.tightness.trial import needed_constant
 from tailaudit.tails.limits import ALPHA
-from tailaudit.tails.needs import HUGE
+from tailaudit.tails.tally import HUGE
 
 
 def growth_test(

@@ -17,7 +17,7 @@ from tailaudit.simulation.runs import checkpoints
 from tailaudit.tails.crossings import Grade, grade
 from tailaudit.tails.curves import bracket
 from tailaudit.tails.limits import ALPHA, lower_limit, upper_limit
-from tailaudit.tails.needs import HUGE, Needs, Tally, levels
+from tailaudit.tails.tally import HUGE, Needs, Tally, levels
 
 _SHOWN_RUNS = 3
 # Stopping at every step costs the same for a batch of any size, so batches are large.

@@ -25,7 +25,7 @@ from tailaudit.checks.bounds.measure import Measured, at_checkpoints, at_every_s
 from tailaudit.checks.bounds.study_bound import StudyBound, admitted_points, some_member, space_of
 from tailaudit.simulation.limits import COMMAND, WORKFLOW, Request, TooLargeError, duration
 from tailaudit.simulation.streams import seed_sequence
-from tailaudit.tails.needs import HUGE, Needs
+from tailaudit.tails.tally import HUGE, Needs
 
 CONTROL_RUNS = 512
 MOST_SEARCHED = 12

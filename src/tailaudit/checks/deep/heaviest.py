@@ -9,7 +9,7 @@ from tailaudit.audit.family import Member
 from tailaudit.base.errors import InputError
 from tailaudit.checks.bounds.study_bound import StudyBound, some_members
 from tailaudit.simulation.runs import checkpoints
-from tailaudit.tails.needs import levels
+from tailaudit.tails.tally import levels
 
 # For each combination of listed values. The corners of the ranges come first.
 _CANDIDATES = 8

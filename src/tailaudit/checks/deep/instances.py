@@ -14,7 +14,7 @@ from tailaudit.checks.bounds.tail import Case
 from tailaudit.simulation.dynamic import Dynamic, Observed, State, SteppedDynamic
 from tailaudit.simulation.experiment import Experiment
 from tailaudit.simulation.streams import Streams
-from tailaudit.tails.needs import levels
+from tailaudit.tails.tally import levels
 
 _NANOSECONDS_A_STEP = 50
 

@@ -21,7 +21,7 @@ from tailaudit.data.log import Log
 from tailaudit.data.table import WARNING
 from tailaudit.report.needed_tables import needed_tables
 from tailaudit.report.terminal import columns
-from tailaudit.tails.needs import HUGE, Claimed, Needs, Tally
+from tailaudit.tails.tally import HUGE, Claimed, Needs, Tally
 from tailaudit.tails.terms import Terms
 
 _NAME = "logged runs"

@@ -1,5 +1,5 @@
 # One SLURM job for each job of the workflow: snakemake all --workflow-profile slurm
-# The rules declare their own threads, memory and run time. docs/cluster.md has the rest.
+# The rules declare their own threads, memory and run time. docs/running.md has the rest.
 executor: slurm
 jobs: 200
 max-threads: 4 # small jobs start sooner, and there are many shards

@@ -142,7 +142,7 @@ def test_the_full_scale_is_sized_for_a_cluster(snakemake, tailaudit, tmp_path, m
     assert stated["core_hours"] == pytest.approx(sum(job.seconds for job in jobs) / 3600)
     assert 10 < stated["core_hours"] < WORKFLOW.core_hours / 10
 
-    manual = " ".join((Path(__file__).parents[2] / "docs/cluster.md").read_text().split())
+    manual = " ".join((Path(__file__).parents[2] / "docs/running.md").read_text().split())
     assert f"more than {math.ceil(stated['most_megabytes'] / 1000)} GB" in manual
     assert f"longest time limit, {round(stated['most_minutes'] / 60)} hours" in manual
     assert f"about {round(stated['core_hours'], -2):.0f} core-hours" in manual

@@ -34,7 +34,7 @@ def page(name):
 
 def table_rows(text):
     """Each row of each table, as its cells by their headings."""
-    for table in re.findall(r"(?:^\|.*\n)+", text, re.M):
+    for table in re.findall(r"(?:^\|[ -].*\n)+", text, re.M):
         header, _, *rows = (re.split(r" ?(?<!\\)\| ?", line)[1:-1] for line in table.splitlines())
         yield from (dict(zip(header, row, strict=True)) for row in rows)
 
@@ -71,7 +71,7 @@ def test_the_tables_of_claims_give_the_committed_verdicts():
     """If this fails after a change to a claim, run `snakemake readme` and mend the page."""
     summary = {brief.claim: brief for brief in readme.read_summary(ROOT / readme.SUMMARY)}
     listed = set()
-    for name in ("claims-framework", "claims-sgd", "claims-k-pca", "claims-bandit", "kernel-pca"):
+    for name in ("chou2022", "zhang2016"):
         for row in table_rows(manual.BLOCK.sub("", page(name))):
             if "Claim" in row:
                 brief = summary[row["Claim"].strip("`")]
@@ -80,14 +80,14 @@ def test_the_tables_of_claims_give_the_committed_verdicts():
                 shown = printed, repair and repair[0], row.get("Impact") or None
                 assert shown == (brief.printed, brief.repaired, brief.impact), brief.claim
                 listed.add(brief.claim)
-    listed |= set(re.findall(r"`(.*?)`", page("claims-headline")))
+    listed |= set(re.findall(r"`(.*?)`", page("chou2022").partition("\n## ")[0]))
     assert {brief.claim for brief in summary.values() if brief.kind != "certificate"} <= listed
 
 
 def test_the_tightness_tables_give_the_committed_constants():
     summary = readme.read_summary(ROOT / readme.SUMMARY)
     shown = {}
-    for block in manual.BLOCK.finditer(page("tightness")):
+    for block in manual.BLOCK.finditer(page("chou2022") + page("zhang2016")):
         if claim := re.search(r'tightness\("(.*)"\)', block["template"]):
             at = {row["delta"]: row["0.1"].replace(",", "") for row in table_rows(block["text"])}
             shown[claim[1]] = {name: float(value) for name, value in at.items()}
@@ -106,7 +106,7 @@ def test_every_block_can_be_written_and_the_certificates_are_current(quick_run, 
         fresh = manual.filled(path, text, files, QUICK)
         assert manual.BLOCK.sub("", fresh) == manual.BLOCK.sub("", text)
         assert all(block["text"].strip() for block in manual.BLOCK.finditer(text + fresh))
-        if path.stem == "framework":
+        if path.stem == "certify":
             shown, found = (
                 {r["Certificate"]: r for r in table_rows(t) if "Route" in r} for t in (text, fresh)
             )
@@ -200,10 +200,10 @@ def test_the_prose_quotes_the_audits_own_figures(quick_run):
         )
     )
     quoted = {
-        "claims-framework": [
+        "framework": [
             f"with probability {last('equation-3.4', 'sigma-for-variance')} at",
         ],
-        "claims-sgd": [
+        "sgd": [
             f"coin`: {item('equation-1.4', 'coin').replay.observed}, and",
             f"the 400 is {first('proof-4.1-last', 'four-hundred'):.0f} at",
             f"Delta_2 = {first(sgd, 'pull-out'):.3f} a_1",
@@ -217,7 +217,7 @@ def test_the_prose_quotes_the_audits_own_figures(quick_run):
             f"{last(sgd, 'envelope'):.4f} against {last(sgd, 'envelope', 'claimed'):.4f}",
             f"{last(sgd, 'falling', 'claimed'):.2f} against {last(sgd, 'falling'):.2f}",
         ],
-        "claims-k-pca": [
+        "k-pca": [
             f"{last('lemma-d.9-mean', 'flat-spectrum'):.4f} eta^2 lambda",
             "| {:.2f} and {:.2f} |".format(
                 factors("lemma-d.9-difference", 3)[0], factors("lemma-d.9-difference", 2)[1]
@@ -237,7 +237,7 @@ def test_the_prose_quotes_the_audits_own_figures(quick_run):
             "{:,.0f}, {:,.0f} for 1000".format(*map(rounded_up, for_1000)),
             f"| up to {start[0][1]:.0f} | up to {start[1][1]:.0f} |",
         ],
-        "claims-bandit": [
+        "bandit": [
             "fails from delta = {:.3f}".format(
                 values("proof-e.3", "room")["largest delta for the pull-out condition"]
             ),
@@ -246,14 +246,14 @@ def test_the_prose_quotes_the_audits_own_figures(quick_run):
             ),
             f"it needs {18 * (1 - item('lemma-e.5', 'variance').least_slack):.3g} in place",
         ],
-        "claims-headline": [
+        "headline": [
             "= {:.1f}, whatever".format(
                 values("schedule-d.3.2", "excess")["d.3.2"]["largest ratio"]
             )
         ],
     }
-    texts = {name: " ".join(page(name).split()) for name in quoted}
-    assert not [(n, phrase) for n in quoted for phrase in quoted[n] if phrase not in texts[n]]
+    text = " ".join(page("chou2022").split())
+    assert not [phrase for phrases in quoted.values() for phrase in phrases if phrase not in text]
 
 
 def _sgd(delta, t=1000):
@@ -277,9 +277,12 @@ def _bandit(d, delta, T=1e6):
     return b, 288 * D * ell, 2 * sqrt(b * T * (D + min(d, D))), 34 * sqrt(2 * T * D * D * ell)
 
 
-@pytest.mark.parametrize(("name", "bounds"), [("sgd", _sgd), ("oja", _oja), ("bandit", _bandit)])
+@pytest.mark.parametrize(
+    ("name", "bounds"), [("SGD", _sgd), ("Oja's rule", _oja), ("the bandit", _bandit)]
+)
 def test_the_tables_of_the_proofs_follow_from_their_formulas(name, bounds):
-    rows = [list(row.values()) for row in table_rows(page(f"proofs-{name}")) if "delta" in row]
+    proofs = page("chou2022").split(f"\n## Proofs for {name}\n")[1].partition("\n## ")[0]
+    rows = [list(row.values()) for row in table_rows(proofs) if "delta" in row]
     assert len(rows) == 4
     for row in rows:
         for shown, value in zip(row[-4:], bounds(*map(float, row[:-4])), strict=True):
@@ -287,8 +290,8 @@ def test_the_tables_of_the_proofs_follow_from_their_formulas(name, bounds):
 
 
 def test_commands_print_what_the_pages_show(tailaudit):
-    command, shown = re.search(r"tailaudit (.*exact) +# (\S+)", page("tightness")).groups()
+    command, shown = re.search(r"tailaudit (.*exact) +# (\S+)", page("tails")).groups()
     estimate = json.loads(tailaudit(*shlex.split(command), "--json").out)["estimate"]
     assert f"{estimate:.2e}" == shown
-    command, shown = re.search(r"\$ tailaudit (.*)\n(.*)", page("cluster")).groups()
+    command, shown = re.search(r"\$ tailaudit (.*)\n(.*)", page("running")).groups()
     assert tailaudit(*shlex.split(command)).err.strip() == shown

@@ -193,8 +193,9 @@ def test_a_peak_keeps_a_passing_nan():
 
 
 def test_the_manuals_example_has_the_variance_of_a_mean(capsys):
-    page = (Path(__file__).parents[2] / "docs/dynamics.md").read_text()
-    exec(page.split("```python\n")[1].split("```")[0], {"__name__": __name__})
+    page = (Path(__file__).parents[2] / "docs/studies.md").read_text()
+    program = next(part for part in page.split("```") if "class Descent" in part)
+    exec(program.removeprefix("python"), {"__name__": __name__})
     assert float(capsys.readouterr().out) == pytest.approx(0.01, rel=4 * math.sqrt(2 / 1000))
 
 

@@ -422,7 +422,7 @@ def test_a_rate_in_log_delta_grows_under_heavy_tails():
 
 
 def test_the_manuals_example_gets_the_verdicts_that_the_page_gives():
-    page = (Path(__file__).parents[2] / "docs/families.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/studies.md").read_text()
     Path("studies/mine.py").write_text(page.split("```python\n")[1].partition("```")[0])
     for analysis, _ in own_folders()[0].offers("analyses", SETTINGS):
         analysis.compute(analysis.output, 1)

@@ -16,8 +16,8 @@ from tailaudit.checks.certified.sampled_profile import SampledProfile
 from tailaudit.framework import Budgets, Process, Profile
 from tailaudit.pipeline.catalogue import find_claim
 
-PAGE = (Path(__file__).parents[2] / "docs/your-own-proof.md").read_text()
-LMS = PAGE.split("```python\n")[1].split("```")[0]
+PAGE = (Path(__file__).parents[2] / "docs/certify.md").read_text()
+LMS = next(part for part in PAGE.split("```") if "class Lms" in part).removeprefix("python\n")
 UNDERSTATED = re.sub(r'(mean|variance|difference)="(.*)"', r'\1="(\2)/10"', LMS)
 
 GAUSSIAN = '''

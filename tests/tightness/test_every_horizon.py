@@ -30,7 +30,7 @@ def proved():
 
 
 def test_each_is_the_supremum_of_the_sharper_bound_over_the_printed_shape(proved):
-    """The formulas are typed again from docs/proofs-*.md, and `size` is lambda / gap^2 or d."""
+    """The formulas are typed again from the papers' pages, and `size` is lambda / gap^2 or d."""
     log = np.log
     t = np.r_[1:40, np.geomspace(40, 1e30, 90).round()][:, None, None]
     ell = np.r_[np.geomspace(ELL, 100, 150), np.geomspace(100, 1e8, 20)][:, None]

@@ -94,7 +94,7 @@ class Claim:
     The rest is for readers who do not have the paper. `name` is what to call the claim, where the
     start of `place` will not do. `background` maps headings such as "Assumptions" to paragraphs,
     and `symbols` and `instances` explain each symbol and each word in a test's label. All prose
-    may mark mathematics with dollar signs: see docs/report.md.
+    may mark mathematics with dollar signs: see docs/another-paper.md.
     """
 
     id: str

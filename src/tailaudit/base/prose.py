@@ -1,6 +1,6 @@
 r"""Mathematics in prose. It is marked with dollar signs, as in "for $delta <= 0.1$".
 
-Between them stands LaTeX, or the shorthand of docs/report.md, which reads well in a terminal too.
+Between them stands LaTeX, or the shorthand of docs/another-paper.md, which a terminal shows well.
 Anything else is text: a lone dollar sign, an escaped one (\$), and a span with a command that is
 not listed here, so that no one's prose can read a file or write markup.
 """

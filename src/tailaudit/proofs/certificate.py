@@ -1,4 +1,4 @@
-"""A bound, with every choice that its proof needs. docs/framework.md describes the format."""
+"""A bound, with every choice that its proof needs. docs/certify.md describes the format."""
 
 from pathlib import Path
 from typing import Annotated, Literal

@@ -1,4 +1,4 @@
-"""Check the route by convex test functions. docs/framework.md gives the argument in full.
+"""Check the route by convex test functions. docs/certify.md gives the argument in full.
 
 Going back from the horizon, this builds for each step a convex, nondecreasing, piecewise linear
 U_t such that min(1, U_t(X_t)) bounds the chance of a crossing at t or later. It takes nothing from

@@ -1,4 +1,4 @@
-"""What a simulation would cost, and the limits past which it is refused. See docs/cluster.md."""
+"""What a simulation would cost, and the limits past which it is refused. See docs/running.md."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The recursion and a sharp profile for the bandit. docs/profiles.md derives them."""
+"""The recursion and a sharp profile for the bandit. docs/chou2022.md derives them."""
 
 from tailaudit import InputError
 from tailaudit.framework import Budgets, NamedProcess, Process

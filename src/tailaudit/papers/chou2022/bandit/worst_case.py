@@ -112,7 +112,7 @@ def fresh_axes(T: int, delta: float) -> Forced:
 
 
 def proved(regret: bool) -> Proved:
-    """The sharper bound over the printed shape where that peaks, as docs/tightness.md explains.
+    """The sharper bound over the printed shape where that peaks, as docs/chou2022.md explains.
 
     That is at T = d = 1 and the largest delta, with the two terms of the maximum equal.
     """

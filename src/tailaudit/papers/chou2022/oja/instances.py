@@ -1,4 +1,4 @@
-"""The named k-PCA instances. docs/dynamics.md says what each is for."""
+"""The named k-PCA instances. docs/chou2022.md says what each is for."""
 
 from collections.abc import Callable
 from functools import cache

@@ -1,4 +1,4 @@
-"""The recursion and a sharp profile for Oja's rule. docs/profiles.md derives them."""
+"""The recursion and a sharp profile for Oja's rule. docs/chou2022.md derives them."""
 
 import math
 

@@ -75,7 +75,7 @@ def _under_d31(uniform: bool, p: Parameters, delta: float) -> Trial | None:
 
 
 def proved(uniform: bool) -> Proved:
-    """The supremum of the sharper bound over the printed shape, which docs/tightness.md finds.
+    """The supremum of the sharper bound over the printed shape, which docs/chou2022.md finds.
 
     For the last iterate that is at the largest delta, and for all steps as delta tends to 0.
     """

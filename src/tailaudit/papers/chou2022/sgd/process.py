@@ -1,4 +1,4 @@
-"""The recursion and a sharp profile for SGD. docs/profiles.md derives them."""
+"""The recursion and a sharp profile for SGD. docs/chou2022.md derives them."""
 
 from tailaudit.framework import NamedProcess, Process, Profile
 

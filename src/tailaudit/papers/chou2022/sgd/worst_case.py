@@ -80,7 +80,7 @@ def trial(sgd: SgdInstance, uniform: bool, horizon: int, delta: float) -> Trial:
 def proved(uniform: bool) -> list[Proved]:
     """The sharper bound over the printed shape, at t = 1 and the largest delta, where it peaks.
 
-    docs/tightness.md says why it peaks there.
+    docs/chou2022.md says why it peaks there.
     """
     t, ell = np.ones(1), -math.log(ORDINARY_DELTA)
     event, found = "uniform" if uniform else "last", []

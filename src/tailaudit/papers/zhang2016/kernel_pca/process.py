@@ -1,4 +1,4 @@
-"""The recursion and a sharp profile for kernel PCA. docs/profiles.md derives them."""
+"""The recursion and a sharp profile for kernel PCA. docs/zhang2016.md derives them."""
 
 from tailaudit.framework import NamedProcess, Process, Profile
 

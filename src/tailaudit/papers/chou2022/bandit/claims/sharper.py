@@ -1,6 +1,6 @@
 """What our proof of Theorems E.3 and E.2 really gives: log T and log(1/delta) add.
 
-Reference: docs/proofs-bandit.md.
+Reference: docs/chou2022.md.
 """
 
 import math
@@ -74,7 +74,7 @@ CLAIMS = [
         name="Sharper bandit bound (error)",
         group="Certificates",
         kind="certificate",
-        place="docs/proofs-bandit.md",
+        place="docs/chou2022.md",
         title="A sharper confidence ellipsoid for LinUCB-SGD, for all $t$ at once",
         printed=Reading(
             "For every $delta in (0, 1)$ and however the arms are chosen, with probability at "
@@ -95,7 +95,7 @@ CLAIMS = [
         name="Sharper bandit bound (regret)",
         group="Certificates",
         kind="certificate",
-        place="docs/proofs-bandit.md",
+        place="docs/chou2022.md",
         title="A sharper regret bound for LinUCB-SGD, with a smaller $beta$",
         printed=Reading(
             "For every $T$ and $delta in (0, 1)$, let Algorithm 3 use any $beta$ that is at least "

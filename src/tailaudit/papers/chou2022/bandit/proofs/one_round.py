@@ -1,6 +1,6 @@
 """One round of Algorithm 3 and the sums over rounds, for any arms, noise law and dimension.
 
-The profile and the sharper theorems are proved from these. docs/proofs-bandit.md writes them out.
+The profile and the sharper theorems are proved from these. docs/chou2022.md writes them out.
 """
 
 from typing import Any

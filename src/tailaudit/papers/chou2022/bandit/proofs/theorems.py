@@ -1,6 +1,6 @@
 """The bandit's sharper theorems, and Theorems E.3 and E.2 from them.
 
-With D = d log(1 + t/d) and ell = log(1/delta). docs/proofs-bandit.md writes the proofs out.
+With D = d log(1 + t/d) and ell = log(1/delta). docs/chou2022.md writes the proofs out.
 """
 
 from collections.abc import Callable

@@ -1,6 +1,6 @@
 """What our proof of Theorem D.2 really gives: one explicit schedule meets both of its bounds.
 
-Reference: docs/proofs-oja.md.
+Reference: docs/chou2022.md.
 """
 
 from dataclasses import replace
@@ -73,7 +73,7 @@ CLAIMS = [
         name="Sharper Oja bound (last iterate)",
         group="Certificates",
         kind="certificate",
-        place="docs/proofs-oja.md",
+        place="docs/chou2022.md",
         title="A sharper bound on Oja's last iterate, with an explicit schedule",
         printed=Reading(
             f"{_SETTING}, $Pr[X_t > 2 t_0 / (t + t_0)] < delta$ for every $t$.",
@@ -91,7 +91,7 @@ CLAIMS = [
         name="Sharper Oja bound (uniform)",
         group="Certificates",
         kind="certificate",
-        place="docs/proofs-oja.md",
+        place="docs/chou2022.md",
         title="A sharper bound on all of Oja's iterates at once, with an explicit schedule",
         printed=Reading(
             f"{_SETTING}, $Pr[for some t, X_t > 2 t_0 (1 + log(1 + log(1 + t/t_0)) / (log(1/delta) "

@@ -1,7 +1,7 @@
 """Theorem D.2: for every delta, some learning rate gives Oja's algorithm each of two bounds.
 
 The update is taken with the plus sign that the analysis uses (see `algorithm-2`), from X_0 <= 1.
-The proof takes the schedule of docs/proofs-oja.md, and the samples that of section D.3.1. Each
+The proof takes the schedule of docs/chou2022.md, and the samples that of section D.3.1. Each
 witness covers every schedule.
 """
 
@@ -106,7 +106,7 @@ def _claim(event: str, title: str, witness: Witness, failure: str) -> Claim:
         rests_on=[f"proof-d.2-{event}", "algorithm-2", "equation-d.1"],
         notes=[
             "Judged with the plus sign in the update and from $X_0 <= 1$, as in the analysis.",
-            "The learning rate that proves it is $1 / (gap (t + t_0))$, as in docs/proofs-oja.md. "
+            "The learning rate that proves it is $1 / (gap (t + t_0))$, as in docs/chou2022.md. "
             "The sampled runs take that of section D.3.1.",
             "With logarithms in base 2 the verdict is the same: at $t = 1$ the bound then tends to "
             "0 as $delta$ tends to 1, and one step cannot bring $X$ from 1 to 0.",

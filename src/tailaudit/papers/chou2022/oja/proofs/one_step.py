@@ -1,7 +1,7 @@
 """One step of Oja's rule from X <= Lambda, for any law of unit samples and any n and k.
 
 In the eigenbasis x = (v, z), A = v + Y'z, r = z - Y v, a = A.v, q = r'Y A and w = |r|^2 |A|^2.
-The profile and the sharper theorems are proved from these. docs/proofs-oja.md writes them out.
+The profile and the sharper theorems are proved from these. docs/chou2022.md writes them out.
 """
 
 from typing import Any

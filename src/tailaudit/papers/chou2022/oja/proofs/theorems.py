@@ -1,7 +1,7 @@
 """Oja's sharper theorems for the steps 1 / (gap (t + offset)), and Theorem D.2 from them.
 
 With n = t + offset, ell = log(1/delta) >= 1 and h = ell + 1, everything follows from one step of
-Z_t = exp(p_t X_t), where p_t = h n / offset. docs/proofs-oja.md writes the proofs out.
+Z_t = exp(p_t X_t), where p_t = h n / offset. docs/chou2022.md writes the proofs out.
 """
 
 from collections.abc import Callable

@@ -1,6 +1,6 @@
 """The bounds that our own proof gives for SGD, from which Theorems 1.1 and 4.1 follow.
 
-They are not the paper's. docs/proofs-sgd.md writes the proof out.
+They are not the paper's. docs/chou2022.md writes the proof out.
 """
 
 from dataclasses import replace
@@ -35,7 +35,7 @@ CLAIMS = [
         name="Sharper SGD bound (last iterate)",
         group="Certificates",
         kind="certificate",
-        place="docs/proofs-sgd.md",
+        place="docs/chou2022.md",
         title="A sharper bound on SGD's last iterate, for every $T$ and $delta$",
         printed=Reading(
             "For every $T >= 1$ and $delta in (0, 1)$, with $l = log(1/delta)$, $Pr[X_T > G^2 (1 + "
@@ -61,7 +61,7 @@ CLAIMS = [
         name="Sharper SGD bound (uniform)",
         group="Certificates",
         kind="certificate",
-        place="docs/proofs-sgd.md",
+        place="docs/chou2022.md",
         title="A sharper bound on SGD at all steps at once, for every $delta$",
         printed=Reading(
             "For every $delta in (0, 1)$, with $L = log(1/delta) + 2 log log2(4 t)$, $Pr[for some "

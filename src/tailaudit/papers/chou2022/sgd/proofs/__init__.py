@@ -1,1 +1,1 @@
-"""Our own proofs for SGD, which docs/proofs-sgd.md writes out."""
+"""Our own proofs for SGD, which docs/chou2022.md writes out."""

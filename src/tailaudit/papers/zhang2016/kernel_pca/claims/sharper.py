@@ -1,6 +1,6 @@
 """The bound that our own proof gives for kernel PCA, from which Theorem 1 follows.
 
-It is not the paper's. docs/proofs-kernel-pca.md writes the proof out.
+It is not the paper's. docs/zhang2016.md writes the proof out.
 """
 
 from collections.abc import Sequence
@@ -52,7 +52,7 @@ CLAIMS = [
         name="Sharper kernel PCA bound",
         group="Certificates",
         kind="certificate",
-        place="docs/proofs-kernel-pca.md",
+        place="docs/zhang2016.md",
         title="A sharper bound on kernel PCA's last iterate, for every $T$ and $delta$",
         printed=Reading(
             "If $|xi|_F <= C$ and $eta_t = 2/t$, then for every $T >= 2$ and $delta in (0, 1)$, "

@@ -1,1 +1,1 @@
-"""Our own proofs for kernel PCA, which docs/proofs-kernel-pca.md writes out."""
+"""Our own proofs for kernel PCA, which docs/zhang2016.md writes out."""

@@ -19,7 +19,7 @@ ALONE = {
         claim, printed=Reading("", [check]), repaired=None, failure=""
     )
     for claim in all_claims()
-    for check in [*claim.checks, *claim.retired.get("printed", ())]
+    for check in claim.checks
     if isinstance(check, Witness) and not callable(check.parameters)
 }
 

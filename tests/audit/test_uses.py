@@ -188,7 +188,7 @@ def test_a_shipped_theorem_falls_with_its_own_profile_and_no_other(name):
 
 
 @pytest.mark.parametrize("name", ["sharper-oja-last", "sharper-kernel-pca"])
-def test_a_stored_proof_that_names_no_profile_is_replayed_as_retired(name):
+def test_a_stored_proof_that_names_no_profile_was_withdrawn(name):
     (check,) = [replace(k, uses=()) for k in SHIPPED[name].checks if isinstance(k, Exact)]
     replayed, verdict = verify_result(judged(claim(name, check)), SHIPPED[name])
-    assert replayed.passed and verdict.passed and "retired" in replayed.detail
+    assert replayed.withdrawn and not replayed.passed and verdict.passed

@@ -56,8 +56,7 @@ def test_verdicts(claim, printed, repaired, impact):
 
 
 def replay(claim, name, **changes):
-    found = find_claim(claim)
-    checks = [*found.checks, *found.retired.get("printed", ())]
+    checks = find_claim(claim).checks
     (witness,) = (c for c in checks if isinstance(c, Witness) and c.name == name)
     return witness.evaluate(**witness.parameters | changes)
 
@@ -68,13 +67,10 @@ def replay(claim, name, **changes):
         ("lemma-2.1", "jump-before-T_0", {"X": ["0", "9", "9"]}),  # 9 < 4 log 10
         ("lemma-2.1", "constant-process", {"B": "1e-9"}),
         ("equation-3.1", "one-step", {"X": ["4", "0"]}),
-        ("equation-3.4", "negative-drift", {"mu": "0"}),
         ("equation-3.4", "sigma-for-variance", {"up": "1", "down": "-1", "B": "1", "sigma": "1"}),
-        ("lemma-c.1", "negative-factor", {"H": ["1", "1"]}),
         ("section-c.2", "discrete", {"X": ["1", "3", "9"], "H": ["3", "3"]}),
         ("section-c.2", "continuous", {"t": "1"}),
         ("proposition-c.3", "starts-above-threshold", {"paths": [["4", "1"], ["4", "5/4"]]}),
-        ("table-1", "natural-logarithm", {"X_0": "2"}),
     ],
 )
 def test_a_case_where_the_statement_holds_is_no_witness(claim, name, changes):
@@ -92,7 +88,6 @@ def test_a_case_where_the_statement_holds_is_no_witness(claim, name, changes):
         ("lemma-2.2", "stopped-at-zero", {"probabilities": ["1/2", "3/4"]}),
         ("equation-3.1", "one-step", {"X": ["4", "2"]}),
         ("equation-3.4", "sigma-for-variance", {"sigma": "9"}),
-        ("lemma-c.1", "negative-factor", {"X": ["1", "0", "1"]}),
         ("section-c.2", "discrete", {"X": ["1", "2", "7"]}),
         ("proposition-c.3", "starts-above-threshold", {"Lambda": "1"}),  # 5/4 > 1
         ("proposition-c.3", "starts-above-threshold", {"Lambda": "4"}),  # not stopped at once
@@ -244,5 +239,4 @@ def test_the_plans_of_table_1_step_by_step(ratio):
         for _ in range(int(np.ceil(logarithm(logarithm(4 * ratio)) / logarithm(4 / 3)))):
             a = (4 * a) ** 0.75 / 4
         assert a <= 1
-    halved = ratio / 2 ** np.ceil(np.log(ratio))
-    assert replay("table-1", "natural-logarithm", X_0=repr(ratio)).violated == (halved > 1)
+    assert ratio / 2 ** np.ceil(np.log2(ratio)) <= 1

@@ -34,8 +34,7 @@ QUICK = Context(Settings(scale="quick"), {})
 
 def replay(module, **changes):
     (claim,) = module.CLAIMS
-    checks = [*claim.printed.checks, *claim.retired.get("printed", ())]
-    witness = next(c for c in checks if isinstance(c, Witness))
+    witness = next(c for c in claim.printed.checks if isinstance(c, Witness))
     return witness.evaluate(**witness.parameters | changes)
 
 
@@ -63,10 +62,6 @@ def test_verdicts_and_their_replay(module, printed, repaired):
     ("module", "changes"),
     [
         (equation_d1, {"bottom": "0"}),
-        (lemma_d3, {"eta": "1"}),
-        (lemma_d3, {"signs": [1]}),
-        (lemma_d3, {"signs": [1, -2]}),
-        (lemma_d3, {"v": "1"}),
         (lemma_d9_difference, {"now": "0.01"}),
         (lemma_d9_difference, {"y": "0.2"}),
         (lemma_d9_mean, {"y": "0"}),

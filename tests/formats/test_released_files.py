@@ -10,6 +10,7 @@ import yaml
 from tailaudit.audit.result import ClaimResult
 from tailaudit.audit.verdict import decide
 from tailaudit.base.settings import read_settings
+from tailaudit.base.storage import read_json, write_json
 from tailaudit.checks.tightness.results import read_tables
 from tailaudit.checks.verify import verify_result
 from tailaudit.pipeline.catalogue import build_dynamic, find_claim
@@ -17,6 +18,7 @@ from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import Runs
 
 VERSION_1 = Path(__file__).parent / "version-1"
+TABLE_1 = VERSION_1 / "table-1.json"  # Refuted under a reading that is no longer judged.
 
 
 @pytest.mark.parametrize(
@@ -24,16 +26,33 @@ VERSION_1 = Path(__file__).parent / "version-1"
 )
 def test_results_and_certificates_still_verify(tailaudit, file):
     outcome = tailaudit("verify", file)
-    assert outcome.status == 0, outcome.out + outcome.err
+    assert outcome.status == (3 if file == TABLE_1 else 0), outcome.out + outcome.err
 
 
-def test_a_retired_witness_is_replayed_and_called_retired():
-    result = ClaimResult.read(VERSION_1 / "table-1.json")
-    witness = verify_result(result, find_claim("table-1"))[0]
-    # ceil(log 1000) = 7 halvings leave 1000 / 128.
-    assert witness.passed
-    assert "a_7 = 7.8125" in witness.detail
-    assert "retired" in witness.detail
+def test_withdrawn_checks_are_named(tailaudit):
+    last = tailaudit("verify", TABLE_1).out.splitlines()[-1]
+    assert "withdrawn (printed: natural-logarithm; printed: polynomial; repaired: both-" in last
+
+
+def test_a_withdrawn_check_excuses_nothing_else(tailaudit, tmp_path):
+    edited = tmp_path / "edited.json"
+    edited.write_text(TABLE_1.read_text().replace("7.8125", "7.9"))
+    assert tailaudit("verify", edited).status == 1
+    content = read_json(TABLE_1, "claim")
+    content["printed"]["verdict"] = "confirmed"
+    write_json(edited, "claim", content)
+    assert tailaudit("verify", edited).status == 1
+
+
+def test_renaming_a_check_does_not_pass_a_forged_witness(tailaudit, tmp_path):
+    content, forged = read_json(VERSION_1 / "theorem-e.3.json", "claim"), tmp_path / "forged.json"
+    witness = content["printed"]["evidence"][0]
+    witness["parameters"]["delta"] = "0.1"
+    write_json(forged, "claim", content)
+    assert tailaudit("verify", forged).status == 1
+    witness["check"] = "another"
+    write_json(forged, "claim", content)
+    assert tailaudit("verify", forged).status == 3
 
 
 @pytest.mark.parametrize("change", [{"shows": "part"}, {"steps": {"a step": False}}, {"steps": {}}])
@@ -53,7 +72,8 @@ def test_a_derivation_may_be_reworded_but_not_changed(change):
 def test_a_repairs_derivation_does_not_verify_as_the_printed_statements():
     result = ClaimResult.read(VERSION_1 / "lemma-4.2-variance.json")
     swapped = result.model_copy(update={"printed": result.repaired, "repaired": None})
-    assert not verify_result(swapped, find_claim("lemma-4.2-variance"))[0].passed
+    finding = verify_result(swapped, find_claim("lemma-4.2-variance"))[0]
+    assert not finding.passed and not finding.withdrawn
 
 
 def test_a_result_opens_whole():

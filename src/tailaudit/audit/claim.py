@@ -84,8 +84,7 @@ class Reading:
 class Claim:
     """`impact` and `failure` (a fair sentence) are reported only if the printed reading fails.
 
-    A `failure` that quotes a figure is a function of that reading's evidence. `retired` holds, for
-    "printed" or "repaired", checks that no longer count but that stored results still replay.
+    A `failure` that quotes a figure is a function of that reading's evidence.
 
     `kind` is "theorem" for a bound on an algorithm, "statement" for any other headline claim,
     "lemma" for a step on the way to one, and "certificate" for a claim of the auditor's own.
@@ -109,7 +108,6 @@ class Claim:
     notes: Sequence[str] = ()
     kind: Kind = "lemma"
     paper: Paper | None = None
-    retired: Mapping[str, Sequence[Check]] = field(default_factory=dict)
     name: str = ""
     topic: str = ""
     background: Mapping[str, str] = field(default_factory=dict)

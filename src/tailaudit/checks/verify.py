@@ -30,29 +30,36 @@ _FIGURE = re.compile(r"(?<![\w.])-?\d+(?:[./]\d+)?(?:e[+-]?\d+)?")
 
 @dataclass(frozen=True)
 class Finding:
+    """A `withdrawn` check cannot be replayed, so it has neither passed nor been found false."""
+
     subject: str
     passed: bool
     detail: str
+    withdrawn: bool = False
 
 
 def verify_result(result: ClaimResult, claim: Claim) -> list[Finding]:
     findings = []
     for name, judgement in result.readings.items():
         reading = claim.printed if name == "printed" else claim.repaired
-        retired = {check.name: check for check in claim.retired.get(name, ())}
         checks = {check.name: check for check in (reading.checks if reading else ())}
         replayed: list[Evidence] = [
             e for e in judgement.evidence if isinstance(e, Counterexample | Derivation)
         ]
-        if not any(refutes(item) for item in replayed):
+        if not any(refutes(item) and item.check in checks for item in replayed):
             # Simulating is slow, and one refutation is enough.
-            replayed += filter(None, [refutation(judgement.evidence)])
+            sampled = [item for item in judgement.evidence if item not in replayed]
+            replayed += filter(None, [refutation(sampled)])
         for item in replayed:
-            passed, detail = _replay(checks.get(item.check), item, result.settings)
-            if not passed and item.check in retired:
-                passed, detail = _replay(retired[item.check], item, result.settings)
-                detail += "; this check is retired, so judge the claim again for today's verdict"
-            findings.append(Finding(f"{name}: {item.check}", passed, plain(detail)))
+            subject = f"{name}: {item.check}"
+            if item.check in checks:
+                findings.append(_finding(subject, checks[item.check], item, result.settings))
+            elif name == "printed" and item.check in {check.name for check in claim.checks}:
+                findings.append(Finding(subject, False, "this check is about the repair"))
+            else:
+                findings.append(
+                    Finding(subject, False, "the claim no longer has it", withdrawn=True)
+                )
         verdict = decide(judgement.evidence)
         detail = f"the evidence gives '{verdict}' and the file says '{judgement.verdict}'"
         findings.append(Finding(f"{name}: verdict", verdict == judgement.verdict, detail))
@@ -61,15 +68,26 @@ def verify_result(result: ClaimResult, claim: Claim) -> list[Finding]:
     return findings
 
 
-def _replay(check: Check | None, stored: Evidence, settings: Settings) -> tuple[bool, str]:
+def _finding(subject: str, check: Check, stored: Evidence, settings: Settings) -> Finding:
     try:
-        fresh = check.replay(stored, settings) if check else None
+        fresh = check.replay(stored, settings)
     except TooLargeError:
         raise
     except Exception as error:  # Altered parameters can break a witness's arithmetic in any way.
-        return False, f"its parameters cannot be evaluated ({type(error).__name__}: {error})"
+        cause = plain(f"{type(error).__name__}: {error}")
+        return Finding(subject, False, f"its parameters cannot be evaluated ({cause})")
     if fresh is None:
-        return False, "the claim has no such check"
+        return Finding(subject, False, "the claim has no such check")
+    if isinstance(fresh, Derivation) and fresh.uses:
+        without_uses = fresh.model_copy(update={"uses": {}})
+        if _substance(stored) == _substance(without_uses):
+            detail = f"the proof no longer counts without {joined(list(fresh.uses))}"
+            return Finding(subject, False, detail, withdrawn=True)
+    passed, detail = _compare(fresh, stored)
+    return Finding(subject, passed, plain(detail))
+
+
+def _compare(fresh: Evidence, stored: Evidence) -> tuple[bool, str]:
     if isinstance(fresh, Counterexample):
         unmet = [text for text, holds in fresh.replay.hypotheses.items() if not holds]
         outcome = f"{fresh.replay.observed}, against {fresh.replay.claimed}"

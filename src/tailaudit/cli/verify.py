@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tailaudit.base.storage import DamagedFileError, is_json_of_kind
+from tailaudit.base.storage import DamagedFileError, is_json_of_kind, made_by
 from tailaudit.cli.options import AsJson, emit
 
 if TYPE_CHECKING:
@@ -22,21 +22,30 @@ def verify(
 ) -> None:
     """Replay a result's witnesses, or re-check a certificate.
 
-    Exits with 1 if that fails, and with 3 if your study or data has changed since.
+    Exits with 1 if that fails, and with 3 if it cannot be done: your study or data has changed
+    since, or one of its checks was withdrawn.
     """
     if is_json_of_kind(file, "certificate"):
         findings, about, lines, outdated = _verify_certificate(file)
     else:
         findings, outdated = _verify_claim(file)
         about, lines = {"outdated": outdated and outdated.reason}, []
-    is_sound = all(finding.passed for finding in findings)
-    verified = is_sound and not (outdated and outdated.is_own)
-    lines += [f"[{'ok' if f.passed else 'FAILS'}] {f.subject}: {f.detail}" for f in findings]
+    withdrawn = [finding.subject for finding in findings if finding.withdrawn]
+    is_sound = all(finding.passed or finding.withdrawn for finding in findings)
+    verified = is_sound and not withdrawn and not (outdated and outdated.is_own)
+    for finding in findings:
+        status = "ok" if finding.passed else "WITHDRAWN" if finding.withdrawn else "FAILS"
+        lines.append(f"[{status}] {finding.subject}: {finding.detail}")
     passed = "verified"
     if about.get("standing") == "conditional":
         passed = "the proof holds if the profile does, which was not checked"
         passed += " that far" * bool(about.get("tested"))
-    if outdated and is_sound and not verified:
+    if withdrawn and is_sound:
+        lines.append(
+            f"{file}: cannot be verified, as checks were withdrawn ({'; '.join(withdrawn)}); "
+            "judge the claim again for today's verdict"
+        )
+    elif outdated and is_sound and not verified:
         lines.append(f"{file}: cannot be verified, as it is OUTDATED: {outdated.reason}")
     else:
         lines.append(f"{file}: {passed if verified else 'NOT verified'}")
@@ -83,6 +92,8 @@ def _verify_claim(file: Path) -> tuple[list["Finding"], "Outdated | None"]:
     if not (outdated and outdated.is_own):
         with chdir(home if (home / FOLDER).is_dir() else "."):
             findings = verify_result(result, find_claim(result.claim, result.settings))
+    if made_by(file) and not outdated:  # Today's code made it, so no check was withdrawn since.
+        findings = [replace(finding, withdrawn=False) for finding in findings]
     if outdated and outdated.may_be_own and not all(finding.passed for finding in findings):
         outdated = replace(outdated, is_own=True)
     if outdated and outdated.is_own:  # Other code or data can neither bear it out nor refute it.

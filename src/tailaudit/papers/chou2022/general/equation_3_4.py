@@ -134,18 +134,5 @@ CLAIMS = [
             "taken to be an artefact, and read as in Lemma 2.1.",
             "The paper's applications use $sigma^2$ and $mu >= 0$.",
         ],
-        retired={
-            "printed": [
-                Witness(
-                    "negative-drift",
-                    "$M_t = -t$ surely, never stopped, with $B = {B}$, $sigma = {sigma}$, $mu = "
-                    "{mu}$, $T = {T}$ and $delta = {delta}$: $M_1 = -1$ is above $Delta = 4 log 10 "
-                    "- 20$",
-                    walk,
-                    {"up": "-1", "down": "-1", "T": 20, "B": "1"}
-                    | {"sigma": "0", "mu": "-1", "delta": "0.1"},
-                ),
-            ]
-        },
     )
 ]

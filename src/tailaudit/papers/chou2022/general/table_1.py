@@ -7,19 +7,7 @@ Reference: Chou, Sandhu, Wang and Yu, section C.5.
 """
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, Replay, Witness, rational, real, show
-
-
-def halving(X_0: str, epsilon: str) -> Replay:
-    start, goal = rational(X_0), rational(epsilon)
-    intervals = int(real(start / goal).log().ceil().unique_fmpz())
-    reached = start / rational(2) ** intervals
-    return Replay(
-        hypotheses={"$X_0 > epsilon > 0$": start > goal > 0},
-        observed=f"$a_{intervals} = {show(reached)}$ after the stated {intervals} intervals",
-        claimed=f"at most $epsilon = {epsilon}$",
-        violated=reached > goal,
-    )
+from tailaudit.checks import Exact
 
 
 def _polynomial() -> dict[str, bool]:
@@ -57,8 +45,6 @@ def _both_plans() -> dict[str, bool]:
     }
 
 
-_BOTH_PLANS = Exact("both-plans", "symbolically, for every $X_0 > epsilon > 0$", _both_plans)
-
 CLAIMS = [
     Claim(
         id="table-1",
@@ -69,24 +55,12 @@ CLAIMS = [
             "With logarithms to base 2, halving $a_i$ goes from $X_0$ to $epsilon$ in "
             "$ceil(log(X_0 / epsilon))$ intervals, and $a_i = (epsilon / 4) (4 a_{i-1} / "
             "epsilon)^(3/4)$ does so in $ceil(log log(4 X_0 / epsilon) / log(4/3))$.",
-            [_BOTH_PLANS],
+            [Exact("both-plans", "symbolically, for every $X_0 > epsilon > 0$", _both_plans)],
             r"2^{-\ell} X_0 \leq \epsilon,\quad \ell = \lceil \log_2 (X_0 / \epsilon) \rceil",
         ),
         notes=[
             "The paper names no base, and the paragraph below the table writes $log 2$ as 1. With "
             "natural logarithms the count of halvings would be too small."
         ],
-        retired={
-            "printed": [
-                Witness(
-                    "natural-logarithm",
-                    "$X_0 = {X_0}$ and $epsilon = {epsilon}$, with the natural logarithm",
-                    halving,
-                    {"X_0": "1000", "epsilon": "1"},
-                ),
-                Exact("polynomial", "the polynomial plan, in both bases", _polynomial, "part"),
-            ],
-            "repaired": [_BOTH_PLANS],
-        },
     )
 ]

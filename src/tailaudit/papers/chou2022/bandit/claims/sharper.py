@@ -4,7 +4,6 @@ Reference: docs/chou2022.md.
 """
 
 import math
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -21,12 +20,6 @@ from .cases import Sabotage
 
 _DELTA = 0.1
 _VOLUME = r"D_t = d\log\left(1 + \frac{t}{d}\right)"
-_RADIUS = Exact(
-    "proof",
-    "the pull towards $theta_*$ pays for the noise, in every dimension and for all $t$",
-    radius_steps,
-    assumes=[*one_round.FACTS, Fact.HOEFFDING, Fact.VILLE],
-)
 
 
 def error_bound(instance: BanditInstance, t: np.ndarray, ell: float) -> np.ndarray:
@@ -81,13 +74,19 @@ CLAIMS = [
             "least $1 - delta$, $X_t <= lambda L_*^2 + (lambda / L^2) (D_t + min{3 d, 2 D_t} + 2 "
             "log(1/delta))$ for all $t$, where $D_t = d log(1 + t/d)$.",
             [
-                replace(_RADIUS, uses=["profile-bandit"]),
+                Exact(
+                    "proof",
+                    "the pull towards $theta_*$ pays for the noise, in every dimension and for "
+                    "all $t$",
+                    radius_steps,
+                    assumes=[*one_round.FACTS, Fact.HOEFFDING, Fact.VILLE],
+                    uses=["profile-bandit"],
+                ),
                 TailBound("sampled", "uniform", 1, partial(_cases, "X")),
             ],
             r"\Pr\left[\exists t:\ X_t > \lambda L_*^2 + \frac{\lambda}{L^2}\left(D_t + "
             rf"\min\{{3d, 2D_t\}} + 2\log\frac{{1}}{{\delta}}\right)\right] \le \delta,\ {_VOLUME}",
         ),
-        retired={"printed": [_RADIUS]},
         **ABOUT,
     ),
     Claim(

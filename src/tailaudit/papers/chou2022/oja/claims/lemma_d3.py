@@ -12,27 +12,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Context, Exact, Inequality, Replay, Sides, Witness, rational, show
+from tailaudit.checks import Context, Exact, Inequality, Sides
 
 from .families import directions, laws
 from .noise import Law, paper_noise, terms
-from .pair import SIGNS, Pair
-
-
-def long_steps(v: str, z: str, eta: str, signs: list[int]) -> Replay:
-    law, step = Pair.read(v, z), rational(eta)
-    y, contraction, minor = rational(0), rational(1), rational(0)
-    for sign in signs:
-        contraction *= 1 - 2 * step * law.gap
-        minor += law.noise(y, step, sign) / contraction
-        y = law.next_y(y, step, sign)
-    return Replay(
-        hypotheses=law.hypotheses
-        | {"$eta > 0$": step > 0, "the samples can occur": all(sign in SIGNS for sign in signs)},
-        observed=f"$X_{len(signs)} = {show(y**2)}$",
-        claimed=f"the right side of (D.4), {show(contraction * minor)}",
-        violated=y**2 > contraction * minor,
-    )
 
 
 def derivation() -> dict[str, bool]:
@@ -125,12 +108,6 @@ def states(context: Context) -> Iterator[Sides]:
             yield sides.with_variant("twice the gap", noise - 2 * pull)
 
 
-_ENTRY_BY_ENTRY = Exact(
-    "entry-by-entry",
-    "The slack of one step is a sum of non-negative terms, for all $n$ and $k$.",
-    derivation,
-)
-
 CLAIMS = [
     Claim(
         id="lemma-d.3",
@@ -142,7 +119,11 @@ CLAIMS = [
             "positive, as section 3.1 requires, (D.4) follows: $X_t <= prod (1 - 2 eta_s gap) "
             "(X_{T_0} + M_t)$.",
             [
-                _ENTRY_BY_ENTRY,
+                Exact(
+                    "entry-by-entry",
+                    "The slack of one step is a sum of non-negative terms, for all $n$ and $k$.",
+                    derivation,
+                ),
                 Inequality("paths", "Every step of paths of the algorithm with QR.", paths),
                 Inequality("states", "Every outcome at states up to $X = 4$.", states),
             ],
@@ -158,16 +139,5 @@ CLAIMS = [
             "Two lines of the proof print $+ tr(Y^T C)$ inside the bracket where $-$ is meant; "
             "(D.6) has the right sign. The derivation here does not need the proof's Lemma A.4.",
         ],
-        retired={
-            "printed": [
-                Witness(
-                    "long-steps",
-                    "$x = ({v}, +-{z})$ with the signs {signs}, $W_0 = (1, 0)$ and $eta = {eta}$.",
-                    long_steps,
-                    {"v": "4/5", "z": "3/5", "eta": "5", "signs": [1, -1]},
-                )
-            ],
-            "repaired": [_ENTRY_BY_ENTRY],
-        },
     )
 ]

@@ -3,7 +3,6 @@
 Reference: docs/chou2022.md.
 """
 
-from dataclasses import replace
 from functools import partial
 
 from tailaudit import Claim, Experiment, Reading, Settings
@@ -31,18 +30,6 @@ _SETTING = (
     f"= {SCALE} lambda (log(1/delta) + 1) / gap^2$"
 )
 _OFFSET = rf"t_0 = {SCALE}\lambda(\log(1/\delta) + 1)/\mathrm{{gap}}^2"
-_LAST = Exact(
-    "proof",
-    "an exponential moment of $(t + t_0) X_t$ stays bounded, for any law, $n$ and $k$",
-    last_steps,
-    assumes=[*_FACTS, Fact.MARKOV, Fact.UNION_BOUND],
-)
-_UNIFORM = Exact(
-    "proof",
-    "one supermartingale covers all $t$, for any law, $n$ and $k$",
-    uniform_steps,
-    assumes=_FACTS,
-)
 
 
 def _cases(uniform: bool, settings: Settings) -> list[Case]:
@@ -78,12 +65,18 @@ CLAIMS = [
         printed=Reading(
             f"{_SETTING}, $Pr[X_t > 2 t_0 / (t + t_0)] < delta$ for every $t$.",
             [
-                replace(_LAST, uses=["profile-oja"]),
+                Exact(
+                    "proof",
+                    "an exponential moment of $(t + t_0) X_t$ stays bounded, for any law, "
+                    "$n$ and $k$",
+                    last_steps,
+                    assumes=[*_FACTS, Fact.MARKOV, Fact.UNION_BOUND],
+                    uses=["profile-oja"],
+                ),
                 TailBound("sampled", "last", 2, partial(_cases, False)),
             ],
             rf"\Pr\left[X_t > \frac{{2t_0}}{{t + t_0}}\right] < \delta,\quad {_OFFSET}",
         ),
-        retired={"printed": [_LAST]},
         **background.about(background.HARMONIC),
     ),
     Claim(
@@ -97,13 +90,18 @@ CLAIMS = [
             f"{_SETTING}, $Pr[for some t, X_t > 2 t_0 (1 + log(1 + log(1 + t/t_0)) / (log(1/delta) "
             "+ 1)) / (t + t_0)] < delta$.",
             [
-                replace(_UNIFORM, uses=["profile-oja"]),
+                Exact(
+                    "proof",
+                    "one supermartingale covers all $t$, for any law, $n$ and $k$",
+                    uniform_steps,
+                    assumes=_FACTS,
+                    uses=["profile-oja"],
+                ),
                 TailBound("sampled", "uniform", 2, partial(_cases, True)),
             ],
             r"\Pr\left[\exists t:\ X_t > \frac{2t_0}{t + t_0}\left(1 + \frac{\log(1 + \log(1 + "
             rf"t/t_0))}}{{\log(1/\delta) + 1}}\right)\right] < \delta,\quad {_OFFSET}",
         ),
-        retired={"printed": [_UNIFORM]},
         **background.about(background.HARMONIC),
     ),
 ]

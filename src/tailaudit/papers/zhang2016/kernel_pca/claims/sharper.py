@@ -19,13 +19,6 @@ from .theorem_1 import sure_bound
 
 # Some runs cross a bound that is this near to the truth, so delta must allow many crossings.
 _DELTAS = (0.1, 0.3)
-_PROOF = Exact(
-    "proof",
-    "$X_T / (C^2 v_T)$ has at most the exponential moments of a chi-square with one degree of "
-    "freedom, for every $T >= 2$, $lambda$ and size of matrix",
-    tail.sharper,
-    assumes=[*one_step.FACTS, Fact.MARKOV],
-)
 
 
 def _case(label: str, experiment: Experiment, deltas: Sequence[float] = _DELTAS) -> Case:
@@ -60,13 +53,19 @@ CLAIMS = [
             "log(1 + 2 sqrt(l) + 2 l))$, where $l = log(1/delta)$ and $v_T = 2 (2 T - 1) / (3 T (T "
             "- 1))$.",
             [
-                replace(_PROOF, uses=["profile-kernel-pca"]),
+                Exact(
+                    "proof",
+                    "$X_T / (C^2 v_T)$ has at most the exponential moments of a chi-square with "
+                    "one degree of freedom, for every $T >= 2$, $lambda$ and size of matrix",
+                    tail.sharper,
+                    assumes=[*one_step.FACTS, Fact.MARKOV],
+                    uses=["profile-kernel-pca"],
+                ),
                 TailBound("sampled", "last", 1, _cases, first_step=2),
             ],
             r"\|Z_{T+1} - \hat K\|_F^2 \le \frac{2 C^2 (2T - 1)}{3 T (T - 1)} \left(1 + 2\ell + "
             r"\log(1 + 2\sqrt{\ell} + 2\ell)\right),\quad \ell = \log(1/\delta)",
         ),
-        retired={"printed": [_PROOF]},
         **ABOUT,
     )
 ]

@@ -40,6 +40,11 @@ include: "workflow/rules/report.smk"
 include: "workflow/rules/examples.smk"
 
 
+if (ROOT / "scripts").is_dir():  # An installed package has no README to maintain.
+
+    include: "scripts/readme.smk"
+
+
 onstart:
     interrupts.tidying.append(workflow.persistence.unlock)
     if not workflow.local_exec:

@@ -7,6 +7,7 @@ from math import log, log2, sqrt
 from pathlib import Path
 
 import pytest
+import readme
 
 from tailaudit.audit.constant import rounded_up
 from tailaudit.audit.result import ClaimResult, claim_path
@@ -20,7 +21,6 @@ from tailaudit.checks.tightness.results import (
     tightness_path,
     write_tables,
 )
-from tailaudit.report import manual, readme
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted((ROOT / "docs").glob("*.md"))
@@ -72,7 +72,7 @@ def test_the_tables_of_claims_give_the_committed_verdicts():
     summary = {brief.claim: brief for brief in readme.read_summary(ROOT / readme.SUMMARY)}
     listed = set()
     for name in ("chou2022", "zhang2016"):
-        for row in table_rows(manual.BLOCK.sub("", page(name))):
+        for row in table_rows(readme.BLOCK.sub("", page(name))):
             if "Claim" in row:
                 brief = summary[row["Claim"].strip("`")]
                 printed = re.match(VERDICT, row.get("As printed", "refuted"))[0]
@@ -87,7 +87,7 @@ def test_the_tables_of_claims_give_the_committed_verdicts():
 def test_the_tightness_tables_give_the_committed_constants():
     summary = readme.read_summary(ROOT / readme.SUMMARY)
     shown = {}
-    for block in manual.BLOCK.finditer(page("chou2022") + page("zhang2016")):
+    for block in readme.BLOCK.finditer(page("chou2022") + page("zhang2016")):
         if claim := re.search(r'tightness\("(.*)"\)', block["template"]):
             at = {row["delta"]: row["0.1"].replace(",", "") for row in table_rows(block["text"])}
             shown[claim[1]] = {name: float(value) for name, value in at.items()}
@@ -103,9 +103,9 @@ def test_every_block_can_be_written_and_the_certificates_are_current(quick_run, 
     files = sorted(tightness_path(QUICK, "any").parent.glob("*.json"))
     for path in PAGES:
         text = path.read_text("utf-8")
-        fresh = manual.filled(path, text, files, QUICK)
-        assert manual.BLOCK.sub("", fresh) == manual.BLOCK.sub("", text)
-        assert all(block["text"].strip() for block in manual.BLOCK.finditer(text + fresh))
+        fresh = readme.filled(path, text, files, QUICK)
+        assert readme.BLOCK.sub("", fresh) == readme.BLOCK.sub("", text)
+        assert all(block["text"].strip() for block in readme.BLOCK.finditer(text + fresh))
         if path.stem == "certify":
             shown, found = (
                 {r["Certificate"]: r for r in table_rows(t) if "Route" in r} for t in (text, fresh)
@@ -129,9 +129,9 @@ def test_a_block_is_written_from_the_results_and_rounded_to_the_safe_side(tmp_pa
     table = Tightness(claim="x", title="X", bound="c/t", paper=8, note="", winner=winner, rows=rows)
     write_tables(file := tightness_path(Settings(), "x"), [table])
     start = '<!-- generated: {{ tightness("x") }} -->'
-    manual.PAGES.mkdir()
-    (path := manual.PAGES / "a.md").write_text(f"before\n{start}\nstale\n{manual.END}\nafter\n")
-    manual.refresh_manual([file], Settings())
+    readme.PAGES.mkdir()
+    (path := readme.PAGES / "a.md").write_text(f"before\n{start}\nstale\n{readme.END}\nafter\n")
+    readme.refresh_manual([file], Settings())
     written = path.read_text()
     assert written.startswith(f"before\n{start}\n\nX.") and written.endswith("-->\nafter\n")
     assert {row["delta"]: row["1e-6"] for row in table_rows(written)} == {
@@ -141,13 +141,13 @@ def test_a_block_is_written_from_the_results_and_rounded_to_the_safe_side(tmp_pa
         "certified / forced": "2",
     }
     for text, message in [
-        (f"{start}\nkeep this\n{start}\n{manual.END}", "without its"),
-        (f"\n{start.replace('x', 'y')}{manual.END}", "line 2: there is no tightness table for y"),
-        ("<!-- generated: {{ typo }} -->" + manual.END, "'typo' is undefined"),
+        (f"{start}\nkeep this\n{start}\n{readme.END}", "without its"),
+        (f"\n{start.replace('x', 'y')}{readme.END}", "line 2: there is no tightness table for y"),
+        ("<!-- generated: {{ typo }} -->" + readme.END, "'typo' is undefined"),
     ]:
         path.write_text(text)
         with pytest.raises(InputError, match=message):
-            manual.refresh_manual([file], Settings())
+            readme.refresh_manual([file], Settings())
         assert path.read_text() == text
 
 

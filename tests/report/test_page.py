@@ -9,6 +9,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+import readme
 
 import tailaudit as api
 from tailaudit import framework
@@ -18,7 +19,6 @@ from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
 from tailaudit.pipeline.catalogue import all_claims
 from tailaudit.pipeline.files import notebooks
-from tailaudit.report import readme
 from tailaudit.report.findings import findings
 from tailaudit.report.page.filters import prose
 from tailaudit.report.page.mathml import mathml
@@ -213,13 +213,13 @@ def test_a_theorem_is_not_called_proved_while_its_lemma_is_only_supported(result
 def test_refreshing_the_readme_touches_only_its_block(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     outcomes = [outcome("dice", "confirmed")]
-    readme.README.write_text(f"before\n{readme.START}\nstale\n")
+    readme.README.write_text(f"before\n{readme.FINDINGS[0]}\nstale\n")
     with pytest.raises(InputError, match="has no block"):
-        readme.refresh(outcomes)
-    readme.README.write_text(f"before\n{readme.START}\nstale\n{readme.END}\nafter\n")
-    readme.refresh(outcomes)
+        readme.refresh_findings(outcomes)
+    readme.README.write_text(f"before\n{readme.FINDINGS[0]}\nstale\n{readme.FINDINGS[1]}\nafter\n")
+    readme.refresh_findings(outcomes)
     block = findings(outcomes).markdown()
-    expected = f"before\n{readme.START}\n\n{block}\n\n{readme.END}\nafter\n"
+    expected = f"before\n{readme.FINDINGS[0]}\n\n{block}\n\n{readme.FINDINGS[1]}\nafter\n"
     assert readme.README.read_text("utf-8") == expected
     assert readme.read_summary(readme.SUMMARY) == outcomes
 

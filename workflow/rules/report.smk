@@ -71,19 +71,3 @@ if audit.mistakes:
             "{file}",
         wildcard_constraints:
             file=audit.unplanned(),
-
-
-rule readme:
-    """Rewrite the README's findings, docs/findings.json and the generated blocks in docs/."""
-    input:
-        [path for job in audit.plan.of("readme") for path in job.inputs],
-    log:
-        f"{audit.results}/logs/readme.log",
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=1000,
-        runtime=20,
-    shell:
-        "job readme all {log:q}"

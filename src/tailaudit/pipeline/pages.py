@@ -1,4 +1,4 @@
-"""The jobs that present other jobs' results: tables, reports, notebooks and the README."""
+"""The jobs that present other jobs' results: tables, reports and notebooks."""
 
 from collections.abc import Sequence
 
@@ -48,14 +48,6 @@ def summary_jobs(jobs: Sequence[Job], settings: Settings, own: str | None = None
         shows=[table_job, *shown],
     )
     return [table_job, *letters, report_job]
-
-
-def readme_job(jobs: Sequence[Job], settings: Settings) -> Job:
-    """It edits files that are committed, so it declares no output for Snakemake to delete."""
-    tables = [j.outputs[0] for j in jobs if j.step == "analyse"]
-    # With another config it refuses at once.
-    inputs = _verdicts(jobs) + tables if settings == Settings() else []
-    return Job(step="readme", name="all", inputs=inputs, outputs=[], fingerprint="", in_all=False)
 
 
 def notebook_jobs(settings: Settings) -> list[Job]:

@@ -16,7 +16,7 @@ from tailaudit.pipeline.catalogue import Folder, place_of, refuse_clashes, shipp
 from tailaudit.pipeline.costs import BOUND_SECONDS_PER_STEP, checked_requests, with_costs
 from tailaudit.pipeline.jobs import Job, Plan
 from tailaudit.pipeline.offers import code_behind, offered
-from tailaudit.pipeline.pages import notebook_jobs, readme_job, summary_jobs
+from tailaudit.pipeline.pages import notebook_jobs, summary_jobs
 from tailaudit.report.drawing import Drawing
 from tailaudit.simulation.experiment import Experiment
 
@@ -32,7 +32,7 @@ def make_plan(settings: Settings) -> Plan:
         job.own = data * (job.step in ("verdict", "analyse"))
     pages = summary_jobs(jobs, settings)
     if settings.data is None:
-        pages += [readme_job(jobs, settings), *notebook_jobs(settings)]
+        pages += notebook_jobs(settings)
     return Plan(settings=settings, jobs={job.key: job for job in (*jobs, *pages)})
 
 

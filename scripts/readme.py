@@ -1,8 +1,9 @@
-"""The blocks of docs/*.md that `snakemake readme` writes from the stored results.
+"""Bring the README's findings, docs/findings.json and the manual in step with stored results.
 
-A block starts with a comment that holds a Jinja template, so the page itself says which results
-it shows, and this module names no paper. The public methods of `_Results` are the template's
-functions.
+`snakemake readme` runs this, and gives it the results' paths.
+
+In any of docs/*.md, a block starts with a comment that holds a Jinja template, so the page itself
+says which results it shows. The public methods of `_Results` are the template's functions.
 
     <!-- generated: {{ tightness("CLAIM") }} -->
     what the template gives
@@ -10,6 +11,7 @@ functions.
 """
 
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -21,18 +23,53 @@ from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.evidence import InequalityTest, TailTest
 from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.audit.verdict import ORDINARY_DELTA
-from tailaudit.base.errors import InputError
+from tailaudit.base.errors import BAD_INPUT, InputError
 from tailaudit.base.settings import Settings
-from tailaudit.base.storage import read_json, replacing
+from tailaudit.base.storage import read_json, replacing, write_json
 from tailaudit.checks.certified.record import table_path
 from tailaudit.checks.tightness.results import tables_among
-from tailaudit.report.standing import proved_constants
+from tailaudit.report.findings import findings
+from tailaudit.report.standing import Brief, briefs_of, proved_constants
 from tailaudit.report.text import TAIL_HEADER, tail_rows
 
+README = Path("README.md")
 PAGES = Path("docs")
+SUMMARY = PAGES / "findings.json"
+FINDINGS = "<!-- findings: `snakemake readme` writes this -->", "<!-- end of findings -->"
 START, END = "<!-- generated:", "<!-- end -->"
 # A block that has lost its end must not swallow the text up to the end of the next one.
 BLOCK = re.compile(rf"{START}(?P<template>(?:(?!-->).)*)-->(?P<text>(?:(?!<!--).)*){END}", re.S)
+
+
+def main(files: Sequence[Path]) -> None:
+    if not files:
+        raise InputError(
+            "the README shows the default config; run `snakemake readme` with no other"
+        )
+    settings = Settings()
+    results = [ClaimResult.read(file) for file in files if file == claim_path(settings, file.stem)]
+    refresh_findings(briefs_of(results, tables_among(files, settings)))
+    refresh_manual(files, settings)
+
+
+def refresh_findings(briefs: Sequence[Brief]) -> None:
+    text = with_findings(README.read_text("utf-8") if README.exists() else "", briefs)
+    write_json(SUMMARY, "findings", {"claims": [brief.model_dump() for brief in briefs]})
+    with replacing(README) as scratch:
+        scratch.write_text(text, "utf-8")
+
+
+def with_findings(readme: str, briefs: Sequence[Brief]) -> str:
+    first, last = FINDINGS
+    before, _, rest = readme.partition(first)
+    _, end, after = rest.partition(last)
+    if not end:
+        raise InputError(f"{README} has no block from '{first}' to '{last}'")
+    return f"{before}{first}\n\n{findings(briefs).markdown()}\n\n{last}{after}"
+
+
+def read_summary(path: Path) -> list[Brief]:
+    return [Brief.model_validate(row) for row in read_json(path, "findings")["claims"]]
 
 
 def refresh_manual(files: Sequence[Path], settings: Settings) -> None:
@@ -166,3 +203,11 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     cells = ([cell.replace("|", r"\|") for cell in row] for row in (header, *rows))
     first, *others = (f"| {' | '.join(row)} |" for row in cells)
     return "\n".join([first, "|---" * len(header) + "|", *others])
+
+
+if __name__ == "__main__":
+    try:
+        main([Path(path) for path in sys.argv[1:]])
+    except InputError as error:
+        print(f"tailaudit: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,25 @@
+from tailaudit.base.settings import Settings
+
+
+rule readme:
+    """Rewrite the README's findings, docs/findings.json and the generated blocks in docs/."""
+    # It edits files that are committed, so it declares no output for Snakemake to delete.
+    # With another config it gets no input, and refuses at once.
+    input:
+        [
+            job.outputs[0]
+            for job in (*audit.plan.of("verdict"), *audit.plan.of("analyse"))
+            if job.module.startswith("tailaudit.") and audit.settings == Settings()
+        ],
+    log:
+        f"{audit.results}/logs/readme.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=20,
+    params:
+        script=ROOT / "scripts" / "readme.py",
+    shell:
+        "our_python {params.script:q} {input:q} 2>&1 | tee {log:q}"

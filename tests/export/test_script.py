@@ -16,7 +16,7 @@ from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.base.errors import InputError
 from tailaudit.export.estimates import forcing_estimates, judge_estimates, splitting_estimates
 from tailaudit.export.script import script_for
-from tailaudit.export.stand_ins import SteppedDynamic, Streams
+from tailaudit.export.stand_ins import PlainStepped, PlainStreams
 from tailaudit.export.trial_run import reproduces
 from tailaudit.pipeline.studies.load import load_study
 
@@ -146,7 +146,7 @@ def test_a_failure_that_only_a_deep_test_finds_is_reproduced(method):
     assert run_alone(script(IMPORTS + source, deep(method, chance / 10, 40, chance)).text)[0] == 1
 
 
-class Sum(SteppedDynamic):
+class Sum(PlainStepped):
     def __init__(self, term):
         self.term = term
 
@@ -190,7 +190,7 @@ def test_the_judge_refutes_only_a_mean_above_the_claim():
 
 
 def test_signs_are_fair_and_unrelated_beyond_one_draw():
-    signs = Streams(np.random.default_rng(0), 10_000).signs(100)
+    signs = PlainStreams(np.random.default_rng(0), 10_000).signs(100)
     products = np.vstack([signs, np.ones(10_000)])
     assert np.abs(products @ products.T / 10_000 - np.eye(101)).max() < 5 / 100
 

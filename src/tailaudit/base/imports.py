@@ -15,7 +15,7 @@ PACKAGE = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)
-class Source:
+class ParsedCode:
     """A module's code. Imports are dotted names, down to the attribute that is used."""
 
     digest: str
@@ -25,7 +25,7 @@ class Source:
 
 
 #: Our own files that have been parsed, each with a hash of the bytes that it had then.
-parsed: dict[str, tuple[str, Source]] = {}
+parsed: dict[str, tuple[str, ParsedCode]] = {}
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Module:
     name: str
     file: Path | None  # a namespace package has none
     folders: tuple[Path, ...]  # where its submodules are
-    source: Source
+    source: ParsedCode
 
     @property
     def is_ours(self) -> bool:
@@ -71,7 +71,7 @@ def is_installed(file: Path) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
 
 
-def read_source(file: Path, package: str) -> Source:
+def read_source(file: Path, package: str) -> ParsedCode:
     """`package` is what the file's relative imports start from."""
     # Our own top-level modules are public faces, which pass names on as a package does.
     content, passes_on = file.read_bytes(), file.name == "__init__.py" or package == "tailaudit"
@@ -157,28 +157,28 @@ def _module_at(name: str, bases: Iterable[Path]) -> Module | None:
                 return Module(name, file, (), read_source(file, name.rpartition(".")[0]))
         if base.is_dir():
             folders.append(base)
-    return Module(name, None, tuple(folders), Source("")) if folders else None
+    return Module(name, None, tuple(folders), ParsedCode("")) if folders else None
 
 
 @cache
-def _installed_source(places: tuple[Path, ...]) -> Source:
+def _installed_source(places: tuple[Path, ...]) -> ParsedCode:
     """An installed package counts as a whole: following its imports would take many seconds."""
     digest = hashlib.sha256()
     for place in places:
         for file in sorted(place.rglob("*.py")) if place.is_dir() else [place]:
             digest.update(file.read_bytes())
-    return Source(digest.hexdigest())
+    return ParsedCode(digest.hexdigest())
 
 
 @cache
-def _parse(content: bytes, package: str, passes_on: bool) -> Source:
+def _parse(content: bytes, package: str, passes_on: bool) -> ParsedCode:
     try:
         tree = ast.parse(content)
     except (SyntaxError, ValueError):  # Compiled, or broken in a way that importing it will report.
         # Its helpers are still no studies.
         words = re.findall(rb"(?m)^\s*(?:from|import) +([\w.]+)", content)
         names = tuple(word.decode().lstrip(".") for word in words)
-        return Source(hashlib.sha256(content).hexdigest(), texts=names)
+        return ParsedCode(hashlib.sha256(content).hexdigest(), texts=names)
     nodes = list(ast.walk(tree))
     uses = _uses(nodes)
     imports, offers = [], []
@@ -191,7 +191,7 @@ def _parse(content: bytes, package: str, passes_on: bool) -> Source:
             imports.append(imported)
     texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
     digest = hashlib.sha256(ast.dump(tree).encode()).hexdigest()
-    return Source(digest, tuple(imports), tuple(offers), tuple(texts))
+    return ParsedCode(digest, tuple(imports), tuple(offers), tuple(texts))
 
 
 def _bindings(nodes: list[ast.AST], package: str) -> Iterator[tuple[str, str, str]]:

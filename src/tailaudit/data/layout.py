@@ -27,7 +27,7 @@ _QUOTED_ROW_NUMBER = re.compile(r'"\d+"\W[-\d]')
 
 
 @dataclass(frozen=True)
-class Record:
+class SplitLine:
     line: int  # where it ends, from 1
     cells: list[str]
 
@@ -84,7 +84,7 @@ def find_shape(path: Path, head: list[str], layout: Layout) -> Shape:
         raise InputError(f"{path} is empty: it has no rows of data")
     first, body = table[0], table[1:]
     if row_names := layout.header is not False and _has_row_names(first, body):
-        first = Record(first.line, ["", *first.cells])
+        first = SplitLine(first.line, ["", *first.cells])
     if any(first.cells[width:]) or (
         len(first.cells) < width and any(any(row.cells[len(first.cells) :]) for row in body)
     ):
@@ -137,7 +137,7 @@ def _comments(head: list[str], layout: Layout) -> int:
     return last + 1 if top[last].startswith("# ") else 0
 
 
-def _has_row_names(first: Record, body: list[Record]) -> bool:
+def _has_row_names(first: SplitLine, body: list[SplitLine]) -> bool:
     """Whether a header lacks one cell because the rows start with names, as R writes them."""
     if not body or any(len(row.cells) != len(first.cells) + 1 for row in body):
         return False
@@ -151,15 +151,15 @@ def _has_row_names(first: Record, body: list[Record]) -> bool:
     )
 
 
-def _split(lines: list[str], delimiter: str, offset: int = 0) -> list[Record]:
+def _split(lines: list[str], delimiter: str, offset: int = 0) -> list[SplitLine]:
     if delimiter == " ":
         # NumPy and gnuplot write "# " before a header.
         lines = [line.strip().removeprefix("# ") for line in lines]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    return [Record(offset + reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    return [SplitLine(offset + reader.line_num, [cell.strip() for cell in row]) for row in reader]
 
 
-def _usual_width(records: list[Record]) -> int:
+def _usual_width(records: list[SplitLine]) -> int:
     """The commonest number of cells; of equally common ones, the lowest in the file."""
     widths = Counter(len(record.cells) for record in reversed(records) if record.filled)
     return widths.most_common(1)[0][0] if widths else 0
@@ -183,7 +183,7 @@ def _find_delimiter(head: list[str]) -> Delimiter:
     return "space" if _usual_width(_split(head, " ")) > 1 else "comma"
 
 
-def _preamble(records: list[Record]) -> int:
+def _preamble(records: list[SplitLine]) -> int:
     """How many records are titles: lone phrases, and short lines that a blank one sets apart."""
     full = max((record.filled for record in records), default=0)
     length, pending = 0, False
@@ -196,7 +196,7 @@ def _preamble(records: list[Record]) -> int:
     return length
 
 
-def _is_header(path: Path, first: Record, body: list[Record]) -> bool:
+def _is_header(path: Path, first: SplitLine, body: list[SplitLine]) -> bool:
     if not body:
         return not any(map(_is_number, first.cells))
     width = _usual_width(body)

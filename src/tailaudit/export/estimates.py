@@ -11,10 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from tailaudit.export.stand_ins import Streams
+from tailaudit.export.stand_ins import PlainStreams
 
 
-def crossing_estimates(dynamic: Any, excess: Any, first: int, last: int, streams: Streams) -> Any:
+def crossing_estimates(
+    dynamic: Any, excess: Any, first: int, last: int, streams: PlainStreams
+) -> Any:
     """For each run, 1 if it exceeds the bound at some step from `first` to `last`."""
     state, crossed = dynamic.init(streams.runs), np.zeros(streams.runs, bool)
     dynamic.advance(state, streams, 0, first - 1)
@@ -24,7 +26,7 @@ def crossing_estimates(dynamic: Any, excess: Any, first: int, last: int, streams
     return crossed.astype(float)
 
 
-def mean_estimates(dynamic: Any, quantity: str, step: int, streams: Streams) -> Any:
+def mean_estimates(dynamic: Any, quantity: str, step: int, streams: PlainStreams) -> Any:
     """Each run's quantity at this step."""
     state = dynamic.init(streams.runs)
     dynamic.advance(state, streams, 0, step)
@@ -49,7 +51,7 @@ def forcing_estimates(
     distance = np.minimum(table, 1 - table)
     density = 1 / 8 + 7 / 8 * chance @ np.where(distance < least, 0, 1 / (2 * span * distance))
 
-    streams = Streams(rng, runs)
+    streams = PlainStreams(rng, runs)
     streams.uniform = itertools.chain(table, map(rng.random, itertools.repeat(runs))).__next__
     rest = iter(rng.random, None)
     streams.of_run = [itertools.chain(map(float, column), rest).__next__ for column in table.T]
@@ -65,7 +67,7 @@ def splitting_estimates(
     weighs its parent's weight over the expected number of copies, so no expectation changes.
     """
     runs, stages, found, t = 512, 16 + 1.25 * depth, 0.0, 0
-    state, streams, weight = dynamic.init(runs), Streams(rng, runs), np.full(runs, 1 / runs)
+    state, streams, weight = dynamic.init(runs), PlainStreams(rng, runs), np.full(runs, 1 / runs)
     while t < last and weight.any():
         span = min(first, 4 * (first - t)) if t < first else min(last, 4 * t)
         start, t = t, min(last, t + max(1, round(span / stages)))

@@ -60,7 +60,7 @@ class Script:
 def script_for(result: ClaimResult, file: StudyFile) -> Script:
     """Raises an `InputError` that says why, if there can be none."""
     final = final_function(result, file)
-    rewriter, others = Rewriter({"Streams"}), _other_files(file)
+    rewriter, others = Rewriter({"PlainStreams"}), _other_files(file)
     source = decode_source(file.path.read_bytes())
     study = re.sub(r"\n{4,}", "\n\n\n", rewriter.study(source)).strip()
     carried = list(_carried(others, file.path, rewriter))

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 
 _REPLACED = ("tailaudit", "numba")
 _STAND_INS = {
-    **{name: name for name in ("Streams", "SteppedDynamic", "CompiledDynamic")},
+    "Streams": "PlainStreams",
+    "SteppedDynamic": "PlainStepped",
+    "CompiledDynamic": "PlainCompiled",
     **dict.fromkeys(("njit", "jit", "kernel", "inline"), "uncompiled"),
     **{"Dynamic": "object", "State": "dict", "Observed": "dict", "prange": "range"},
     "portable": "np",

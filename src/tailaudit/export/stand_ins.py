@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 
-class Streams:
+class PlainStreams:
     """Noise from NumPy's own generator. `uniform()` draws for all runs, `of_run[i]()` for one."""
 
     def __init__(self, rng: np.random.Generator, runs: int) -> None:
@@ -45,15 +45,15 @@ class Declaration:
         self.first = arguments[0] if arguments else named.get("make") or named.get("formula")
 
 
-class SteppedDynamic:
+class PlainStepped:
     """A process whose `step` moves all runs at once. The last axis of each array is the run."""
 
-    def advance(self: Any, state: dict, streams: Streams, t0: int, t1: int) -> None:
+    def advance(self: Any, state: dict, streams: PlainStreams, t0: int, t1: int) -> None:
         for t in range(t0 + 1, t1 + 1):
             self.step(state, streams, t)
 
 
-class Draw:
+class PlainDraw:
     """One run's noise."""
 
     def __init__(self, uniform: Any) -> None:
@@ -72,7 +72,7 @@ class Draw:
         return np.array([self.sign() for _ in range(count)])
 
 
-class CompiledDynamic:
+class PlainCompiled:
     """A process whose `step` moves one run. Here nothing is compiled."""
 
     observed: Any = ("X",)
@@ -82,9 +82,9 @@ class CompiledDynamic:
         run = SimpleNamespace(**{name: x if x.ndim else float(x) for name, x in start.items()})
         return {"runs": np.array([copy.deepcopy(run) for _ in range(runs)])}
 
-    def advance(self: Any, state: dict, streams: Streams, t0: int, t1: int) -> None:
+    def advance(self: Any, state: dict, streams: PlainStreams, t0: int, t1: int) -> None:
         for run, uniform in zip(state["runs"], streams.of_run, strict=True):
-            draw = Draw(uniform)
+            draw = PlainDraw(uniform)
             for t in range(t0 + 1, t1 + 1):
                 self.step(run, draw, float(t))
 

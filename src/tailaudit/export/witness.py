@@ -114,7 +114,7 @@ def _test(found: Refutation, bound: StudyBound, member: Member) -> list[str]:
         what = f"The mean of {quantity} at t = {step}"
         return [
             "def estimates(runs):",
-            f"    return mean_estimates(dynamic, {quantity!r}, {step}, Streams(rng, runs))",
+            f"    return mean_estimates(dynamic, {quantity!r}, {step}, PlainStreams(rng, runs))",
             "",
             f"return judge_estimates(estimates, bound({step}, {{}}), {what!r}, "
             f"most={_MORE_RUNS * found.runs})",
@@ -144,7 +144,7 @@ def _estimates(
 ) -> tuple[str, int]:
     """The call that gives estimates by the method that found the failure, and the most to draw."""
     if isinstance(found, TailTest):
-        return f"crossing_estimates({event}, Streams(rng, runs))", _MORE_RUNS * found.runs
+        return f"crossing_estimates({event}, PlainStreams(rng, runs))", _MORE_RUNS * found.runs
     if found.method == "splitting":
         depth = -math.log(found.estimate or found.lower)
         return f"splitting_estimates({event}, {depth:.1f}, rng)", _MOST_SPLITTINGS

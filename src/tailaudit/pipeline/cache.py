@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tailaudit.base.digest import file_digest
 from tailaudit.base.errors import InputError
-from tailaudit.base.imports import Source, parsed
+from tailaudit.base.imports import ParsedCode, parsed
 from tailaudit.base.settings import Settings
 from tailaudit.base.storage import read_json, write_json
 from tailaudit.pipeline.files import PACKAGE, notebooks, page_templates
@@ -53,7 +53,7 @@ def recall_sources() -> None:
     with suppress(InputError):  # Missing or damaged.
         for key, (stamp, source) in read_json(_sources_path(), "sources").items():
             offers = tuple(map(tuple, source["offers"]))
-            parsed[key] = stamp, Source(source["digest"], tuple(source["imports"]), offers)
+            parsed[key] = stamp, ParsedCode(source["digest"], tuple(source["imports"]), offers)
 
 
 @contextmanager

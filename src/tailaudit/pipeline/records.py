@@ -17,7 +17,7 @@ from tailaudit.pipeline.studies.uses import UNKNOWABLE, UNSETTLED, state_of
 _FOR_PEOPLE = ("figure", "table", "errata", "report", "notebook")
 
 
-class Record(BaseModel):
+class JobRecord(BaseModel):
     """`uses` holds the states that this job and all before it found, as in `studies/uses.py`."""
 
     mark: str
@@ -37,9 +37,9 @@ class Records:
     def path(self, job: Job) -> Path:
         return self._plan.settings.results / "records" / job.step / f"{job.name}.json"
 
-    def read(self, job: Job) -> Record | None:
+    def read(self, job: Job) -> JobRecord | None:
         with suppress(InputError):  # Missing or damaged.
-            return Record.model_validate(read_json(self.path(job), "record"))
+            return JobRecord.model_validate(read_json(self.path(job), "record"))
         return None
 
     def write(self, job: Job, uses: dict[str, str]) -> None:
@@ -49,7 +49,7 @@ class Records:
             record = self.read(self._plan.jobs[earlier])
             for use, state in record.uses.items() if record else ():
                 uses[use] = state if uses.get(use, state) == state else UNSETTLED
-        record = Record(
+        record = JobRecord(
             mark=self._plan.marks[job.key],
             uses=dict(sorted(uses.items())),
             digest=_digest(job),
@@ -70,7 +70,7 @@ class Records:
             return False
         return UNKNOWABLE not in record.uses and not any(self.changes(record))
 
-    def changes(self, record: Record) -> Iterator[str]:
+    def changes(self, record: JobRecord) -> Iterator[str]:
         """The uses that are not as the job found them."""
         for use, state in record.uses.items():
             if state == UNSETTLED or (
@@ -78,7 +78,7 @@ class Records:
             ):
                 yield use
 
-    def _has_moved(self, use: str, record: Record) -> bool:
+    def _has_moved(self, use: str, record: JobRecord) -> bool:
         """Whether it is gone from where the working folder was, and is recorded where that is."""
         kind, _, name = use.partition(" ")
         parts = Path(name).parts

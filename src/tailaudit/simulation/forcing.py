@@ -31,7 +31,7 @@ _COUNTED_RUNS = 8
 
 
 @dataclass(frozen=True)
-class Forced:
+class ForcedRuns:
     """Runs' streams and weights, and which word each had forced to what. `word` is -1 for none."""
 
     streams: Streams
@@ -60,7 +60,7 @@ class Forcing:
         levels[:, LOWEST_LEVEL : np.clip(highest_level, LOWEST_LEVEL, HIGHEST_LEVEL) + 1] = 1
         return cls(0.5 / words + 0.5 * _shares(early + early[::-1]), _shares(levels), words_a_step)
 
-    def aimed(self, runs: Forced, hit: np.ndarray) -> "Forcing":
+    def aimed(self, runs: ForcedRuns, hit: np.ndarray) -> "Forcing":
         """Moved most of the way to the ends, levels and places within a step that gave a hit."""
         hit = hit & (runs.word >= 0)
         if not hit.any():
@@ -77,7 +77,7 @@ class Forcing:
             levels=0.25 * self.levels + 0.75 * _shares(levels),
         )
 
-    def runs(self, count: int, *, seed: int, name: str) -> Forced:
+    def runs(self, count: int, *, seed: int, name: str) -> ForcedRuns:
         """Independent runs. A weight is its stream's plain chance over its chance here."""
         state = Streams.for_runs(seed, name, 0, count).state
         random = np.random.default_rng(seed_sequence(seed, f"{name} forcing"))
@@ -96,7 +96,7 @@ class Forcing:
             state, word, self.words, self.levels * 2.0 ** np.arange(1, 66), density
         )
         weight = 1 / (PLAIN_SHARE + (1 - PLAIN_SHARE) * density)
-        return Forced(Streams(state), weight, word, end, level)
+        return ForcedRuns(Streams(state), weight, word, end, level)
 
 
 def words_drawn(dynamic: Dynamic, horizon: int) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tailaudit.simulation.dynamic import Dynamic, Observed
-from tailaudit.simulation.forcing import Forced, Forcing, words_drawn
+from tailaudit.simulation.forcing import ForcedRuns, Forcing, words_drawn
 from tailaudit.simulation.streams import Streams
 from tailaudit.tails.crossings import Grade
 from tailaudit.tails.event import TailEvent, Watched
@@ -45,7 +45,7 @@ def broad_forcing(dynamic: Dynamic, horizon: int, chance: float) -> Forcing | No
     return Forcing.broad(words, max(1, round(words / horizon)), highest)
 
 
-def observe_forced(dynamic: Dynamic, runs: Forced, horizon: int) -> Observed:
+def observe_forced(dynamic: Dynamic, runs: ForcedRuns, horizon: int) -> Observed:
     """Each quantity at the horizon, on these runs' streams."""
     parts = []
     for first in range(0, len(runs.weight), dynamic.batch_size):

@@ -42,7 +42,7 @@ from tailaudit.tails.split import (
 from tailaudit.tails.watch import Watch
 
 if TYPE_CHECKING:
-    from tailaudit.simulation.forcing import Forced, Forcing
+    from tailaudit.simulation.forcing import ForcedRuns, Forcing
 
 Method = Literal["splitting", "forcing", "extrapolation"]
 CHECK = "deep tails"
@@ -143,7 +143,7 @@ class DeepTail:
         given = watch, top_grade, self.jumps, self.event.horizon, self.delta
         return extrapolated(*given, seed=self.seed, name=f"{self.name}, extrapolated")
 
-    def _pilot(self) -> "tuple[Forcing, Forced] | None":
+    def _pilot(self) -> "tuple[Forcing, ForcedRuns] | None":
         """It has streams of its own, so where it aims the rest cannot bias them."""
         from tailaudit.tails import forced
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from tailaudit.base.imports import Source, is_installed, read_source
+from tailaudit.base.imports import ParsedCode, is_installed, read_source
 
 FOLDER = Path("studies")
 
@@ -67,7 +67,7 @@ def _files_in(folder: Path, pattern: str = "**/*.py") -> list[Path]:
     )
 
 
-def _source(file: Path) -> Source:
+def _source(file: Path) -> ParsedCode:
     return read_source(file, ".".join(file.parent.parts))
 
 

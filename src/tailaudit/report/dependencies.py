@@ -9,7 +9,7 @@ from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.base.settings import Settings
 from tailaudit.report import style
 from tailaudit.report.drawing import Drawing
-from tailaudit.report.layers import Layout, lay_out
+from tailaudit.report.layers import Placement, lay_out
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -84,7 +84,7 @@ def draw(figure: "Figure", results: Sequence[ClaimResult]) -> None:
     _draw_legend(figure)
 
 
-def _draw_links(axes: "Axes", layout: Layout, carries_gap: set[str]) -> None:
+def _draw_links(axes: "Axes", layout: Placement, carries_gap: set[str]) -> None:
     import numpy as np
 
     along = np.linspace(0, 1, 24)

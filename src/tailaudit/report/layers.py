@@ -16,7 +16,7 @@ _ATTEMPTS, _SWEEPS = 30, 4
 
 
 @dataclass(frozen=True)
-class Layout:
+class Placement:
     """Each link joins adjacent columns. `y` runs from 0 to `height`, in node heights."""
 
     column: dict[str, int]
@@ -25,7 +25,7 @@ class Layout:
     height: float
 
 
-def lay_out(sources: Mapping[str, Sequence[str]]) -> Layout:
+def lay_out(sources: Mapping[str, Sequence[str]]) -> Placement:
     """`sources` maps every node to the nodes with an edge into it."""
     column = _columns(sources)
     links = list(
@@ -68,7 +68,7 @@ def lay_out(sources: Mapping[str, Sequence[str]]) -> Layout:
         )
         return crossings + sum(abs(y[a] - y[b]) for a, b in links) / height
 
-    return Layout(column, min(map(untangle, range(_ATTEMPTS)), key=untidiness), links, height)
+    return Placement(column, min(map(untangle, range(_ATTEMPTS)), key=untidiness), links, height)
 
 
 def _columns(sources: Mapping[str, Sequence[str]]) -> dict[str, int]:

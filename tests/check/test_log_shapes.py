@@ -264,7 +264,7 @@ def test_few_seeds_are_told_what_they_can_decide(check, tailaudit, runs):
 
 
 def test_the_limit_of_values_holds_for_all_files_together(monkeypatch):
-    monkeypatch.setattr("tailaudit.data.logs.MOST_LOGGED_VALUES", 11)
+    monkeypatch.setattr("tailaudit.data.log_tables.MOST_LOGGED_VALUES", 11)
     per_file("{}.csv", lambda _, row: "t,value\n" + lines("{t},{x}", row))
     with pytest.raises(InputError, match="more values than the limit of 11"):
         read_log([Path("log")], Layout(), LogColumns())

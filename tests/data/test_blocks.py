@@ -17,7 +17,6 @@ def small_blocks(tmp_path, monkeypatch):
     monkeypatch.setattr("tailaudit.data.delimited.BLOCK_BYTES", 256)
     monkeypatch.setattr("tailaudit.data.typed.BLOCK_CELLS", 60)
     monkeypatch.setattr("tailaudit.data.log.BLOCK_CELLS", 50)
-    monkeypatch.setattr("tailaudit.data.codes._FEWEST_ROWS_MERGED", 1)
 
 
 @pytest.mark.parametrize("file", ["log.csv", "log.parquet"])

@@ -9,6 +9,7 @@ import numpy as np
 from tailaudit.base.data_limits import BLOCK_CELLS
 from tailaudit.data.rounding import Rounding
 
+LAST_STEP = 10**15
 #: How surely an array's rows are its runs: so by custom, or with steps that fit its columns too.
 Axis = Literal["known", "assumed", "either"]
 
@@ -170,6 +171,10 @@ class Log:
             ends_blank=np.broadcast_to(self.ends_blank, len(place))[runs],
             distinct=None,
         )
+
+
+def is_step(t: np.ndarray) -> np.ndarray:
+    return (t >= 0) & (t <= LAST_STEP) & (t == np.floor(t))
 
 
 def _scrambled(bits: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""A log's tables and arrays, of any shape, as blocks of entries: a run, a step and a value."""
+"""A log's tables, of any shape, as blocks of entries: a run, a step and a value."""
 
 import re
 from collections import Counter
@@ -8,20 +8,19 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from tailaudit.base.data_options import Layout, LogColumns
 from tailaudit.base.errors import InputError
-from tailaudit.data.arrays import Arrays
-from tailaudit.data.log import Axis
+from tailaudit.data.log import LAST_STEP, is_step
 from tailaudit.data.log_roles import Roles, find_roles
 from tailaudit.data.outcomes import is_outcome
 from tailaudit.data.read import read_blocks
 from tailaudit.data.table import NUMBER, STEP_NAME, WARNING, Table, listed, quoted
 from tailaudit.data.totals import labelled, summary_rows
 
-LAST_STEP = 10**15
 RANGE_ENDS = ("__MIN", "__MAX")
 _WITHOUT_X = "records that do not hold X"
 _SUMMARIES = "rows left out as a total, a mean or the like"
@@ -31,7 +30,7 @@ _SUMMARIES = "rows left out as a total, a mean or the like"
 class Entries:
     """Entry i comes from row i % rows of `table`. A run's name may occur twice in `names`."""
 
-    names: pa.Array
+    names: pd.Index
     run: np.ndarray
     t: np.ndarray
     values: np.ndarray
@@ -144,15 +143,18 @@ class TableEntries:
 
     def _entries(self, table: Table, roles: Roles) -> Entries:
         # A run keeps its name, and so is counted, even if none of its records holds X.
-        names, run = self._run_of_row(table, roles)
+        run, names = self._run_of_row(table, roles)
         if (lacking := _lacking(table, roles.values)).any() and roles.runs_in != "rows":
             table, run = self._without(table, lacking, _WITHOUT_X), run[~lacking]
         rows, width = len(table.places), len(roles.values)
+        # The names of runs within a file start with its own, unless it is the only one.
+        outer = names + ": " if roles.run is not None or len(self._files) > 1 else pd.Index([""])
         if roles.runs_in == "rows":
             if roles.run is None:
-                numbers = self._number(names, run) - 1
-                names = [self._within(names[f], str(n)) for f, n in zip(run, numbers, strict=True)]
-                run = np.arange(rows)
+                names, run = (
+                    outer[run] + (self._number(names, run) - 1).astype(str),
+                    np.arange(rows),
+                )
             run, t = np.tile(run, width), np.repeat(roles.steps, rows)
         else:
             t = self._number(names, run) if roles.t is None else _steps(table, roles.t)
@@ -161,126 +163,29 @@ class TableEntries:
                 if len(set(titles)) < width:
                     titles = [f"{j + 1} {table.names[j]}" for j in roles.values]
                 run, t = (np.arange(width)[:, None] * len(names) + run).ravel(), np.tile(t, width)
-                names = [self._within(name, title) for title in titles for name in names]
-        if isinstance(names, list):
-            names = pa.array(names, pa.large_string())
+                names = pd.MultiIndex.from_product([titles, outer]).swaplevel().map("".join)
         values, empty = table.cells(roles.values)
         return Entries(names, run, t, values, empty, table, roles, _ranges(table, roles, values))
 
-    def _run_of_row(self, table: Table, roles: Roles) -> tuple[list[str] | pa.Array, np.ndarray]:
-        """Names, each of which some row has, and each row's place among them."""
-        files = [self._files[path] for path in table.files or [table.path]]
+    def _run_of_row(self, table: Table, roles: Roles) -> tuple[np.ndarray, pd.Index]:
+        """Each row's place among the names of the runs, and those names."""
+        files = pd.Index([self._files[path] for path in table.files or [table.path]])
         keys = np.zeros(len(table.places), int) if table.file_of_row is None else table.file_of_row
         if roles.run is None:
-            present = np.bincount(keys) > 0
-            return [files[f] for f in np.flatnonzero(present)], (present.cumsum() - 1)[keys]
-        runs = _runs(table, roles.run)
+            run, present = pd.factorize(keys)
+            return run, files[present]
+        run, names = _runs(table, roles.run)
         if len(self._files) == 1:
-            is_long = roles.t is not None and not roles.runs_in  # It may have millions of names.
-            names = runs.dictionary if is_long else runs.dictionary.to_pylist()
-            return names, runs.indices.to_numpy()
-        labels = runs.dictionary.to_pylist()
+            return run, names
         self._notes["runs of different files are different runs, whatever their names"] = None
-        keys, run = np.unique(keys * len(labels) + runs.indices.to_numpy(), return_inverse=True)
-        return [self._within(files[k // len(labels)], labels[k % len(labels)]) for k in keys], run
+        run, pairs = pd.factorize(keys * len(names) + run)
+        return run, files[pairs // len(names)] + ": " + names[pairs % len(names)]
 
-    def _within(self, outer: str, name: str) -> str:
-        is_the_only_file = len(self._files) == 1 and outer in self._files.values()
-        return name if is_the_only_file else f"{outer}: {name}"
-
-    def _number(self, names: list[str], run: np.ndarray) -> np.ndarray:
+    def _number(self, names: pd.Index, run: np.ndarray) -> np.ndarray:
         """Each row's number from 1 among the rows of its run, counting those of earlier blocks."""
-        counts = np.bincount(run, minlength=len(names))
         before = np.array([self._rows_so_far[name] for name in names])
-        self._rows_so_far.update(dict(zip(names, counts.tolist(), strict=True)))
-        numbers = np.empty(len(run), int)
-        shift = np.repeat(before - (counts.cumsum() - counts), counts)
-        numbers[np.argsort(run, kind="stable")] = np.arange(1, len(run) + 1) + shift
-        return numbers
-
-
-@dataclass(frozen=True)
-class RunArray:
-    values: np.ndarray  # [run, step]
-    steps: np.ndarray
-    in_words: str
-    notes: list[str]
-    axis: Axis
-    clock: str | None
-
-
-def read_run_array(
-    arrays: Arrays, layout: Layout, given: LogColumns, alone: bool
-) -> RunArray | None:
-    """None if the file is a table: its vectors are columns, or a column is named by position."""
-    path = arrays.source.path
-    matrices = len(arrays.vectors) < len(arrays.stored) and "" not in arrays.stored
-    by_name = matrices and not (given.value or "").isdigit()
-    name = arrays.choose(layout.table or (given.value if by_name else None))
-    if name is None or any((column or "").isdigit() for column in (given.value, given.t)):
-        return None
-    if given.where:
-        raise InputError(f"{path} is an array, which has no columns for --where")
-    values = arrays.load(name, (1, 2))
-    clocks = [n for n in arrays.vectors if n and n != name and STEP_NAME.search(n)]
-    if given.t in arrays.vectors:
-        clocks = [given.t]
-    elif given.t and name:
-        raise InputError(f"{path} has no vector {quoted(given.t)} for --t-column")
-    clocks = [] if given.number_rows else clocks
-    if len(clocks) > 1:
-        raise InputError(
-            f"{path}: the vectors {listed([quoted(n) for n in clocks])} could hold the steps; "
-            "say which with --t-column NAME, or give --number-rows"
-        )
-    steps = arrays.load(clocks[0], (1,)) if clocks else None
-
-    runs_in, hint = given.runs_in, ""
-    axis: Axis = "known"
-    if values.ndim == 1:
-        values, words = values[None], "a run per file"
-    else:
-        # In one of several files, the other axis may be anything: quantities, episodes, layers.
-        if runs_in is None and alone and steps is not None and len(set(values.shape)) > 1:
-            runs_in = "columns" if len(steps) == len(values) else "rows"
-        if runs_in is None and not alone:
-            raise InputError(
-                f"{path} has the shape {values.shape}; give --runs-in rows or --runs-in columns, "
-                "or if it is one run, --value-column N"
-            )
-        if runs_in is None and _starts_with_counter(values):
-            raise InputError(
-                f"{path}: column 1 could number the steps or the runs; give --runs-in rows if it "
-                "holds values, or else name the columns, as in --t-column 1 --value-column 2 or "
-                "--t-column 1 --runs-in columns"
-            )
-        if runs_in is None:
-            axis = "assumed" if steps is None else "either"
-            hint = f" (--runs-in columns gives {values.shape[1]:,} runs)"
-        values = values.T if runs_in == "columns" else values
-        words = f"a run per {(runs_in or 'rows')[:-1]}{hint}, numbered from 0"
-    words += f"; t is the vector {quoted(clocks[0])}" if clocks else "; t numbers the values"
-    words += f"; X is the array {quoted(name)}" * bool(name)
-    if steps is None:
-        steps = np.arange(1, values.shape[1] + 1)
-    elif len(steps) != values.shape[1] or not (
-        _is_step(steps).all() and (steps[1:] > steps[:-1]).all()
-    ):
-        raise InputError(
-            f"{path}: {quoted(clocks[0])} is not {values.shape[1]:,} rising whole numbers, one for "
-            "each step; give --number-rows, or another --t-column"
-        )
-    notes, clock = arrays.notes(name, *clocks), clocks[0] if clocks else None
-    return RunArray(values, steps.astype(np.int64), words, notes, axis, clock)
-
-
-def _starts_with_counter(values: np.ndarray) -> bool:
-    """Whether the first column counts up evenly, beside a last one that is not whole."""
-    first = values[:, 0].astype(float)
-    if not _is_step(first).all() or (first[1:] < first[:-1]).any():
-        return False
-    rises, last = np.diff(np.unique(first)), values[:, -1]
-    return len(rises) >= 4 and len(set(rises)) <= 2 and bool((last[np.isfinite(last)] % 1).any())
+        self._rows_so_far.update(dict(zip(names, np.bincount(run).tolist(), strict=False)))
+        return before[run] + pd.Series(run).groupby(run).cumcount().to_numpy() + 1
 
 
 def _meaning(cell: str) -> str | float:
@@ -345,22 +250,17 @@ def _summaries(table: Table, roles: Roles) -> np.ndarray:
     return rows
 
 
-def _runs(table: Table, column: int) -> pa.DictionaryArray:
-    encoded = pc.dictionary_encode(table.text(column)).combine_chunks()
-    nameless = pc.match_substring_regex(encoded.dictionary, "(?i)^(nan)?$")
-    if (code := pc.index(nameless, True).as_py()) >= 0:
-        row = pc.index(encoded.indices, code).as_py()
+def _runs(table: Table, column: int) -> tuple[np.ndarray, pd.Index]:
+    run, names = table.text(column).to_pandas().factorize()
+    if (nameless := names.str.fullmatch("(nan)?", case=False)).any():
+        row = int(nameless[run].argmax())
         raise InputError(f"{table.where(row, column)}: the run is missing; fill it in")
-    return encoded
-
-
-def _is_step(t: np.ndarray) -> np.ndarray:
-    return (t >= 0) & (t <= LAST_STEP) & (t == np.floor(t))
+    return run, names
 
 
 def _steps(table: Table, column: int) -> np.ndarray:
     t = table.numbers(column)
-    if not (whole := _is_step(t)).all():
+    if not (whole := is_step(t)).all():
         row = int(whole.argmin())
         raise InputError(
             f"{table.where(row, column)}: {quoted(table.text(column)[row].as_py())} is not a step; "

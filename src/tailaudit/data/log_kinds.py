@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from tailaudit.data.log import Part
 from tailaudit.data.log_entries import RANGE_ENDS, Entries
@@ -21,8 +21,8 @@ class Kinds:
 
     def __init__(self) -> None:
         self._words: dict[str, dict[str, None] | None] = {}
-        # For the columns that no run varies in: blocks of runs' names, and their words.
-        self._of_runs: dict[str, list[tuple[pa.Array, pa.Array]] | None] = {}
+        # For the columns that no run varies in: blocks of words, indexed by the runs' names.
+        self._of_runs: dict[str, list[pd.Series] | None] = {}
         self._outcomes: set[str] = set()
 
     def watch(self, entries: Entries) -> Entries:
@@ -31,22 +31,20 @@ class Kinds:
         for j in other_columns(entries):
             if (words := self._words.setdefault(column := table.argument(j), {})) is None:
                 continue
-            cells = pc.dictionary_encode(table.text(j)).combine_chunks()
-            of_run = _code_of_run(entries, cells.indices.to_numpy())
+            cells = table.text(j).dictionary_encode().to_pandas()
+            words |= dict.fromkeys(filter(None, cells.cat.categories[: MOST_KINDS + 2]))
+            rows = pd.DataFrame({"run": entries.run[: len(cells)], "word": cells}).drop_duplicates()
             # Numbers sort runs into kinds only if each run keeps to one, as to a learning rate.
-            if len(cells.dictionary) <= MOST_KINDS and (of_run is not None or table.holds_words(j)):
-                words |= dict.fromkeys(filter(None, cells.dictionary.to_pylist()))
-                if is_outcome(table.names[j], words):
-                    self._outcomes.add(column)
-                blocks = self._of_runs.setdefault(column, [])
-                if of_run is None or blocks is None or entries.roles.runs_in == "columns":
-                    self._of_runs[column] = None
-                else:
-                    own = np.flatnonzero(of_run >= 0)
-                    blocks.append((entries.names.take(own), cells.dictionary.take(of_run[own])))
-                if len(words) <= MOST_KINDS:
-                    continue
-            self._words[column] = self._of_runs[column] = None
+            if len(words) > MOST_KINDS or not (rows.run.is_unique or table.holds_words(j)):
+                self._words[column] = self._of_runs[column] = None
+                continue
+            if is_outcome(table.names[j], words):
+                self._outcomes.add(column)
+            blocks = self._of_runs.setdefault(column, [])
+            if blocks is None or not rows.run.is_unique or entries.roles.runs_in == "columns":
+                self._of_runs[column] = None
+            else:
+                blocks.append(rows.word.set_axis(entries.names[rows.run]))
         return entries
 
     def notes(self, runs: int) -> list[str]:
@@ -62,33 +60,22 @@ class Kinds:
         """The runs with each value of each such column."""
         parts = []
         for column, blocks in self._of_runs.items():
-            if not blocks or column in self._outcomes:
-                continue
-            names, words = (pa.chunked_array(arrays) for arrays in zip(*blocks, strict=True))
-            own = pa.array(labels).cast(pa.string())
-            runs = pc.index_in(as_labels(names).cast(pa.string()), own).fill_null(-1).to_numpy()
-            kinds = {
-                f"--where {column}={shlex.quote(word)}": np.setdiff1d(
-                    runs[pc.equal(words, word).to_numpy()], [-1]
-                )
-                for word in self._words[column] or ()
-            }
-            parts += _parts(kinds, len(labels))
+            if blocks and column not in self._outcomes:
+                words = pd.concat(blocks).astype(str)
+                words.index = pd.Index(labels).get_indexer(as_labels(words.index))
+                words = words[(words != "") & (words.index >= 0)]
+                parts += _parts(f"--where {column}=" + words.map(shlex.quote), len(labels))
         return parts
 
 
-def parts_by_name(names: Sequence[str], sortings: Sequence[Mapping[str, str]]) -> list[Part]:
+def parts_by_name(labels: Sequence[int | str], sortings: Sequence[Mapping[str, str]]) -> list[Part]:
     """Each sorting gives, for the name of a run or of its file, the arguments for its kind."""
-    parts: dict[bytes, Part] = {}
+    names, parts = list(map(str, labels)), dict[bytes, Part]()
     for sorting in sortings:
-        if differ_in_outcome(set(sorting.values())):
-            continue
-        kinds: dict[str, list[int]] = {}
-        for run, name in enumerate(names):
-            if choice := sorting.get(name) or sorting.get(name.partition(": ")[0]):
-                kinds.setdefault(choice, []).append(run)
-        for part in _parts({kind: np.array(runs) for kind, runs in kinds.items()}, len(names)):
-            parts.setdefault(part.runs.tobytes(), part)
+        if not differ_in_outcome(set(sorting.values())):
+            kinds = [sorting.get(name) or sorting.get(name.partition(": ")[0]) for name in names]
+            for part in _parts(pd.Series(kinds), len(names)):
+                parts.setdefault(part.runs.tobytes(), part)
     return list(parts.values())
 
 
@@ -102,24 +89,19 @@ def other_columns(entries: Entries) -> list[int]:
     return [j for j in others if not any(is_kind(table.columns[j].type) for is_kind in unfit)]
 
 
-def as_labels(names: pa.Array) -> pa.Array:
+def as_labels(names: pd.Index) -> pd.Index:
     """Whole numbers, if all the names are."""
-    if pc.all(pc.match_substring_regex(names, "^(0|-?[1-9][0-9]{0,17})([.,]0+)?$")).as_py():
-        return pc.replace_substring_regex(names, "[.,]0+$", "").cast(pa.int64())
+    if names.str.fullmatch("(0|-?[1-9][0-9]{0,17})([.,]0+)?").all():
+        whole = pa.array(names.str.replace("[.,]0+$", "", regex=True))
+        return pd.Index(whole.cast(pa.int64()).to_numpy())  # pandas would make an object of each.
     return names
 
 
-def _parts(kinds: Mapping[str, np.ndarray], total: int) -> list[Part]:
-    """A single run is no kind."""
+def _parts(kinds: pd.Series, total: int) -> list[Part]:
+    """`kinds` holds the arguments that choose each run's kind. A single run is no kind."""
+    groups = {choice: np.unique(own.index) for choice, own in kinds.groupby(kinds, sort=False)}
     return [
-        Part(choice, listed([other for other in kinds if other != choice], 4), runs)
-        for choice, runs in kinds.items()
+        Part(choice, listed([other for other in groups if other != choice], 4), runs)
+        for choice, runs in groups.items()
         if 1 < len(runs) < total
     ]
-
-
-def _code_of_run(entries: Entries, codes: np.ndarray) -> np.ndarray | None:
-    """The one code of each run, or -1 if it has no row; None if some run has several."""
-    run, of_run = entries.run[: len(codes)], np.full(len(entries.names), -1, codes.dtype)
-    of_run[run] = codes
-    return of_run if (of_run[run] == codes).all() else None

@@ -1,28 +1,21 @@
 """Runs logged by any framework, read from a file, from several files or from a folder."""
 
-import shlex
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from tailaudit.base.data_limits import MOST_LOGGED_VALUES, check_count
+from tailaudit.base.data_limits import check_count
 from tailaudit.base.data_options import Layout, LogColumns
 from tailaudit.base.errors import InputError
 from tailaudit.data.arrays import ARRAY_FORMATS, Arrays
-from tailaudit.data.codes import Codes
-from tailaudit.data.log import Log
-from tailaudit.data.log_entries import Entries, RunArray, TableEntries, read_run_array
-from tailaudit.data.log_files import find_files, patterns, sortings
-from tailaudit.data.log_kinds import MOST_KINDS, Kinds, as_labels, other_columns, parts_by_name
-from tailaudit.data.log_roles import RUN_WORD
+from tailaudit.data.log import Axis, Log, is_step
+from tailaudit.data.log_files import find_files
 from tailaudit.data.read import open_sources
 from tailaudit.data.rounding import find_rounding
 from tailaudit.data.source import format_of
-from tailaudit.data.table import STEP_NAME, WARNING, listed, quoted
+from tailaudit.data.table import STEP_NAME, listed, quoted
 
 _BINARY_FORMATS = (*ARRAY_FORMATS, "Parquet")
 
@@ -33,7 +26,13 @@ def read_log(paths: Sequence[Path], layout: Layout, given: LogColumns) -> Log:
         raise InputError("give either --t-column or --number-rows")
     files, notes = find_files(paths)
     name = str(next(iter(files))) if len(files) == 1 else f"the log in {len(files):,} files"
-    log = _from_arrays(name, files, layout, given) or _from_tables(name, files, layout, given)
+    log = _first_array(name, files, layout, given)
+    if log is None or len(files) > 1:
+        # One array needs no pandas, which takes a third of a second to import.
+        from tailaudit.data.log_tables import from_arrays, from_tables
+
+        arrays = _arrays(files, layout, given)
+        log = from_arrays(name, files, arrays) if log else from_tables(name, files, layout, given)
     steps = log.steps + given.t_offset
     if steps[0] < 0:
         raise InputError(
@@ -43,141 +42,101 @@ def read_log(paths: Sequence[Path], layout: Layout, given: LogColumns) -> Log:
     words = f"{runs}, t = {steps[0]:,} to {steps[-1]:,}, from {name.removeprefix('the log in ')}"
     words += f": {log.in_words}" + f"; {given.t_offset} is added to t" * bool(given.t_offset)
     is_printed = any(format_of(path) not in _BINARY_FORMATS for path in files)
-    by_file = parts_by_name([*map(str, log.labels)], sortings(files)) if len(files) > 1 else []
     return replace(
         log,
         steps=steps,
         in_words=words,
         notes=notes + log.notes,
         clock="" if given.number_rows else log.clock,
-        parts=[*log.parts, *by_file],
         rounding=find_rounding(log.values, is_printed),
     )
 
 
-def _from_arrays(
-    name: str, files: Mapping[Path, str], layout: Layout, given: LogColumns
+def _first_array(
+    name: str, files: Collection[Path], layout: Layout, given: LogColumns
 ) -> Log | None:
     """None if the files are tables."""
-    are_arrays = [format_of(path) in ARRAY_FORMATS for path in files]
-    if not any(are_arrays):
-        return None
-
-    def read() -> Iterator[RunArray | None]:
-        for sources in open_sources([path for path in files if format_of(path) in ARRAY_FORMATS]):
-            for source in sources:
-                yield read_run_array(Arrays(source), layout, given, alone=len(files) == 1)
-
-    if (first := next(read())) is None:
-        return None
-    if not all(are_arrays):
+    first = next(_arrays(files, layout, given), None)
+    if first and not all(format_of(path) in ARRAY_FORMATS for path in files):
         raise InputError(f"{name} mixes arrays and tables; give files of one kind")
-    if len(files) == 1:
-        check_count(name, len(first.values), "runs")
-        check_count(name, len(first.steps), "steps")
-        log = Log.from_array(first.values, first.steps, first.notes)
-        return replace(log, in_words=first.in_words, axis=first.axis, clock=first.clock)
-
-    def entries() -> Iterator[Entries]:
-        for (path, file), array in zip(files.items(), read(), strict=True):
-            if array is None or array.in_words != first.in_words:
-                raise InputError(f"{path} is unlike the files before it ({first.in_words})")
-            check_count(name, array.values.size, "values", MOST_LOGGED_VALUES)
-            runs, steps = array.values.shape
-            names = [file] if runs == 1 else [f"{file}: {run}" for run in range(runs)]
-            run, t = np.repeat(np.arange(runs), steps), np.tile(array.steps, runs)
-            values = np.array(array.values, float, order="C").ravel()
-            yield Entries(
-                pa.array(names, pa.large_string()), run, t, values, np.zeros(len(t), bool)
-            )
-
-    log = _gather(name, entries())
-    return replace(log, in_words=first.in_words, notes=first.notes, clock=first.clock)
+    return first
 
 
-def _from_tables(name: str, files: Mapping[Path, str], layout: Layout, given: LogColumns) -> Log:
-    entries, kinds = TableEntries(files, layout, given), Kinds()
-    log = _gather(name, map(kinds.watch, entries))
-    log = replace(log, in_words=entries.in_words, notes=entries.notes + log.notes)
-    log = log.without_repeats()
-    advice = kinds.notes(len(log.labels))
-    if len(log.conflicts):
-        run, step = divmod(int(log.conflicts[0]), len(log.steps))
-        again = TableEntries(files, layout, given)
-        if told := _tell_apart(again, str(log.labels[run]), log.steps[step]):
-            problem = f"run {log.labels[run]!r} has several values at t = {log.steps[step]:,}"
-            # Where a few runs were resumed, they are only doubtful.
-            if 2 * len(np.unique(log.conflicts // len(log.steps))) > len(log.labels):
-                raise InputError(f"{name}: {problem}, {told}")
-            advice = [f"{WARNING}{problem}, {told}"]
-    parts = kinds.parts(log.labels)
-    if (option := entries.chooses_runs) and isinstance(log.labels[0], str):
-        names = [str(label).split(": ", len(files) > 1)[-1] for label in log.labels]
-        choices = [
-            {name: option + shlex.quote(pattern) for name, pattern in sorting.items()}
-            for sorting in patterns(names)
-        ]
-        parts += parts_by_name(names, choices)
-    return replace(log, notes=log.notes + advice, clock=entries.clock, parts=parts)
+def _arrays(files: Collection[Path], layout: Layout, given: LogColumns) -> Iterator[Log | None]:
+    for sources in open_sources([path for path in files if format_of(path) in ARRAY_FORMATS]):
+        for source in sources:
+            yield _read_array(Arrays(source), layout, given, alone=len(files) == 1)
 
 
-def _gather(name: str, blocks: Iterable[Entries]) -> Log:
-    runs, times, count = Codes(name, "runs"), Codes(name, "steps"), 0
-    values, empties = bytearray(), bytearray()
-    ranged: list[tuple[int, np.ndarray]] = []
-    for entries in blocks:
-        if entries.ranges is not None:
-            ranged.append((count, entries.ranges))
-        check_count(name, count := count + len(entries.t), "values", MOST_LOGGED_VALUES)
-        runs.add(pa.DictionaryArray.from_arrays(entries.run.astype(np.int32), entries.names))
-        times.add(pc.dictionary_encode(pa.array(entries.t)))
-        values += entries.values.tobytes()
-        empties += entries.empty.tobytes()
-    if (empty := np.frombuffer(empties, bool)).all():
-        raise InputError(f"{name} has only empty cells for values; choose another --value-column")
-    labels, run = runs.ranked(as_labels(runs.distinct()))
-    steps, step = times.ranked(times.distinct())
-    log = Log(labels.tolist(), steps, run, step, np.frombuffer(values), [])
-    if ranged:
-        log = replace(log, ranges=(ranges := np.tile(log.values, (2, 1))))
-        for start, own in ranged:
-            ranges[:, start : start + own.shape[1]] = own
-    if not empty.any():
-        return log
-    # An empty cell was not logged. But pandas writes NaN so, and a run may have ended in them.
-    last = np.full(2 * len(labels), -1, np.int32)
-    np.maximum.at(last, 2 * run + empty, step)
-    notes = [f"empty cells, taken as not logged: {np.count_nonzero(empty):,}"]
-    return replace(log.rows(~empty), ends_blank=last[1::2] > last[::2], notes=notes)
-
-
-def _tell_apart(blocks: Iterable[Entries], run: str, t: int) -> str | None:
-    """Advice, if another column sorts the rows of this run and step into kinds."""
-    cells: dict[str, dict[str, None]] = {}
-    is_words: dict[str, bool] = {}
-    has_runs = True
-    for entries in blocks:
-        table, names = entries.table, as_labels(entries.names).cast(pa.string())
-        assert table and entries.roles
-        own = pc.equal(names, run).to_numpy(zero_copy_only=False)[entries.run]
-        rows = np.flatnonzero(own & (entries.t == t) & ~entries.empty) % len(table.places)
-        has_runs = entries.roles.run is not None
-        for j in other_columns(entries) if len(rows) else ():
-            column, text = table.argument(j), table.text(j)
-            is_words[column] = table.holds_words(j)
-            # A kind recurs, and a clock or a measurement does not.
-            if is_words[column] or 2 * len(pc.unique(text)) <= len(text):
-                cells.setdefault(column, {}).update(dict.fromkeys(text.take(rows).to_pylist()))
-    telling = sorted((c for c in cells if len(cells[c]) > 1), key=lambda c: not is_words[c])
-    if not telling:
+def _read_array(arrays: Arrays, layout: Layout, given: LogColumns, alone: bool) -> Log | None:
+    """None if the file is a table: its vectors are columns, or a column is named by position."""
+    path = arrays.source.path
+    matrices = len(arrays.vectors) < len(arrays.stored) and "" not in arrays.stored
+    by_name = matrices and not (given.value or "").isdigit()
+    name = arrays.choose(layout.table or (given.value if by_name else None))
+    if name is None or any((column or "").isdigit() for column in (given.value, given.t)):
         return None
-    column, kinds = telling[0], list(cells[telling[0]])
-    told = f"which column {column} tells apart ({listed([quoted(kind) for kind in kinds])})"
-    if STEP_NAME.search(column):
-        return f"{told}; if it holds the steps, give --t-column {column}"
-    choose = f"choose one with --where {column}={shlex.quote(kinds[0])}"
-    if has_runs:
-        return f"{told}; {choose}"
-    if RUN_WORD.search(column) or len(kinds) > MOST_KINDS:
-        return f"{told}; if they are runs give --run-column {column}, or else {choose}"
-    return f"{told}; {choose}, or if they are runs give --run-column {column}"
+    if given.where:
+        raise InputError(f"{path} is an array, which has no columns for --where")
+    values = arrays.load(name, (1, 2))
+    clocks = [n for n in arrays.vectors if n and n != name and STEP_NAME.search(n)]
+    if given.t in arrays.vectors:
+        clocks = [given.t]
+    elif given.t and name:
+        raise InputError(f"{path} has no vector {quoted(given.t)} for --t-column")
+    clocks = [] if given.number_rows else clocks
+    if len(clocks) > 1:
+        raise InputError(
+            f"{path}: the vectors {listed([quoted(n) for n in clocks])} could hold the steps; "
+            "say which with --t-column NAME, or give --number-rows"
+        )
+    steps = arrays.load(clocks[0], (1,)) if clocks else None
+
+    runs_in, hint = given.runs_in, ""
+    axis: Axis = "known"
+    if values.ndim == 1:
+        values, words = values[None], "a run per file"
+    else:
+        # In one of several files, the other axis may be anything: quantities, episodes, layers.
+        if runs_in is None and alone and steps is not None and len(set(values.shape)) > 1:
+            runs_in = "columns" if len(steps) == len(values) else "rows"
+        if runs_in is None and not alone:
+            raise InputError(
+                f"{path} has the shape {values.shape}; give --runs-in rows or --runs-in columns, "
+                "or if it is one run, --value-column N"
+            )
+        if runs_in is None and _starts_with_counter(values):
+            raise InputError(
+                f"{path}: column 1 could number the steps or the runs; give --runs-in rows if it "
+                "holds values, or else name the columns, as in --t-column 1 --value-column 2 or "
+                "--t-column 1 --runs-in columns"
+            )
+        if runs_in is None:
+            axis = "assumed" if steps is None else "either"
+            hint = f" (--runs-in columns gives {values.shape[1]:,} runs)"
+        values = values.T if runs_in == "columns" else values
+        words = f"a run per {(runs_in or 'rows')[:-1]}{hint}, numbered from 0"
+    words += f"; t is the vector {quoted(clocks[0])}" if clocks else "; t numbers the values"
+    words += f"; X is the array {quoted(name)}" * bool(name)
+    if steps is None:
+        steps = np.arange(1, values.shape[1] + 1)
+    elif len(steps) != values.shape[1] or not (
+        is_step(steps).all() and (steps[1:] > steps[:-1]).all()
+    ):
+        raise InputError(
+            f"{path}: {quoted(clocks[0])} is not {values.shape[1]:,} rising whole numbers, one for "
+            "each step; give --number-rows, or another --t-column"
+        )
+    check_count(path, len(values), "runs")
+    check_count(path, len(steps), "steps")
+    log = Log.from_array(values, steps.astype(np.int64), arrays.notes(name, *clocks))
+    return replace(log, in_words=words, axis=axis, clock=clocks[0] if clocks else None)
+
+
+def _starts_with_counter(values: np.ndarray) -> bool:
+    """Whether the first column counts up evenly, beside a last one that is not whole."""
+    first = values[:, 0].astype(float)
+    if not is_step(first).all() or (first[1:] < first[:-1]).any():
+        return False
+    rises, last = np.diff(np.unique(first)), values[:, -1]
+    return len(rises) >= 4 and len(set(rises)) <= 2 and bool((last[np.isfinite(last)] % 1).any())

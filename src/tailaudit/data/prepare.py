@@ -7,8 +7,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import pandas as pd
 
 from tailaudit.base.data_limits import MOST_CATEGORIES, check_size
 from tailaudit.base.data_options import Layout, Preparation
@@ -36,12 +35,6 @@ class Dataset:
     notes: list[str]
 
 
-@dataclass(frozen=True)
-class _Categories:
-    codes: np.ndarray
-    values: list[str]
-
-
 def load_dataset(path: Path, layout: Layout, preparation: Preparation) -> Dataset:
     table = read_table(path, layout)
     notes = list(table.notes)
@@ -56,23 +49,28 @@ def load_dataset(path: Path, layout: Layout, preparation: Preparation) -> Datase
     used = _used_columns(table, preparation, notes)
     declared = {table.find(name, "--categorical") for name in preparation.categorical}
     declared |= set(table.categorical)
-    numeric = {j: _numbers(table, j) for j in used if not (j in declared or table.holds_words(j))}
+    numeric = pd.DataFrame(
+        {j: _numbers(table, j) for j in used if not (j in declared or table.holds_words(j))},
+        range(len(table.places)),
+        copy=False,
+    )
     rows = _complete_rows(table, numeric, preparation.drop_missing, notes)
     categories = {j: _categories(table, j, rows) for j in used if j not in numeric}
     for j in sorted(categories.keys() - declared):
         _require_one_spelling(table, j, categories[j], rows)
         _require_real_categories(table, j, categories[j])
-    check_size(path, len(rows), len(numeric) + sum(len(c.values) for c in categories.values()))
+    indicators = sum(len(found.categories) for found in categories.values())
+    check_size(path, len(rows), numeric.shape[1] + indicators)
 
     blocks, columns = [], []
     for j in used:
         name = table.names[j] or str(j + 1)
         if j in numeric:
-            blocks.append(numeric[j][rows, None])
+            blocks.append(numeric[j].to_numpy()[rows, None])
             columns.append(name)
         else:
-            blocks.append(categories[j].codes[:, None] == np.arange(len(categories[j].values)))
-            columns += [f"{name}={value}" for value in categories[j].values]
+            blocks.append(encoded := pd.get_dummies(categories[j], prefix=name, prefix_sep="="))
+            columns += list(encoded)
     notes += _encoding_notes(table, categories)
     matrix = np.hstack(blocks, dtype=float)
 
@@ -80,7 +78,7 @@ def load_dataset(path: Path, layout: Layout, preparation: Preparation) -> Datase
         f"{WARNING}column {table.title(j)} looks like the rows' numbers, and is used as data; "
         f"leave it out with --drop {table.argument(j)}"
         for j, values in numeric.items()
-        if _numbers_the_rows(table.names[j], values[rows], is_first=j == 0)
+        if _numbers_the_rows(table.names[j], values.to_numpy()[rows], is_first=j == 0)
     ]
     constant, nearly = _constant_columns(matrix)
     if constant.any():
@@ -153,14 +151,11 @@ def _numbers(table: Table, j: int) -> np.ndarray:
 
 
 def _complete_rows(
-    table: Table, numeric: dict[int, np.ndarray], drop_missing: bool, notes: list[str]
+    table: Table, numeric: pd.DataFrame, drop_missing: bool, notes: list[str]
 ) -> np.ndarray:
-    missing = np.zeros(len(table.places), dtype=bool)
-    for values in numeric.values():
-        missing |= np.isnan(values)
-    rows = np.flatnonzero(missing)
+    rows = np.flatnonzero(missing := numeric.isna().any(axis=1))
     if len(rows) and not drop_missing:
-        column = next(j for j, values in numeric.items() if np.isnan(values[rows[0]]))
+        column = numeric.iloc[rows[0]].isna().idxmax()
         raise InputError(
             f"{table.where(rows[0], column)}: the number is missing; fill it in, "
             f"or leave out such rows ({len(rows):,}) with --drop-missing"
@@ -172,36 +167,34 @@ def _complete_rows(
     return np.flatnonzero(~missing)
 
 
-def _categories(table: Table, j: int, rows: np.ndarray) -> _Categories:
-    cells = table.text(j).take(rows)
-    distinct = pc.unique(cells)
-    if len(distinct) > MOST_CATEGORIES:
+def _categories(table: Table, j: int, rows: np.ndarray) -> pd.Categorical:
+    found = pd.Categorical(table.text(j).take(rows).to_pandas())
+    if len(found.categories) > MOST_CATEGORIES:
         raise InputError(
-            f"{table.path}: column {table.title(j)} has {len(distinct):,} categories, past the "
-            f"limit of {MOST_CATEGORIES}; leave it out with --drop {table.position(j)}"
+            f"{table.path}: column {table.title(j)} has {len(found.categories):,} categories, past "
+            f"the limit of {MOST_CATEGORIES}; leave it out with --drop {table.position(j)}"
         )
-    values = sorted(distinct.to_pylist())
-    return _Categories(pc.index_in(cells, pa.array(values, cells.type)).to_numpy(), values)
+    return found
 
 
-def _require_one_spelling(table: Table, j: int, found: _Categories, rows: np.ndarray) -> None:
+def _require_one_spelling(table: Table, j: int, found: pd.Categorical, rows: np.ndarray) -> None:
     spellings: dict[str, str] = {}
-    for code, value in enumerate(found.values):
+    for value in found.categories:
         other = spellings.setdefault(normalize("NFKC", value).casefold().strip(" ."), value)
         if other != value:
             raise InputError(
-                f"{table.where(rows[found.codes == code][0], j)}: {quoted(value)} may be another "
+                f"{table.where(rows[found == value][0], j)}: {quoted(value)} may be another "
                 f"spelling of {quoted(other)}; correct it, "
                 f"or keep both with --categorical {table.position(j)}"
             )
 
 
-def _require_real_categories(table: Table, j: int, found: _Categories) -> None:
+def _require_real_categories(table: Table, j: int, found: pd.Categorical) -> None:
     """Names of rows and numbers in a wrapper, such as tensor(1.5), are words but no categories."""
-    wrapped = [value for value in found.values if _WRAPPED.search(value)]
-    if len(found.values) == len(found.codes) >= _FEWEST_ROWS_TO_TELL:
-        problem = f"every row is its own category, such as {quoted(found.values[0])}"
-    elif 2 * len(wrapped) > len(found.values):
+    wrapped = [value for value in found.categories if _WRAPPED.search(value)]
+    if len(found.categories) == len(found) >= _FEWEST_ROWS_TO_TELL:
+        problem = f"every row is its own category, such as {quoted(found.categories[0])}"
+    elif 2 * len(wrapped) > len(found.categories):
         problem = f"{quoted(wrapped[0])} looks like a number in a wrapper"
     else:
         return
@@ -238,14 +231,13 @@ def _constant_columns(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return constant, nearly & ~constant
 
 
-def _encoding_notes(table: Table, categories: dict[int, _Categories]) -> list[str]:
-    sizes = [f"{table.title(j)} ({len(found.values)})" for j, found in categories.items()]
+def _encoding_notes(table: Table, categories: dict[int, pd.Categorical]) -> list[str]:
+    sizes = [f"{table.title(j)} ({len(found.categories)})" for j, found in categories.items()]
     notes = [f"one-hot encoded columns (categories): {listed(sizes, 30)}"] if sizes else []
     return notes + [
-        f"{quoted(value)} is a category of column {table.title(j)}; "
-        f"rows with it: {np.count_nonzero(found.codes == code):,}"
+        f"{quoted(value)} is a category of column {table.title(j)}; rows with it: {count:,}"
         for j, found in categories.items()
-        for code, value in enumerate(found.values)
+        for value, count in found.value_counts().items()
         if value.lower() in MISSING
     ]
 

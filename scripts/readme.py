@@ -20,7 +20,6 @@ from jinja2 import StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
 from tailaudit.audit.constant import rounded_down, rounded_up
-from tailaudit.audit.evidence import InequalityTest, TailTest
 from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.audit.verdict import ORDINARY_DELTA
 from tailaudit.base.errors import BAD_INPUT, InputError
@@ -29,8 +28,7 @@ from tailaudit.base.storage import read_json, replacing, write_json
 from tailaudit.checks.certified.record import table_path
 from tailaudit.checks.tightness.results import tables_among
 from tailaudit.report.findings import findings
-from tailaudit.report.standing import Brief, briefs_of, proved_constants
-from tailaudit.report.text import TAIL_HEADER, tail_rows
+from tailaudit.report.standing import Brief, briefs_of
 
 README = Path("README.md")
 PAGES = Path("docs")
@@ -137,16 +135,6 @@ class _Results:
                 heading += f" At delta = {ORDINARY_DELTA} the certificate is for {row.setting}."
         return f"{heading}\n\n{_table(['delta', *(_number(r.delta) for r in table.rows)], rows)}"
 
-    def proved(self) -> str:
-        """The constants that hold for every horizon, every instance and every ordinary delta."""
-        tables = tables_among(self._files, self._settings)
-        sources = [self._claim(item.source) for table in tables for item in table.proved]
-        rows = [
-            [f"`{item.claim}`", _number(rounded_up(item.constant)), f"`{item.source}`", item.given]
-            for item in proved_constants(tables, sources)
-        ]
-        return _table(["Theorem", "Proved for all T", "From", "With"], sorted(rows))
-
     def certificates(self) -> str:
         """Each stored certificate beside the paper's bound."""
         summary = read_json(table_path(self._settings, "summary"), "certificate-summary")
@@ -165,31 +153,6 @@ class _Results:
             for row in summary["certificates"]
         ]
         return _table([*header, "Profile", "Against runs"], rows)
-
-    def runs(self, claim: str) -> str:
-        """The sampled tests of a claim as printed, at the largest ordinary delta."""
-        printed = self._claim(claim).printed
-        tests = [item for item in printed.evidence if isinstance(item, TailTest)]
-        rows = zip(tests, tail_rows(printed), strict=True)
-        return _table(TAIL_HEADER, (row for test, row in rows if test.delta == ORDINARY_DELTA))
-
-    def searches(self, *claims: str) -> str:
-        """How near the cases come to each claim's inequalities, once those are repaired.
-
-        The share is the left side over the right, so neither side may be negative.
-        """
-        rows = []
-        for result in map(self._claim, claims):
-            name = f"`{result.claim}`" + (", repaired" if result.repaired else "")
-            for test in (result.repaired or result.printed).evidence:
-                if isinstance(test, InequalityTest) and test.least_slack is not None:
-                    slack = test.least_slack  # as a share of the larger side
-                    share = 1 - slack if slack >= 0 else 1 / (1 + slack)
-                    rows.append([name, test.check, f"{test.cases:,}", _number(share), test.control])
-        return _table(["Claim", "Check", "Cases", "Largest share used", "Control"], rows)
-
-    def _claim(self, claim: str) -> ClaimResult:
-        return ClaimResult.read(claim_path(self._settings, claim))
 
 
 def _number(value: float) -> str:

@@ -183,6 +183,6 @@ def test_the_tutorial_runs_and_its_bound_holds(capsys):
     assert re.findall("pulls out: (.*)", capsys.readouterr().out) == ["False", "True"]
     quantile = np.quantile(names["m"] ** 2, 0.95)
     assert quantile < names["certificate"].bound < 15 * quantile
-    exec(re.findall(r"```python\n(.*?)```", page, re.S)[1], names)
+    exec(re.search(r"```python\n(gaussian = .*?)```", page, re.S)[1], names)
     # The Gaussian example ends with the variance eta / (2 - eta), and 3.29 is its quantile.
     assert float(capsys.readouterr().out.split()[-1]) > 3.29**2 * 0.05 / 1.95

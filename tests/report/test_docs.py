@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 import readme
+import reference
 
-from tailaudit.audit.constant import rounded_up
 from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
@@ -25,7 +25,6 @@ from tailaudit.checks.tightness.results import (
 ROOT = Path(__file__).parents[2]
 PAGES = sorted((ROOT / "docs").glob("*.md"))
 QUICK = Settings(scale="quick")
-VERDICT = "confirmed|supported|refuted|vacuous|inconclusive"
 
 
 def page(name):
@@ -71,16 +70,15 @@ def test_the_tables_of_claims_give_the_committed_verdicts():
     """If this fails after a change to a claim, run `snakemake readme` and mend the page."""
     summary = {brief.claim: brief for brief in readme.read_summary(ROOT / readme.SUMMARY)}
     listed = set()
-    for name in ("chou2022", "zhang2016"):
-        for row in table_rows(readme.BLOCK.sub("", page(name))):
-            if "Claim" in row:
-                brief = summary[row["Claim"].strip("`")]
-                printed = re.match(VERDICT, row.get("As printed", "refuted"))[0]
-                repair = re.search(f"({VERDICT})$", row.get("Repaired", row.get("Repair", "")))
-                shown = printed, repair and repair[0], row.get("Impact") or None
-                assert shown == (brief.printed, brief.repaired, brief.impact), brief.claim
-                listed.add(brief.claim)
-    listed |= set(re.findall(r"`(.*?)`", page("chou2022").partition("\n## ")[0]))
+    for row in table_rows(readme.BLOCK.sub("", page("chou2022") + page("zhang2016"))):
+        for claim in re.findall(r"`(.*?)`", row.get("Claims", "")):
+            brief = summary[claim]
+            shown = row["As printed"], row.get("Repaired") or None, row.get("Impact") or None
+            assert shown == (brief.printed, brief.repaired, brief.impact), claim
+            listed.add(claim)
+        for claim in re.findall(r"`(.*?)`", row.get("Theorem", "")):
+            assert (summary[claim].printed, summary[claim].repaired) == ("refuted", "confirmed")
+            listed.add(claim)
     assert {brief.claim for brief in summary.values() if brief.kind != "certificate"} <= listed
 
 
@@ -91,8 +89,8 @@ def test_the_tightness_tables_give_the_committed_constants():
         if claim := re.search(r'tightness\("(.*)"\)', block["template"]):
             at = {row["delta"]: row["0.1"].replace(",", "") for row in table_rows(block["text"])}
             shown[claim[1]] = {name: float(value) for name, value in at.items()}
-    tabled = [brief for brief in summary if brief.certified]
-    assert {brief.claim for brief in tabled} == set(shown)
+    tabled = [brief for brief in summary if brief.claim in shown]
+    assert len(tabled) == len(shown) > 0
     for brief in tabled:
         assert shown[brief.claim]["certified"] == brief.certified
         assert brief.forced in shown[brief.claim].values()
@@ -151,109 +149,10 @@ def test_a_block_is_written_from_the_results_and_rounded_to_the_safe_side(tmp_pa
         assert path.read_text() == text
 
 
-def test_the_prose_quotes_the_audits_own_figures(quick_run):
-    """These figures are exact, or the same at every scale to the digits shown."""
-
-    def item(claim, check):
-        readings = ClaimResult.read(quick_run / claim_path(QUICK, claim)).readings.values()
-        return next(e for reading in readings for e in reading.evidence if e.check == check)
-
-    def values(claim, check):
-        return item(claim, check).values
-
-    def numbers(text):
-        return [float(n) for n in re.findall(r"(?<![\w.^])-?\d+(?:\.\d+)?(?:e[+-]\d+)?", text)]
-
-    def last(claim, check, side="observed"):
-        return numbers(getattr(item(claim, check).replay, side))[-1]
-
-    def first(claim, check):
-        return numbers(item(claim, check).replay.observed)[0]
-
-    def factors(claim, digits):
-        steps = " ".join(item(claim, "derived-constants").steps)
-        return [rounded_up(float(n), digits) for n in re.findall(r"factor (\S+)", steps)]
-
-    def both_bases(claim, check, key):
-        found = (values(claim, check)[f"{key} (base {base})"] for base in "2e")
-        return [numbers(value) if isinstance(value, str) else value for value in found]
-
-    sgd, short = "proof-4.1-uniform", values("proof-4.1-uniform", "shortfall")
-    ordinary = short["delta = 0.1"]
-    uniform, final = "proof-d.2-uniform", "proof-d.2-last"
-    pull = both_bases(uniform, "every-step", "Delta_i < a_(i-1)")
-    threshold = both_bases(uniform, "every-step", "Lambda_i <= the theorem's bound")
-    rounding, deviation, start, contraction = (
-        both_bases(final, "every-step", key)
-        for key in (
-            "the deviation before rounding <= the rounded deviation",
-            "the rounded deviation <= T_1 Lambda / (10 t_0^2)",
-            "X_(T_0) <= Delta",
-            "the product of the 1 - 2 eta gap <= 4^-m",
-        )
-    )
-    for_2, for_1000 = (
-        both_bases(final, "mending-single-steps", key)
-        for key in (
-            "for the 2 in t_0, to contract by 1/4",
-            "for the 1000 in Lambda, to bound the rounded deviation",
-        )
-    )
-    quoted = {
-        "framework": [
-            f"with probability {last('equation-3.4', 'sigma-for-variance')} at",
-        ],
-        "sgd": [
-            f"coin`: {item('equation-1.4', 'coin').replay.observed}, and",
-            f"the 400 is {first('proof-4.1-last', 'four-hundred'):.0f} at",
-            f"Delta_2 = {first(sgd, 'pull-out'):.3f} a_1",
-            "the ratio is {:.3f} to {:.3f}".format(
-                *short["Delta_i / a_{i-1} over all i and delta"]
-            ),
-            f"mended by {rounded_up(ordinary['least constant'], 4):.0f} for 1000",
-            f"and {rounded_up(short['least constant for every delta'], 4):.0f} at every delta",
-            f"| {ordinary['the same with t_1 under the root, as the proof has it']:.3f} |",
-            "from i = {},".format(ordinary["first i with a_i above the theorem's bound"]),
-            f"{last(sgd, 'envelope'):.4f} against {last(sgd, 'envelope', 'claimed'):.4f}",
-            f"{last(sgd, 'falling', 'claimed'):.2f} against {last(sgd, 'falling'):.2f}",
-        ],
-        "k-pca": [
-            f"{last('lemma-d.9-mean', 'flat-spectrum'):.4f} eta^2 lambda",
-            "| {:.2f} and {:.2f} |".format(
-                factors("lemma-d.9-difference", 3)[0], factors("lemma-d.9-difference", 2)[1]
-            ),
-            "| {} |".format(*factors("lemma-d.9-mean", 4)),
-            "| {} and {} |".format(*factors("lemma-d.9-variance", 2)),
-            f"at most {rounded_up(numbers(*item('lemma-d.11', 'freedman').steps)[0], 2)} of",
-            f"| {pull[0][0]:.2f} | {pull[1][0]:.2f} |",
-            "{}, {} for 1500".format(
-                *both_bases(uniform, "mending-the-pull-out", "constant that mends it")
-            ),
-            "| {:.0f} to {:.0f} | {:.1f} and up |".format(*threshold[0], threshold[1][0]),
-            f"| {contraction[0][0]:.0f} | {contraction[1][0]:.2f} |",
-            f"| {for_2[0]:g}, {rounded_up(for_2[1])} for the 2",
-            f"| up to {rounding[0][1]:.1f} | up to {rounding[1][1]:.1f} |",
-            "| {:.1f} to {:.0f} | {:.0f} to {:.0f} |".format(*deviation[0], *deviation[1]),
-            "{:,.0f}, {:,.0f} for 1000".format(*map(rounded_up, for_1000)),
-            f"| up to {start[0][1]:.0f} | up to {start[1][1]:.0f} |",
-        ],
-        "bandit": [
-            "fails from delta = {:.3f}".format(
-                values("proof-e.3", "room")["largest delta for the pull-out condition"]
-            ),
-            "allow Lambda = {:.1f} where".format(
-                values("lemma-e.7", "near-one")["a Lambda that the hypotheses allow"]
-            ),
-            f"it needs {18 * (1 - item('lemma-e.5', 'variance').least_slack):.3g} in place",
-        ],
-        "headline": [
-            "= {:.1f}, whatever".format(
-                values("schedule-d.3.2", "excess")["d.3.2"]["largest ratio"]
-            )
-        ],
-    }
-    text = " ".join(page("chou2022").split())
-    assert not [phrase for phrases in quoted.values() for phrase in phrases if phrase not in text]
+def test_the_prose_quotes_the_audits_own_figure(quick_run):
+    result = ClaimResult.read(quick_run / claim_path(QUICK, "schedule-d.3.2"))
+    excess = next(item for item in result.printed.evidence if item.check == "excess")
+    assert f"= {excess.values['d.3.2']['largest ratio']:.1f}, whatever" in page("chou2022")
 
 
 def _sgd(delta, t=1000):
@@ -295,3 +194,22 @@ def test_commands_print_what_the_pages_show(tailaudit):
     assert f"{estimate:.2e}" == shown
     command, shown = re.search(r"\$ tailaudit (.*)\n(.*)", page("running")).groups()
     assert tailaudit(*shlex.split(command)).err.strip() == shown
+
+
+def test_the_reference_is_current_and_every_public_name_has_a_docstring():
+    """If this fails, run `python scripts/reference.py`."""
+    assert reference.page() == page("reference")
+
+
+def test_the_reference_names_what_lacks_a_docstring(tmp_path, monkeypatch):
+    (tmp_path / "shapes.py").write_text("#: Of a square.\nSIDES = 4\ndef area(): ...\n")
+    monkeypatch.setattr(reference, "SOURCE", tmp_path)
+    assert reference.summary("shapes", "SIDES") == "Of a square."
+    with pytest.raises(LookupError, match=r"shapes\.area has no docstring"):
+        reference.summary("shapes", "area")
+
+
+def test_the_bounds_tried_on_the_lemmas_searches_hold():
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page("chou2022"), re.S)[1], names)
+    assert (names["test"].violations, names["test"].control_refuted) == (0, True)

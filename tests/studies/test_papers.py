@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import binom
 
 from tailaudit import InputError, Settings
-from tailaudit.pipeline.files import PACKAGE, ROOT
+from tailaudit.pipeline.files import PACKAGE
 from tailaudit.pipeline.jobs import Job, Plan
 from tailaudit.pipeline.studies.planning import with_studies
 
@@ -138,16 +138,3 @@ def test_the_core_names_no_paper():
     files = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".html")]
     core = [p for p in files if "papers" not in p.relative_to(PACKAGE).parts]
     assert not [path for path in core if named.search(path.read_text())]
-
-
-def test_the_reference_page_lists_every_public_name():
-    from importlib import import_module
-
-    page = (ROOT / "docs/reference.md").read_text()
-    sections = re.split(r"^## `(tailaudit[\w.]*)`", page, flags=re.MULTILINE)[1:]
-    assert len(sections) >= 20
-    for module, text in zip(sections[::2], sections[1::2], strict=True):
-        source = Path(import_module(module).__file__).read_text()
-        imports = re.findall(r"from tailaudit[\w.]* import (\([^)]*\)|.*)", source)
-        names = {name for listed in imports for name in re.findall(r"\w+", listed)}
-        assert not [name for name in names if not re.search(rf"`{name}\b", text)], module

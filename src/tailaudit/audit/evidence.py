@@ -297,6 +297,7 @@ class Measurement(Record):
     consistent: bool = True
 
 
+#: What a check returns, and a verdict is computed from.
 Evidence = Annotated[
     Counterexample
     | Derivation

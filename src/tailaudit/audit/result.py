@@ -121,4 +121,5 @@ def _reworded(value: Any, reword: Callable[[str], str]) -> Any:
 
 
 def claim_path(settings: Settings, claim_id: str) -> Path:
+    """Where a claim's result is stored."""
     return settings.results / "claims" / f"{claim_id}.json"

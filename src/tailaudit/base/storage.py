@@ -53,6 +53,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_json(path: Path, kind: str, content: Mapping[str, Any]) -> None:
+    """Store the content with its format, version and checksum."""
     document = {**_header(path, kind), **content}
     document["sha256"] = _json_checksum(document)
     with replacing(path) as scratch:

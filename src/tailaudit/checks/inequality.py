@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from tailaudit.audit.claim import Check, Context
 from tailaudit.audit.evidence import Evidence, InequalityTest
 
+#: The share of its size by which an inequality's control lowers the right side, by default.
 HALF = Fraction(1, 2)
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+#: The option `--json`.
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -37,4 +38,5 @@ def probability(text: str | float) -> float:
 
 
 def emit(as_json: bool, content: Any, text: str) -> None:
+    """Print the content as JSON, or else the text."""
     print(json.dumps(content, indent=1, allow_nan=False) if as_json else text)

@@ -11,6 +11,7 @@ SMALLEST_GAP = 1e-11
 
 
 def unit_rows(matrix: np.ndarray) -> np.ndarray:
+    """The rows, each scaled to unit length."""
     rows = matrix / np.abs(matrix).max(axis=1, keepdims=True)  # or the squares could overflow
     return rows / np.linalg.norm(rows, axis=1, keepdims=True)
 

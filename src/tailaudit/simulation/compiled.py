@@ -23,6 +23,7 @@ _COMPILING = threading.Lock()
 # No fastmath: it assumes that NaN never occurs, and so would hide divergence.
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # Helpers allocate nothing, so they need not count references to their arguments at every step.
+#: Compiles a helper into each kernel that calls it.
 inline = register_jitable(forceinline=True, _nrt=False, **_OPTIONS)
 
 

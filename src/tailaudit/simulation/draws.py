@@ -18,6 +18,7 @@ def current_word(stream: Any) -> Any:
 
 @inline
 def move_on(stream: Any) -> None:
+    """Advance the generator by one word."""
     s0, s1, s2, s3 = stream[0], stream[1], stream[2], stream[3]
     s2 ^= s0
     s3 ^= s1
@@ -41,6 +42,7 @@ def uniform(word: Any) -> Any:
 
 @inline
 def pick_row(x: Any, word: Any, rows: ndarray) -> None:
+    """Copy into x the row that this random word picks uniformly."""
     take_row(x, rows, floor(uniform(word) * len(rows)))
 
 

@@ -8,9 +8,9 @@ import numpy as np
 from tailaudit.simulation.independence import checked_step
 from tailaudit.simulation.streams import Streams
 
-# Named arrays whose last axis is the run. Copying them copies the runs.
+#: Named arrays whose last axis is the run. Copying them copies the runs.
 State = dict[str, np.ndarray]
-# Named quantities, one number per run. "X" is the one that a bound is usually about.
+#: Named quantities, one number per run. "X" is the one that a bound is usually about.
 Observed = dict[str, np.ndarray]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from tailaudit.tails.limits import ALPHA, ROUNDING, allowed_violations, lower_limit, upper_limit
 
+#: Which steps a tail bound is about.
 Event = Literal["last", "uniform"]
 
 # Where X_t is exactly 0, rounding leaves a square of about 1e-32.

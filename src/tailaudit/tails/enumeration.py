@@ -12,6 +12,7 @@ from tailaudit.base.errors import InputError
 from tailaudit.tails.crossings import Grade, grade
 from tailaudit.tails.event import TailEvent
 
+#: The most paths that a `Tree` follows.
 MOST_BRANCHES = 2**18
 
 

@@ -14,6 +14,7 @@ from tailaudit.base.errors import InputError
 from tailaudit.tails.event import TailEvent
 
 LONGEST_BINOMIAL = 10**12
+#: The longest horizon of a law that is found step by step.
 LONGEST_RECURSION = 100_000
 _LOG_2 = math.log(2)
 

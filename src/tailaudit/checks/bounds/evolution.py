@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+#: One point of a search, by the names of its coordinates.
 Parameters = Mapping[str, float]
 
 #: How many points `Space.landmarks` draws before it gives up on a condition.

@@ -25,6 +25,7 @@ from tailaudit.tails.limits import ALPHA
 from tailaudit.tails.quantiles import read_tails
 from tailaudit.tails.room import shrinking
 
+#: A bound as a function of the steps and delta.
 BoundFunction = Callable[[np.ndarray, float], np.ndarray]
 
 

@@ -64,6 +64,8 @@ class Proved(BaseModel):
 
 
 class Tightness(BaseModel):
+    """A theorem's forced and certified constants, with a row for each delta."""
+
     claim: str
     title: str
     bound: str  # with c for the constant
@@ -79,6 +81,7 @@ class Tightness(BaseModel):
 
 
 def tightness_path(settings: Settings, name: str) -> Path:
+    """Where the tightness tables of this name are stored."""
     return settings.results / "tightness" / f"{name}.json"
 
 

@@ -13,10 +13,12 @@ from tailaudit.proofs.certificate import Certificate
 from tailaudit.simulation.streams import seed_sequence
 
 SEARCH_DELTA = 0.1
+#: The label of the instance that the search finds.
 WINNER = "search winner"
 
 
 def deltas(settings: Settings) -> Sequence[float]:
+    """The deltas of a tightness table at this scale."""
     every = (0.5, 0.1, 1e-2, 1e-3, 1e-6, 1e-9, 1e-12)
     return settings.pick(quick=(0.5, 0.1, 1e-12), default=every, full=every)
 
@@ -71,6 +73,7 @@ def search(family: Family, settings: Settings, threads: int = 1) -> Winner:
 def on_fresh_streams(
     trial: Trial | None, delta: float, label: str, claim: str, settings: Settings, threads: int
 ) -> Forced:
+    """The constant that an instance forces, on runs that the search has not seen."""
     if trial is None:
         raise RuntimeError(f"the search for {claim} found no instance that it could try")
     effort = settings.pick(

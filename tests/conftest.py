@@ -13,6 +13,8 @@ from tailaudit.cli.main import main
 ROOT = Path(__file__).parent.parent
 # Session fixtures that are slow to build, and whose folders some tests run Snakemake in.
 BUILT_ONCE = ("quick_run", "dice")
+# With this set, every process that a test starts would compile our source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.hookimpl(tryfirst=True)  # pytest-xdist reads the marks in the same hook.

@@ -67,6 +67,12 @@ def own_modules(names: Iterable[str]) -> list[Module]:
     return [module for module in found if module.file or module.folders]
 
 
+def read_imported() -> None:
+    """Have fingerprints in this process keep to our imported modules as their files are now."""
+    for name in filter(_is_ours, list(sys.modules)):
+        _own_module(name)
+
+
 def is_installed(file: Path) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
 

@@ -2,17 +2,23 @@
 
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tailaudit.base.data_options import Layout, Preparation, in_config_terms
 from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
-from tailaudit.data.prepare import Dataset, load_dataset
 from tailaudit.data.spectrum import require_gap, spectrum
+
+if TYPE_CHECKING:
+    from tailaudit.data.prepare import Dataset
 
 
 @cache
-def dataset(settings: Settings) -> Dataset:
+def dataset(settings: Settings) -> "Dataset":
     """Its `matrix` has a row for each sample, read and prepared as the `data_` keys say."""
+    # Every paper imports this module, and the readers are slow to import.
+    from tailaudit.data.prepare import load_dataset
+
     assert settings.data is not None
     path = Path(settings.data)
     layout = Layout(

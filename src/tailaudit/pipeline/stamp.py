@@ -62,6 +62,6 @@ def data_files(settings: Settings) -> list[Path]:
 def _our_files(job: Job) -> list[Path]:
     if job.step == "notebook":  # Its kernel is another process, and may import anything.
         return [*PACKAGE.rglob("*.py"), *(path for path in notebooks() if path.stem == job.name)]
-    ours = [module for name, module in sys.modules.items() if name.startswith("tailaudit.")]
+    ours = [sys.modules[name] for name in list(sys.modules) if name.startswith("tailaudit.")]
     files = [Path(file) for module in ours if (file := getattr(module, "__file__", None))]
     return files + page_templates() * (job.step == "report")

@@ -1,4 +1,4 @@
-"""Start local jobs by forking one process that has done their imports.
+"""Start local jobs by forking one process that has done the imports that they have in common.
 
 Importing takes a job about a second, and most jobs need less than that for their work. A job is
 still a process of its own, and it starts in the ordinary way wherever the server is out of reach.

@@ -10,31 +10,29 @@ import sys
 import threading
 import traceback
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 from typing import NoReturn
 
 from tailaudit.base.errors import FAILED, INTERRUPTED
+from tailaudit.base.imports import read_imported
 from tailaudit.pipeline.__main__ import main
 from tailaudit.pipeline.cache import recall_sources
 from tailaudit.pipeline.studies.finding import FOLDER
+from tailaudit.pipeline.studies.uses import OUR_LIBRARIES
 from tailaudit.pipeline.warm.client import require_same_user
 
-_TABLES = ("pyarrow.parquet", "scipy.special", "flint")
-_DRAWING = ("figure", "backends.backend_agg", "backends.backend_pdf")
-# What a step's jobs mostly import as they go. Never a kernel: its cache is named by the source on
-# disk, which must be the source that is compiled.
-_LIBRARIES = {
-    "simulate": (*_TABLES, "numpy.random", "numba"),
-    "estimate": _TABLES,
-    "bound": _TABLES,
-    "verdict": (*_TABLES, "numpy.random", "sympy"),
-    "analyse": (*_TABLES, "scipy.optimize"),
-    "figure": (*_TABLES, *(f"matplotlib.{name}" for name in _DRAWING), "fontTools.subset"),
-}
-# A short run may never need them, but no figure does without.
-_JOBS_BEFORE_LIBRARIES = dict.fromkeys(_LIBRARIES, 3) | {"figure": 1}
+# A job must import anything else itself, to be seen reading what that reads.
+_SHARED = OUR_LIBRARIES - sys.stdlib_module_names | {"fontTools"}
+# No figure does without these, so they are imported before the first.
+_DRAWING = (
+    *(f"matplotlib.{name}" for name in ("figure", "backends.backend_agg", "backends.backend_pdf")),
+    *("fontTools.subset", "pyarrow.parquet", "scipy.special", "flint"),
+)
+_MOST_REPORT_BYTES = 2**17
 # What loads a user's study. The study itself is run afresh by each job.
 _FOR_STUDIES = ("tailaudit.pipeline.studies.shorthand",)
 
@@ -45,19 +43,25 @@ def serve(listener: socket.socket) -> None:
     warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
     gc.disable()  # Imports leave little to collect.
     recall_sources()
-    served: Counter[str] = Counter()
-    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+    reports, reporter = socket.socketpair(type=socket.SOCK_DGRAM)
+    # For each step, how many of its jobs have had to import each module.
+    imported: dict[str, Counter[str]] = defaultdict(Counter)
+    while sys.stdin not in (ready := select.select([listener, reports, sys.stdin], [], [])[0]):
+        if reports in ready:
+            step, *modules = reports.recv(_MOST_REPORT_BYTES).decode().split()
+            imported[step].update(modules)
+            continue
         with listener.accept()[0] as client, suppress(OSError, EOFError):
             require_same_user(client)
             outputs = socket.recv_fds(client, 1, 2)[1]
             with client.makefile("rb") as request:
                 arguments, environment = marshal.load(request)
             step = arguments[1]
-            served[step] += 1
-            _warm_up(step, served[step] == _JOBS_BEFORE_LIBRARIES.get(step))
+            # A short run would gain nothing from what only one job has needed.
+            _warm_up(step, [name for name, jobs in imported[step].items() if jobs > 1])
             if os.fork() == 0:
                 listener.close()
-                _be_job(client, outputs, arguments, environment)
+                _be_job(client, reporter, outputs, arguments, environment)
             for output in outputs:
                 os.close(output)
         _collect_finished_jobs()
@@ -72,20 +76,34 @@ def _collect_finished_jobs() -> None:
             pass
 
 
-def _warm_up(step: str, with_libraries: bool) -> None:
-    libraries = _LIBRARIES.get(step, ()) if with_libraries else ()
+def _warm_up(step: str, common: Iterable[str]) -> None:
     studies = _FOR_STUDIES if FOLDER.is_dir() else ()
-    for name in (f"tailaudit.pipeline.steps.{step}", *studies, *libraries):
-        with suppress(Exception):  # The job will meet the same error, and report it.
-            module = import_module(name)
-            if name == "numba":  # Most of Numba is loaded by its first compilation.
-                module.njit("int64()")(lambda: 0)
+    drawing = _DRAWING if step == "figure" else ()
+    for name in (f"tailaudit.pipeline.steps.{step}", *studies, *drawing, *common):
+        if name not in sys.modules:
+            with suppress(Exception):  # The job will meet the same error, and report it.
+                import_module(name)
+    if "numba" in sys.modules:
+        _load_compiler()
+    # A kernel's cache is named by our source, which must be the source that is compiled.
+    read_imported()
     # A collection in the job would touch, and so copy, every page that it shares with us.
     gc.freeze()
 
 
+@cache
+def _load_compiler() -> None:
+    """Most of Numba is loaded by its first compilation."""
+    with suppress(Exception):
+        import_module("numba").njit("int64()")(lambda: 0)
+
+
 def _be_job(
-    client: socket.socket, outputs: list[int], arguments: list[str], environment: dict[str, str]
+    client: socket.socket,
+    reporter: socket.socket,
+    outputs: list[int],
+    arguments: list[str],
+    environment: dict[str, str],
 ) -> NoReturn:
     def die_with_client() -> None:
         with suppress(OSError):
@@ -93,7 +111,7 @@ def _be_job(
         if not finished:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    status, finished = FAILED, False
+    status, finished, inherited = FAILED, False, set(sys.modules)
     try:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         for number, output in enumerate(outputs, start=1):
@@ -105,6 +123,9 @@ def _be_job(
         client.sendall(b"\0")
         threading.Thread(target=die_with_client, daemon=True).start()
         status = main(*arguments)
+        own = [m for m in list(sys.modules) if m not in inherited and m.split(".")[0] in _SHARED]
+        with suppress(OSError):  # The server is busy or gone.
+            reporter.send(" ".join([arguments[1], *own]).encode(), socket.MSG_DONTWAIT)
     except KeyboardInterrupt:
         status = INTERRUPTED
     except BrokenPipeError:  # The client is gone.

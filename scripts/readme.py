@@ -12,22 +12,23 @@ says which results it shows. The public methods of `_Results` are the template's
 
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from jinja2 import StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
-from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.result import ClaimResult, claim_path
-from tailaudit.audit.verdict import ORDINARY_DELTA
 from tailaudit.base.errors import BAD_INPUT, InputError
 from tailaudit.base.settings import Settings
 from tailaudit.base.storage import read_json, replacing, write_json
 from tailaudit.checks.certified.record import table_path
 from tailaudit.checks.tightness.results import tables_among
-from tailaudit.report.findings import findings
+from tailaudit.report.blocks import Block, Heading
+from tailaudit.report.constants import certificate_table, number, tightness_table
+from tailaudit.report.findings import account, sources, theorem_tables
+from tailaudit.report.markdown import markdown
 from tailaudit.report.standing import Brief, briefs_of
 
 README = Path("README.md")
@@ -40,10 +41,6 @@ BLOCK = re.compile(rf"{START}(?P<template>(?:(?!-->).)*)-->(?P<text>(?:(?!<!--).
 
 
 def main(files: Sequence[Path]) -> None:
-    if not files:
-        raise InputError(
-            "the README shows the default config; run `snakemake readme` with no other"
-        )
     settings = Settings()
     results = [ClaimResult.read(file) for file in files if file == claim_path(settings, file.stem)]
     refresh_findings(briefs_of(results, tables_among(files, settings)))
@@ -63,7 +60,14 @@ def with_findings(readme: str, briefs: Sequence[Brief]) -> str:
     _, end, after = rest.partition(last)
     if not end:
         raise InputError(f"{README} has no block from '{first}' to '{last}'")
-    return f"{before}{first}\n\n{findings(briefs).markdown()}\n\n{last}{after}"
+    return f"{before}{first}\n\n{findings(briefs)}\n\n{last}{after}"
+
+
+def findings(briefs: Sequence[Brief]) -> str:
+    blocks: list[Block] = []
+    for source, members in sources(briefs).items():
+        blocks += [Heading(3, source), *account(members, level=4)]
+    return markdown([*blocks, *theorem_tables(briefs, level=3)])
 
 
 def read_summary(path: Path) -> list[Brief]:
@@ -85,7 +89,7 @@ def filled(page: Path, text: str, files: Sequence[Path], settings: Settings) -> 
     results = _Results(files, settings)
     functions = {name: getattr(results, name) for name in dir(results) if name[0] != "_"}
     templates = SandboxedEnvironment(undefined=StrictUndefined)
-    templates.filters["number"] = _number
+    templates.filters["number"] = number
 
     def fill(block: re.Match[str]) -> str:
         try:
@@ -114,58 +118,12 @@ class _Results:
         tables = {table.claim: table for table in tables_among(self._files, self._settings)}
         if claim not in tables:
             raise InputError(f"there is no tightness table for {claim}")
-        table = tables[claim]
-        forced = [{item.instance: item.lower for item in row.forced} for row in table.rows]
-        rows = [
-            [
-                f"forced: {name}",
-                *(_number(rounded_down(f[name])) if name in f else "" for f in forced),
-            ]
-            for name in dict.fromkeys(name for at_delta in forced for name in at_delta)
-        ]
-        rows.append(["certified", *(_number(rounded_up(row.certified)) for row in table.rows)])
-        ratios = (rounded_up(row.certified / row.hardest.lower) for row in table.rows)
-        rows.append(["certified / forced", *map(_number, ratios)])
-        heading = (
-            f"{table.title}. The bound is `{table.bound}`, "
-            f"and the paper has c = **{table.paper:g}**."
-        )
-        for row in table.rows:
-            if row.delta == ORDINARY_DELTA and row.setting:
-                heading += f" At delta = {ORDINARY_DELTA} the certificate is for {row.setting}."
-        return f"{heading}\n\n{_table(['delta', *(_number(r.delta) for r in table.rows)], rows)}"
+        return markdown(tightness_table(tables[claim]))
 
     def certificates(self) -> str:
         """Each stored certificate beside the paper's bound."""
         summary = read_json(table_path(self._settings, "summary"), "certificate-summary")
-        header = ["Certificate", "Route", "T", "Bound on X_T", "The paper's", "Times smaller"]
-        rows = [
-            [
-                f"`{row['name']}`",
-                row["route"],
-                _number(row["horizon"]),
-                _number(rounded_up(row["bound"])),
-                _number(row["paper"]) if row["paper"] else "",
-                _number(rounded_down(row["times_smaller"])) if row["paper"] else "",
-                row["profile"],
-                row["bounds"],
-            ]
-            for row in summary["certificates"]
-        ]
-        return _table([*header, "Profile", "Against runs"], rows)
-
-
-def _number(value: float) -> str:
-    """Three digits, or a whole number from 100 to a million, in the manual's spelling."""
-    if 100 <= abs(value) < 1e6:
-        return f"{value:,.0f}"
-    return re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.3g}")
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    cells = ([cell.replace("|", r"\|") for cell in row] for row in (header, *rows))
-    first, *others = (f"| {' | '.join(row)} |" for row in cells)
-    return "\n".join([first, "|---" * len(header) + "|", *others])
+        return markdown([certificate_table(summary["certificates"])])
 
 
 if __name__ == "__main__":

@@ -7,13 +7,13 @@ import pytest
 from tailaudit import Paper
 from tailaudit.audit.claim import Claim, Context, Reading
 from tailaudit.audit.judge import judge
-from tailaudit.base.prose import COMMANDS
+from tailaudit.base.prose import displayed
 from tailaudit.base.settings import Settings
+from tailaudit.base.typeset import COMMANDS, SYMBOLS, rewritten
 from tailaudit.checks.exact import Exact
-from tailaudit.report.latex.claim import claim_document
-from tailaudit.report.latex.escaping import display, prose
-from tailaudit.report.latex.formulas import SYMBOLS, rewritten
-from tailaudit.report.latex.writer import Latex
+from tailaudit.export.note import note
+from tailaudit.report.blocks import Paragraph, Span
+from tailaudit.report.latex import latex_document
 
 # TeX stops at most of these as they are typed.
 WORDS = r"""
@@ -43,10 +43,11 @@ WITH_ARGUMENTS = (
     r"\frac@@ \binom@@ \sqrt@ \sqrt[@]@ \hat@ \widetilde@ \bar@ \overline@ \underbrace@ \mathbb@ "
     r"\mathrm@ \mathcal@ \boldsymbol@ \operatorname@ \text@ {@} {@} @@ @@@ @^@ @_@ @_@^@ @' "
     r"\left(@\right. \left@\right@ \big@ \substack{@\\@} \begin{cases}@&@\\@\end{cases} "
-    r"\begin{aligned}@&@\\@\end{aligned} \begin{bmatrix}@\\@\end{bmatrix} sqrt(@) max{@} <@,@>"
+    r"\begin{aligned}@&@\\@\end{aligned} \begin{bmatrix}@\\@\end{bmatrix} sqrt(@) max{@} <@,@> "
+    r"@/@ (@)/(@) abs(@) (@] @^(@) @'^@ @_@' 1e5^@ @^-@"
 )
 SIGNS = [*map(chr, range(32, 127)), *"\t\n\x08\x7f\xa0\xadéőẫçǆ²₁⁻½℃≤δΩ√—“中😀\u0301\u2028"]
-LEAVES = [*sorted(SYMBOLS), *(f"\\{name}" for name in sorted(COMMANDS)), *"xyzXT0129" * 20]
+LEAVES = [*sorted(SYMBOLS), *sorted(COMMANDS), *"xyzXT0129" * 20]
 
 
 def formula(rng, depth):
@@ -62,6 +63,10 @@ def batch(seed, size):
     formulas = [formula(rng, rng.randint(1, 4)).strip() for _ in range(size)]
     texts = ["".join(rng.choices([*SIGNS, *"$`\\" * 8], k=12)) for _ in range(size // 4)]
     return formulas, texts
+
+
+def shown(prose, *formulas):
+    return Paragraph([prose, [Span("display", latex) for latex in formulas]])
 
 
 def body(typed, latex=""):
@@ -80,21 +85,20 @@ def body(typed, latex=""):
         paper=Paper(title=typed or "A paper", authors=typed or "Its authors", caveat=typed),
     )
     result = judge(claim, Context(Settings(), {}))
-    document = claim_document(result, beneath={"used": result}, figures={}, script=typed)
-    return document.partition(r"\begin{document}")[2].rpartition(r"\end{document}")[0]
+    return note(result, beneath={"used": result}, figures={}, script=typed)
 
 
 def test_random_and_awkward_strings_compile(tmp_path, typeset):
     formulas, texts = batch(seed=0, size=2000)
     assert 500 < sum(rewritten(typed) is not None for typed in formulas) < 1900
     blocks = [
-        *(prose(f"${typed}$") + display(typed) for typed in formulas),
-        *(prose(typed) + display(typed) for typed in texts),
-        *(body(f"${typed}$", typed) for typed in AWKWARD),
-        *(body(typed) for typed in ["", " ", "[x] *", *texts[:20]]),
-        prose("\\" * 15_000),
+        *(shown(f"${typed}$", typed, displayed(f"$${typed}$$")) for typed in formulas),
+        *(shown(typed, typed) for typed in texts),
+        *(block for typed in AWKWARD for block in body(f"${typed}$", typed)),
+        *(block for typed in ["", " ", "[x] *", *texts[:20]] for block in body(typed)),
+        shown("\\" * 15_000),
     ]
-    (tmp_path / "all.tex").write_text(Latex().document([*blocks, "The end."]), "ascii")
+    (tmp_path / "all.tex").write_text(latex_document([*blocks, shown("The end.")]), "ascii")
     assert "The end." in typeset(tmp_path / "all.tex")
 
 
@@ -104,7 +108,8 @@ def test_random_and_awkward_strings_compile(tmp_path, typeset):
         (r"\lambda_\min", r"\lambda_{\min}"),
         (r"\sqrt\frac12", r"\sqrt{\frac{1}{2}}"),
         (r"\hat\theta^\top x", r"\hat{\theta}^{\top}{}x"),
-        (r"x'_t", r"x_{t}^{\prime}"),
+        (r"x'_t", r"x'_{t}"),
+        (r"x'_t^2", r"x'^{2}_{t}"),
         (r"\sqrt[3]x", r"\sqrt[{3}]{x}"),
         (r"\left\{x\right.", r"\left\{x\right."),
     ],
@@ -115,11 +120,11 @@ def test_ordinary_mathematics_is_typeset_with_braces(typed, latex):
 
 def test_what_is_not_typeset_is_shown_as_typed(tmp_path, typeset):
     typed = r"\left\alpha x_a_b"
-    (tmp_path / "a.tex").write_text(Latex().document([prose(f"Let ${typed}$ be.")]))
+    (tmp_path / "a.tex").write_text(latex_document([shown(f"Let ${typed}$ be.")]))
     assert f"Let {typed} be." in typeset(tmp_path / "a.tex")
 
 
 def test_a_long_line_is_cut_without_changing_its_words(tmp_path, typeset):
     words = " ".join(f"w{n}" for n in range(500))
-    (tmp_path / "a.tex").write_text(Latex().document([prose(words)]))
+    (tmp_path / "a.tex").write_text(latex_document([shown(words)]))
     assert words in typeset(tmp_path / "a.tex")

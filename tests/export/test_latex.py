@@ -10,11 +10,11 @@ from tailaudit.audit.evidence import MeanTest
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import ClaimResult
 from tailaudit.base.settings import Settings
+from tailaudit.base.typeset import rewritten
 from tailaudit.checks.exact import Exact
-from tailaudit.report.latex.claim import claim_document
-from tailaudit.report.latex.escaping import prose
-from tailaudit.report.latex.formulas import rewritten
-from tailaudit.report.latex.writer import Latex
+from tailaudit.export.note import note
+from tailaudit.report.blocks import Paragraph
+from tailaudit.report.latex import latex_document
 
 TYPED = r'[50%] my_data & #1 {a} <b> | "q" $5 \input{secret} \end{document} --flag'
 BROKEN = [
@@ -33,6 +33,11 @@ BROKEN = [
 ]
 
 
+def document_of(*results):
+    notes = (note(result, beneath={}, figures={}, script=None) for result in results)
+    return latex_document(block for blocks in notes for block in blocks)
+
+
 def test_a_users_text_stays_text(tmp_path, typeset):
     (tmp_path / "secret.tex").write_text("LEAKED")
     proof = Exact("proof", f"by {TYPED}", lambda: {TYPED: True})
@@ -48,7 +53,7 @@ def test_a_users_text_stays_text(tmp_path, typeset):
     )
     result = judge(claim, Context(Settings(), {}))
     tex = tmp_path / "note.tex"
-    tex.write_text(claim_document(result, beneath={}, figures={}, script=None), "ascii")
+    tex.write_text(document_of(result), "ascii")
     shown = unicodedata.normalize("NFC", typeset(tex))
     assert "LEAKED" not in shown
     for lead in ("title ", "place ", "by ", "By "):
@@ -63,7 +68,8 @@ def test_a_formula_that_would_stop_tex_is_noticed(formula):
 
 
 def test_marked_mathematics_is_typeset_and_the_rest_is_not():
-    assert prose("a_b, $X_{t-1}^2$ and `a_b`") == r"a\_b, \(X_{t-1}^{2}\) and \texttt{a\_b}"
+    document = latex_document([Paragraph("a_b, $X_{t-1}^2$ and `a_b`")])
+    assert "\n" + r"a\_b, \(X_{t-1}^{2}\) and \texttt{a\_b}" + "\n" in document
 
 
 def test_a_means_table_is_printed_once():
@@ -77,7 +83,7 @@ def test_a_means_table_is_printed_once():
     )
     printed = result.printed.model_copy(update={"evidence": [mean]})
     result = result.model_copy(update={"printed": printed})
-    document = claim_document(result, beneath={}, figures={}, script=None)
+    document = document_of(result)
     assert document.count("The constant that the mean needs") == document.count("the coin") == 1
 
 
@@ -86,9 +92,7 @@ def test_every_shipped_claim_compiles_with_its_formulas(quick_run, tmp_path, typ
     assert len(results) > 50
     formulas = [" ".join(r.latex.split()) for result in results for r in result.readings.values()]
     assert [formula for formula in formulas if rewritten(formula) is None] == []
-    documents = [claim_document(r, beneath={}, figures={}, script=None) for r in results]
-    bodies = [d.split(r"\begin{document}")[1].split(r"\end{document}")[0] for d in documents]
-    (tmp_path / "all.tex").write_text(Latex().document(bodies))
+    (tmp_path / "all.tex").write_text(document_of(*results))
     assert typeset(tmp_path / "all.tex").count("About this note") == len(results)
 
 

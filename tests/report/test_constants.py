@@ -1,12 +1,12 @@
 """The findings keep a constant for all T apart from those for one horizon."""
 
 import pytest
+from readme import findings
 
 from tailaudit import Claim, Paper, Reading, Settings
 from tailaudit.audit.judge import judge
 from tailaudit.checks import Context, Exact
 from tailaudit.checks.tightness.results import Forced, Proved, Row, Tightness, Winner
-from tailaudit.report.findings import findings
 from tailaudit.report.standing import briefs_of
 
 
@@ -47,11 +47,11 @@ def written(table=TABLE, *, sharper_holds=True):
     results = [result("theorem", "theorem", True), result("sharper", "certificate", sharper_holds)]
     theorem, _ = briefs_of(results, [table])
     sampled = {"constant": 500, "smallest_constant": 1.25}
-    return findings([theorem.model_copy(update=sampled)]).markdown()
+    return findings([theorem.model_copy(update=sampled)])
 
 
 def test_each_row_says_what_its_figures_are_for():
-    every, one = written().split("### The best constant at one horizon")
+    every, one = written().split("#### The best constant at one horizon")
     assert "| 500 | 3.38, with our schedule |" in every
     assert "1.78" not in every and "3.38" not in one
     assert one.endswith(

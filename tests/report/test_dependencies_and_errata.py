@@ -1,5 +1,6 @@
 """The dependency graph and the errata, on the real catalogue and on a made-up paper."""
 
+import re
 from dataclasses import replace
 from graphlib import CycleError
 from itertools import combinations
@@ -15,16 +16,17 @@ from tailaudit.audit.evidence import Replay, TailTest
 from tailaudit.audit.foundations import beneath, gaps_beneath, is_gap
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import claim_path
+from tailaudit.base.prose import literal
 from tailaudit.base.settings import Settings
 from tailaudit.checks.exact import Exact, Witness
 from tailaudit.pipeline.catalogue import all_claims
 from tailaudit.pipeline.plan import make_plan
 from tailaudit.pipeline.steps import errata
+from tailaudit.report.blocks import Paragraph
 from tailaudit.report.dependencies import draw, panels
-from tailaudit.report.errata import gather
-from tailaudit.report.errata_letter import Letter
-from tailaudit.report.errata_markdown import Markdown, escape
+from tailaudit.report.errata import letter, witnesses
 from tailaudit.report.layers import lay_out
+from tailaudit.report.markdown import markdown
 
 SETTINGS = Settings(scale="quick")
 GRAPH = {claim.id: claim.rests_on for claim in all_claims() if claim.kind != "certificate"}
@@ -116,18 +118,24 @@ def test_the_figure_says_both_verdicts_in_words():
 
 
 def test_errata_sort_claims_by_paper_and_impact():
-    first, second = gather(RESULTS)
-    assert [r.claim for r in first.standing] == ["theorem-a", "theorem-b", "proof", "sound"]
-    assert [entry.result.claim for entry in first.entries] == ["serious", "unmended", "slip"]
-    assert [r.claim for r in first.undecided] == ["puzzle"]
-    assert first.gaps == {"theorem-a": ["unmended", "serious"]}
-    assert [r.claim for r in second.standing] == ["other-paper"]
+    _, first, second = markdown(letter(RESULTS, SETTINGS)).split("\n## ")
+
+    def listed(text, heading):
+        return re.findall(r"(?m)^- .*?`(.*?)`", text.split(heading)[1].split("###")[0])
+
+    assert listed(first, "What stands as printed") == ["theorem-a", "theorem-b", "proof", "sound"]
+    assert re.findall(r"Where:.*`(.*)`", first) == ["serious", "unmended", "slip"]
+    assert listed(first, "Undecided") == ["puzzle"]
+    assert re.findall("(?m)^- (.* rests on .*)", first) == [
+        "`theorem-a` rests on `unmended`, `serious`."
+    ]
+    assert listed(second, "What stands as printed") == ["other-paper"]
 
 
 def test_errata_quote_only_witnesses_that_meet_the_hypotheses():
-    serious, unmended, _ = gather(RESULTS)[0].entries
-    assert serious.witnesses == ["the fair case. Found: X = 2. Claimed: X < 1."]
-    assert unmended.witnesses == ["Nothing meets the hypotheses: A < A."]
+    found = {result.claim: witnesses(result.printed.evidence) for result in RESULTS}
+    assert found["serious"] == ["the fair case. Found: X = 2. Claimed: X < 1."]
+    assert found["unmended"] == ["Nothing meets the hypotheses: A < A."]
 
 
 def test_errata_quote_a_sampled_refutation_and_not_its_control():
@@ -140,15 +148,13 @@ def test_errata_quote_a_sampled_refutation_and_not_its_control():
             **{"informative": True, "informative_from": 1},
         )
 
-    result = judged("sampled", "SGD", FALSE)
     evidence = [sample("real", 0.5, False), sample("real", 0.1, False), sample("fake", 0.1, True)]
-    printed = result.printed.model_copy(update={"evidence": evidence})
-    (sentence,) = gather([result.model_copy(update={"printed": printed})])[0].entries[0].witnesses
+    (sentence,) = witnesses(evidence)
     assert "real, at delta = 0.1: 900 of 1,000 runs" in sentence
 
 
 def test_the_page_leads_with_what_stands_and_names_its_source():
-    page = Letter(Markdown()).write(gather(RESULTS), SETTINGS)
+    page = markdown(letter(RESULTS, SETTINGS))
     for row in ("as printed | 4 | 1 |", "substantive | 1 | 0 |", "shown to stand | 1 | 0 |"):
         assert row in page
     order = ["extracted from PDF", "29 September 2022", "What stands", "### Subst", "### Misprint"]
@@ -159,10 +165,15 @@ def test_the_page_leads_with_what_stands_and_names_its_source():
 
 
 @pytest.mark.parametrize(
-    "text", ["|A|_F <= |B|_F X_{T_0}", "w* and L* <b> a[1](x) \\{ `x` &amp; ~~y~~", "- _a_ __b__"]
+    "text",
+    ["|A|_F <= |B|_F X_{T_0}", "w* and L* <b> a[1](x) \\{ `x $y$ &amp; ~~y~~", "- _a_ __b__"],
 )
 def test_formulas_stay_text(text):
-    html = MarkdownIt("commonmark").enable("strikethrough").render(escape(text))
+    html = (
+        MarkdownIt("commonmark")
+        .enable("strikethrough")
+        .render(markdown([Paragraph(literal(text))]))
+    )
     assert html == f"<p>{escapeHtml(text)}</p>\n"
 
 

@@ -134,7 +134,7 @@ def test_a_block_is_written_from_the_results_and_rounded_to_the_safe_side(tmp_pa
     assert written.startswith(f"before\n{start}\n\nX.") and written.endswith("-->\nafter\n")
     assert {row["delta"]: row["1e-6"] for row in table_rows(written)} == {
         r"forced: a\|b": "1.23",
-        "forced: c": "1,100",
+        "forced: c (outside the certificate)": "1,100",
         "certified": "2.48",
         "certified / forced": "2",
     }

@@ -10,6 +10,7 @@ from pathlib import Path
 import nbformat
 import pytest
 import readme
+from readme import findings
 
 import tailaudit as api
 from tailaudit import framework
@@ -19,8 +20,7 @@ from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
 from tailaudit.pipeline.catalogue import all_claims
 from tailaudit.pipeline.files import notebooks
-from tailaudit.report.findings import findings
-from tailaudit.report.page.filters import prose
+from tailaudit.report.page.html import Html
 from tailaudit.report.page.mathml import mathml
 from tailaudit.report.page.render import render
 from tailaudit.report.standing import Brief, briefs_of
@@ -108,7 +108,8 @@ def test_all_marked_mathematics_is_typeset(results, html):
 
 def test_the_page_gives_each_certified_bound(results, html):
     bound = framework.Certificate.read(results / "certificates/sgd-last.json").bound
-    assert f"<td>{bound:.3g}</td>" in html.split("<td>sgd-last</td>")[1].split("</tr>")[0]
+    row = html.split("<td><code>sgd-last</code></td>")[1].split("</tr>")[0]
+    assert bound <= float(re.findall("<td>(.*?)</td>", row)[3]) < 1.01 * bound
 
 
 def test_the_command_on_the_page_rebuilds_its_claim(html):
@@ -153,12 +154,12 @@ def test_a_users_text_stays_text(results):
     ],
 )
 def test_only_marked_mathematics_is_typeset(text, shape):
-    without_leaves = re.sub(r"</?m(?:[ion]|ath)\b[^>]*>", "", prose(text))
+    without_leaves = re.sub(r"</?m(?:[ion]|ath)\b[^>]*>", "", Html().line(text))
     assert re.sub(r"(<\w+) [^>]*", r"\1", without_leaves) == shape
 
 
 def test_a_formula_that_cannot_be_typeset_is_shown_as_typed():
-    assert prose("$a^b^c < 1$").startswith("<code>a^{b}^{c} &lt; 1")
+    assert Html().line("$a^b^c < 1$") == "<code>a^b^c &lt; 1</code>"
 
 
 def test_the_findings_lead_with_what_is_proved_and_follow_the_verdicts():
@@ -178,7 +179,7 @@ def test_the_findings_lead_with_what_is_proved_and_follow_the_verdicts():
         outcome("lemma-d", "refuted", **gap),
         outcome("lemma-e", "refuted", **gap, repaired="confirmed", repair="With 9 for 1."),
     ]
-    text = findings(outcomes).markdown()
+    text = findings(outcomes)
     assert [line[2:].strip() for line in text.splitlines() if line.startswith("- ")] == [
         "**Theorem b** is **proved** for every δ ≤ 0.1.",
         "**Theorem a** passes tests that could have failed. That is no proof.",
@@ -194,19 +195,19 @@ def test_the_findings_lead_with_what_is_proved_and_follow_the_verdicts():
     assert "refuted" not in text
 
     broken = outcome("theorem-f", "refuted", at_ordinary_delta="refuted", **gap)
-    text = findings([*outcomes, broken, outcome("theorem-g", "vacuous")]).markdown()
-    assert "What needs a change:\n\n- **Theorem f**: It slips." in text
-    assert "| refuted (substantive) |" in text
+    text = findings([*outcomes, broken, outcome("theorem-g", "vacuous")])
+    assert "# What needs a change\n\n- **Theorem f**: It slips." in text
+    assert "| refuted (substantive), no repair |" in text
     assert "**Theorem g** is vacuous" in text
 
 
 def test_a_theorem_is_not_called_proved_while_its_lemma_is_only_supported(results):
     lemma = ClaimResult.read(results / "claims/dice.json")
     theorem = lemma.model_copy(update={"claim": "t", "kind": "theorem", "rests_on": ["dice"]})
-    assert "**proved**" in findings(briefs_of([lemma, theorem])).markdown()
+    assert "**proved**" in findings(briefs_of([lemma, theorem]))
     tested = lemma.printed.model_copy(update={"verdict": "supported"})
-    text = findings(briefs_of([lemma.model_copy(update={"printed": tested}), theorem])).markdown()
-    assert "**proved**" not in text and "| proved" not in text
+    text = findings(briefs_of([lemma.model_copy(update={"printed": tested}), theorem]))
+    assert "**proved**" not in text and "| confirmed, given its lemmas |" in text
     assert "for which there is no proof here" in text
 
 
@@ -218,7 +219,7 @@ def test_refreshing_the_readme_touches_only_its_block(tmp_path, monkeypatch):
         readme.refresh_findings(outcomes)
     readme.README.write_text(f"before\n{readme.FINDINGS[0]}\nstale\n{readme.FINDINGS[1]}\nafter\n")
     readme.refresh_findings(outcomes)
-    block = findings(outcomes).markdown()
+    block = findings(outcomes)
     expected = f"before\n{readme.FINDINGS[0]}\n\n{block}\n\n{readme.FINDINGS[1]}\nafter\n"
     assert readme.README.read_text("utf-8") == expected
     assert readme.read_summary(readme.SUMMARY) == outcomes

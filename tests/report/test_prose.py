@@ -7,7 +7,8 @@ import pytest
 from tailaudit import Claim, Reading, Settings
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import ClaimResult
-from tailaudit.base.prose import literal, pieces, plain, to_latex
+from tailaudit.base.prose import displayed, literal, pieces, plain
+from tailaudit.base.typeset import typeset
 from tailaudit.checks import Context, Exact
 
 TEXT = [
@@ -15,7 +16,8 @@ TEXT = [
     "$HOME/$USER",
     "a lone $",
     "$ x $",
-    "$$x$$",
+    "$$x$",
+    "kill $$ and $$",
     r"$\input{secret}$",
     r"$\href{x}{y}$",
     "$x^^5c$",
@@ -43,15 +45,36 @@ def test_any_text_can_be_quoted():
         ("|Z - K_hat|_F", r"|Z - \hat{K}|_{F}"),
         ("sqrt(log(1/delta) / gap)", r"\sqrt{\log(1/\delta) / \operatorname{gap}}"),
         ("max{L*^2, w*} |Z|_*", r"\max\{L_{*}^{2}, w^{*}\} |Z|_{*}"),
-        ("ceil(2 log2 T) t^1.5", r"\lceil 2 \log_2 T \rceil t^{1.5}"),
+        ("ceil(2 log2 T) t^1.5", r"\lceil 2 \log_{2} T \rceil t^{1.5}"),
         ("<a - b, c> < 100 2^i L_*^2", r"\langle a - b, c \rangle < 100 \cdot 2^{i} L_{*}^{2}"),
         ("2.5e-6 < 1,000", r"2.5 \cdot 10^{-6} < 1{,}000"),
         ("sqrt(Pr[x in (0, 1)])", r"\sqrt{\Pr[x \in (0, 1)]}"),
         (r"\frac{\delta}{2} \text{ in all}", r"\frac{\delta}{2} \text{ in all}"),
+        (r"\frac12 \hat xy \left(x\right.", r"\frac{1}{2} \hat{x} y \left(x\right."),
     ],
 )
 def test_shorthand_is_written_out(shorthand, latex):
-    assert to_latex(shorthand).replace(" ", "") == latex.replace(" ", "")
+    assert typeset(shorthand).replace(" ", "") == latex.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    ("shorthand", "latex"),
+    [
+        ("X <= 4 G^2 / (l^2 t) + 1/t", r"X \le \frac{4 G^{2}}{l^{2} t} + \frac{1}{t}"),
+        ("Pr[X > log(1/delta)]", r"\Pr\left[X > \log\left(\frac{1}{\delta}\right)\right]"),
+        ("sum_s (s - 1) / s^(1/2)", r"\sum_{s} \frac{s - 1}{s^{1/2}}"),
+        ("(a)(b) / (c)^2", r"\frac{(a)(b)}{(c)^{2}}"),
+        # Stacking any of these would be a guess.
+        ("a / b c", "a / b c"),
+        ("a / log(b)", r"a / \log(b)"),
+        ("|a + b| / c", "|a + b| / c"),
+        ("max_t x / y", r"\max_{t} x / y"),
+    ],
+)
+def test_a_display_stacks_only_fractions_whose_extent_is_plain(shorthand, latex):
+    statement = f"If $x > 0$, then $${shorthand}$$."
+    assert displayed(statement).replace(" ", "") == latex.replace(" ", "")
+    assert plain(statement) == f"If x > 0, then {shorthand}."
 
 
 @pytest.mark.parametrize(
@@ -68,11 +91,12 @@ def test_plain_text_has_no_marks(marked, text):
 
 def test_a_result_is_stored_plain_and_keeps_its_marks(tmp_path):
     check = Exact("sum", "adding up", lambda: {"$1 + 1 = 2$": True})
-    claim = Claim("c", "g", "p", "$X_t <= 1$ for $5", Reading("$X_t$ is small.", [check]))
+    claim = Claim("c", "g", "p", "$X_t <= 1$ for $5", Reading("$$X_t$$ is small.", [check]))
     judge(claim, Context(Settings(), {})).write(tmp_path / "c.json")
     stored = ClaimResult.read(tmp_path / "c.json")
     assert stored.title == "X_t <= 1 for $5"
     assert list(stored.printed.evidence[0].steps) == ["1 + 1 = 2"]
+    assert (stored.printed.statement, stored.printed.latex) == ("X_t is small.", "X_{t}")
     assert stored.marked().title == claim.title
     assert list(stored.marked().printed.evidence[0].steps) == ["$1 + 1 = 2$"]
 

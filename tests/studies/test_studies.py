@@ -396,11 +396,11 @@ def test_a_file_saved_on_windows_is_the_same_study():
 @pytest.mark.parametrize(
     ("text", "typeset", "constant"),
     [
-        ("8*log(4/delta)/t", r"\frac{8 \, \log\left(\frac{4}{\delta}\right)}{t}", 8),
-        ("2*t - (T - 1)", r"2 \, t - \left(T - 1\right)", 1),
-        ("3*(1/t)", r"3 \cdot \frac{1}{t}", 3),
-        ("(2*t)^-0.5", r"{\left(2 \, t\right)}^{-0.5}", 1),
-        ("max(1e-9, sqrt(t))", r"\max\left(1 \cdot 10^{-9}, \sqrt{t}\right)", 1),
+        ("8*log(4/delta)/t", r"\frac{8\,\log \left(\frac{4}{\delta }\right)}{t}", 8),
+        ("2*t - (T - 1)", r"2\,t-(T-1)", 1),
+        ("3*(1/t)", r"3\cdot \frac{1}{t}", 3),
+        ("(2*t)^-0.5", r"(2\,t)^{-0.5}", 1),
+        ("max(1e-9, sqrt(t))", r"\max \left(10^{-9},\sqrt{t}\right)", 1),
     ],
 )
 def test_a_formula_is_typeset_with_the_brackets_it_needs(text, typeset, constant):

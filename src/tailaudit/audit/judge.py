@@ -7,6 +7,7 @@ from tailaudit.audit.instances import counterexample, sampled_scope
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.summary import summarise
 from tailaudit.audit.verdict import decide, decide_at_ordinary_delta
+from tailaudit.base.prose import displayed
 
 
 def judge(claim: Claim, context: Context) -> ClaimResult:
@@ -26,7 +27,7 @@ def judge(claim: Claim, context: Context) -> ClaimResult:
             statement, latex = reading.worded(evidence)
         return Judgement(
             statement=statement,
-            latex=latex,
+            latex=latex or displayed(statement),
             tested=sampled_scope(evidence),
             verdict=decide(evidence),
             at_ordinary_delta=decide_at_ordinary_delta(evidence),

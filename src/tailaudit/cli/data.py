@@ -42,7 +42,8 @@ def data(
     To audit it: snakemake all --config data=FILE, with data_drop=COLUMNS for --drop and so on.
     """
     from tailaudit.data.prepare import load_dataset
-    from tailaudit.pipeline.data_summary import describe_data, summarise_data
+    from tailaudit.pipeline.data_summary import summarise_data
+    from tailaudit.report.overview import describe_data
 
     preparation = Preparation(
         column_names(drop), column_names(categorical), drop_missing, drop_zero_rows, standardise

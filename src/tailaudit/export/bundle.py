@@ -11,6 +11,7 @@ from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.audit.scope import joined
 from tailaudit.base.errors import InputError
 from tailaudit.base.storage import made_by, origins, replacing
+from tailaudit.export.note import note
 from tailaudit.export.script import script_for
 from tailaudit.export.trial_run import CPU_SECONDS, reproduces
 from tailaudit.pipeline.jobs import Job, Plan
@@ -18,7 +19,7 @@ from tailaudit.pipeline.offers import offered, reporting_errors
 from tailaudit.pipeline.results import Reader, command_for, working_folder
 from tailaudit.pipeline.studies.finding import study_paths
 from tailaudit.pipeline.studies.load import load_study
-from tailaudit.report.latex.claim import claim_document
+from tailaudit.report.latex import latex_document
 from tailaudit.report.style import save
 
 
@@ -66,7 +67,7 @@ def bundle_for(paths: Sequence[Path]) -> Bundle:
             figures = _add_figures(bundle, result, plan)
             beneath = _used(result, {})
         script = _add_script(bundle, result)
-    document = claim_document(result, beneath=beneath, figures=figures, script=script)
+    document = latex_document(note(result, beneath=beneath, figures=figures, script=script))
     bundle.files = {f"{result.claim}.tex": document.encode()} | bundle.files
     return bundle
 

@@ -10,7 +10,6 @@ from tailaudit.base.storage import write_json
 from tailaudit.checks.dataset import dataset
 from tailaudit.data.prepare import Dataset
 from tailaudit.data.spectrum import require_gap, spectrum
-from tailaudit.data.table import listed, quoted
 from tailaudit.pipeline.catalogue import shipped_folders
 from tailaudit.pipeline.offers import load
 
@@ -43,15 +42,3 @@ def summarise_data(path: Path, read: Dataset, k: int, delta: float) -> dict[str,
         found, lines = load(module).describe(read.matrix, k, delta)
         summary |= found | {"remarks": [*summary["remarks"], "", *lines]}
     return summary
-
-
-def describe_data(summary: dict[str, Any]) -> str:
-    names, count = summary["columns"], summary["rows"]
-    return "\n".join(
-        [
-            f"{summary['file']} ({summary['file_format']}): {count:,} rows, {len(names):,} columns",
-            *(f"- {note}" for note in summary["notes"]),
-            f"- columns used: {listed([quoted(name) for name in names], 30)}",
-            *summary["remarks"],
-        ]
-    )

@@ -206,7 +206,7 @@ class Audit:
 
     def print_verdicts(self) -> None:
         """Show the tables, and name the reports, that this run made or remade."""
-        from tailaudit.report.terminal import data_verdicts, verdict_table
+        from tailaudit.report.overview import data_verdicts, verdict_table
 
         tables = self._fresh("table")
         whole = self.settings.results / "audit.csv"

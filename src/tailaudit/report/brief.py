@@ -8,11 +8,9 @@ from tailaudit.audit.foundations import proof_of
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.scope import honest_tests, joined, parameters_in_words
 from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
-from tailaudit.base.prose import plain
-from tailaudit.report.errata import witnesses
-from tailaudit.report.text import wrap
-
-_LABEL = 11
+from tailaudit.report.blocks import Paragraph, Terms
+from tailaudit.report.errata import crossings, witnesses
+from tailaudit.report.terminal import terminal
 
 
 def verdicts(result: ClaimResult) -> str:
@@ -24,14 +22,11 @@ def verdicts(result: ClaimResult) -> str:
     return f"{line}." + (f" Repaired: {result.repaired.verdict}." if result.repaired else "")
 
 
-def brief(result: ClaimResult) -> str:
-    lines = wrap(f"{result.claim}. {plain(verdicts(result))}")
-    lines += wrap(f"{result.title} ({result.place}; scale {result.settings.scale})")
-    lines += ["", *wrap(result.summary), ""]
-    for label, sentence in _details(result):
-        first, *rest = wrap(sentence, " " * _LABEL)
-        lines += [label.ljust(_LABEL) + first.lstrip(), *rest]
-    return "\n".join(lines)
+def brief(stored: ClaimResult) -> str:
+    result = stored.marked()
+    answer = Paragraph(f"{result.claim}. {verdicts(result)}")
+    title = Paragraph(f"{result.title} ({result.place}; scale {result.settings.scale})")
+    return terminal([answer, title, Paragraph(result.summary), Terms(list(_details(result)))])
 
 
 def _details(result: ClaimResult) -> Iterator[tuple[str, str]]:
@@ -77,15 +72,10 @@ def _hardest(judgement: Judgement) -> str:
 
 def _sampled(test: TailTest) -> str:
     needs = ""
-    step = test.horizon if test.first_step == test.horizon else test.step
-    when = f"at t = {step:,}" if step else f"within {test.horizon:,} steps"
     if test.smallest_constant:
         needs = f"; they pass with the constant {rounded_up(test.smallest_constant):g}"
         needs += f", and {test.constant:g} is claimed"
-    return (
-        f"{test.description}, at delta = {test.delta:.10g}: {test.violations:,} of {test.runs:,} "
-        f"runs cross the bound {when}{needs}."
-    )
+    return crossings(test) + f"{needs}."
 
 
 def _proof(judgement: Judgement) -> str:

@@ -1,9 +1,7 @@
-"""The errata: what stands and what fails, gathered from stored results for any page to show."""
+"""The errata: what stands and what fails, as a letter to the authors and as part of the page."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
-from tailaudit.audit.claim import Impact
 from tailaudit.audit.evidence import (
     Counterexample,
     DeepTailTest,
@@ -16,74 +14,144 @@ from tailaudit.audit.evidence import (
 from tailaudit.audit.foundations import gaps_beneath, stands, stands_at_ordinary_delta
 from tailaudit.audit.instances import refutation
 from tailaudit.audit.paper import Paper
-from tailaudit.audit.result import ClaimResult
-from tailaudit.audit.verdict import refutes
+from tailaudit.audit.result import ClaimResult, Judgement
+from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
+from tailaudit.base.prose import literal
+from tailaudit.base.settings import Settings
+from tailaudit.report.blocks import (
+    Block,
+    Heading,
+    Items,
+    Line,
+    Paragraph,
+    Part,
+    Span,
+    Table,
+    Terms,
+    ids,
+)
+from tailaudit.report.text import IMPACTS, key, section
 
-#: What each impact means, from the one that matters most.
-IMPACTS: dict[Impact, str] = {
-    "substantive": "the statement or the step needs a real change",
-    "corner": "it fails only at the edge of its range",
-    "misprint": "the intent is plain",
+FAIRNESS = """\
+Each statement was read with every quantifier and edge case, so many entries are slips that a reader
+would correct in passing. Where a sign, a logarithm's base or a hypothesis stated nearby allows two
+readings, the one that favours the paper was judged. A gap in a proof does not count against its
+theorem."""
+CAUTION = """\
+Where a paper's text was extracted from PDF, please compare each entry with the original: a
+symbol may have been lost, and another version may already correct it. Statements are
+paraphrased, and logarithms are natural unless an entry says otherwise."""
+_AT_ORDINARY_DELTA = {
+    "supported": f" As printed it is supported at the tested deltas of {ORDINARY_DELTA} and below.",
+    "confirmed": f" As printed it is confirmed for every delta of {ORDINARY_DELTA} and below.",
 }
 
 
-@dataclass(frozen=True)
-class Erratum:
-    """A failure. `result` holds its place, printed statement, repair and impact."""
-
-    result: ClaimResult
-    witnesses: list[str]
-    used_by: list[ClaimResult]
-
-
-@dataclass(frozen=True)
-class Errata:
-    """One paper's claims. Each is in exactly one of `standing`, `entries` and `undecided`.
-
-    `standing_at_ordinary_delta` repeats the entries that fail only at larger deltas. `gaps` maps
-    a theorem's id to the gaps beneath it.
-    """
-
-    paper: Paper
-    standing: list[ClaimResult]
-    standing_at_ordinary_delta: list[ClaimResult]
-    entries: list[Erratum]
-    undecided: list[ClaimResult]
-    gaps: dict[str, list[str]]
+def letter(results: Sequence[ClaimResult], settings: Settings) -> Iterator[Block]:
+    """For marked results."""
+    papers = by_paper(results)
+    counts = [_counts(own) for own in papers.values()]
+    names = [literal(paper.authors or paper.title) for paper in papers]
+    rows = [[label, *(str(count[label]) for count in counts)] for label in counts[0]]
+    yield Heading(1, "Errata")
+    yield Table(["Statements and proof steps", *names], rows, numbers=names)
+    if any(paper.authors for paper in papers):
+        yield from map(Paragraph, (FAIRNESS, CAUTION))
+    yield key(judgement.verdict for result in results for judgement in result.readings.values())
+    yield Paragraph(
+        f"`tailaudit verify {literal(settings.results.as_posix())}/claims/ID.json` replays an "
+        "entry's witness. This page was generated from the results at scale "
+        f"`{settings.scale}`, seed {settings.seed}."
+    )
+    for paper, own in papers.items():
+        yield from (Heading(2, literal(paper.title)), Paragraph(citation(paper)))
+        for heading, lines in _overview(own).items():
+            yield from section(3, heading, [Items(lines)] * bool(lines))
+        yield from failures(own, level=3)
 
 
-def gather(results: Sequence[ClaimResult], *, uncited: bool = False) -> list[Errata]:
-    """The errata of each paper that has authors, and with `uncited` of one's own work too."""
+def by_paper(results: Sequence[ClaimResult]) -> dict[Paper, list[ClaimResult]]:
     papers: dict[Paper, list[ClaimResult]] = {}
     for result in results:
-        if paper := (result.paper if uncited else result.cited):
-            papers.setdefault(paper, []).append(result)
-    return [_gather_paper(paper, own) for paper, own in papers.items()]
+        if result.paper:
+            papers.setdefault(result.paper, []).append(result)
+    return papers
 
 
 def citation(paper: Paper) -> str:
     """What follows a paper's title."""
     parts = {"By": paper.authors, "DOI": paper.doi, "Version read:": paper.version}
-    return " ".join(f"{lead} {part.rstrip('.')}." for lead, part in parts.items() if part)
+    cited = (f"{lead} {part.rstrip('.')}." for lead, part in parts.items() if part)
+    return literal(" ".join(cited))
 
 
-def _gather_paper(paper: Paper, results: list[ClaimResult]) -> Errata:
-    failed = [result for impact in IMPACTS for result in results if result.impact == impact]
-    theorems = {result.claim for result in results if result.kind == "theorem"}
-    return Errata(
-        paper=paper,
-        standing=[result for result in results if stands(result.printed)],
-        standing_at_ordinary_delta=[r for r in failed if stands_at_ordinary_delta(r.printed)],
-        entries=[
-            Erratum(
-                result,
-                witnesses(result.printed.evidence),
-                [other for other in results if result.claim in other.rests_on],
-            )
-            for result in failed
+def failures(results: Sequence[ClaimResult], level: int) -> Iterator[Block]:
+    """An erratum for each of a paper's claims that fails, from those that matter most."""
+    for impact, meaning in IMPACTS.items():
+        errata = [_erratum(r, results, level + 1) for r in results if r.impact == impact]
+        yield from section(level, f"{impact.capitalize()}: {meaning}", errata)
+
+
+def _counts(results: Sequence[ClaimResult]) -> dict[str, int]:
+    standing = sum(stands(result.printed) for result in results)
+    failed = [result for result in results if result.impact]
+    mended = [result.impact for result in failed if stands(result.repaired)]
+    return {
+        "Stand as printed": standing,
+        **{f"Stand once repaired: {impact}": mended.count(impact) for impact in reversed(IMPACTS)},
+        "Fail, and no repair was shown to stand": len(failed) - len(mended),
+        "Undecided": len(results) - standing - len(failed),
+    }
+
+
+def _overview(results: Sequence[ClaimResult]) -> dict[str, list[Line]]:
+    def summary(result: ClaimResult) -> Line:
+        return [_place(result), f": {result.title}. {result.summary}"]
+
+    gaps = gaps_beneath(results)
+    return {
+        "What stands as printed": [summary(r) for r in results if stands(r.printed)],
+        f"What stands as printed at the tested deltas of {ORDINARY_DELTA} and below": [
+            _place(r) for r in results if r.impact and stands_at_ordinary_delta(r.printed)
         ],
-        undecided=[r for r in results if r.impact is None and not stands(r.printed)],
-        gaps={c: gaps for c, gaps in gaps_beneath(results).items() if gaps and c in theorems},
+        "Theorems whose printed proof has a gap": [
+            [Span("id", r.claim), " rests on ", ids(gaps[r.claim]), "."]
+            for r in results
+            if r.kind == "theorem" and gaps[r.claim]
+        ],
+        "Undecided": [summary(r) for r in results if not r.impact and not stands(r.printed)],
+    }
+
+
+def _place(result: ClaimResult) -> Line:
+    return [result.place, " (", Span("id", result.claim), ")"]
+
+
+def _erratum(result: ClaimResult, others: Sequence[ClaimResult], level: int) -> Part:
+    def stated(reading: Judgement, impact: str = "") -> Line:
+        verdict = Span("verdict", reading.verdict, impact)
+        return [verdict, f". {reading.statement}", Span("display", reading.latex.strip())]
+
+    impact = f"{result.impact}.{_AT_ORDINARY_DELTA.get(result.printed.at_ordinary_delta or '', '')}"
+    used_by = ids(other.claim for other in others if result.claim in other.rests_on)
+    terms: list[tuple[Line, Line]] = [
+        ("Where", [_place(result), f": {result.title}."]),
+        ("Printed", stated(result.printed, result.impact or "")),
+        *(("Witness", found) for found in witnesses(result.printed.evidence)),
+        ("Repair", stated(result.repaired) if result.repaired else "none is proposed."),
+        ("Impact", [impact, [" Used by ", used_by, "."] if used_by else ""]),
+        *(("Note", note) for note in result.notes),
+    ]
+    opening = Heading(level, result.label), Paragraph(result.failure)
+    return Part("erratum", [*opening, Terms(terms)], result.claim)
+
+
+def crossings(test: TailTest) -> str:
+    step = test.horizon if test.first_step == test.horizon else test.step
+    when = f"at t = {step:,}" if step else f"within {test.horizon:,} steps"
+    return (
+        f"{test.description}, at delta = {test.delta:.10g}: {test.violations:,} of {test.runs:,} "
+        f"runs cross the bound {when}"
     )
 
 
@@ -104,12 +172,8 @@ def _witness(item: Evidence) -> str:
         case Counterexample() if refutes(item):
             return f"{about}. Found: {item.replay.observed}. Claimed: {item.replay.claimed}."
         case TailTest() if refutes(item):
-            when = f"at t = {item.step:,}" if item.step else f"within {item.horizon:,} steps"
-            return (
-                f"Simulation of {about}, at delta = {item.delta:g}: {item.violations:,} of "
-                f"{item.runs:,} runs cross the bound {when}. The lower "
-                f"confidence limit, at level {item.alpha:g}, is {item.lower:.3g}."
-            )
+            limit = f"The lower confidence limit, at level {item.alpha:g}, is {item.lower:.3g}."
+            return f"Simulation of {crossings(item)}. {limit}"
         case MeanTest() if refutes(item):
             return f"Simulation of {about}, over {item.runs:,} runs: {item.worst_step}."
         case DeepTailTest() if refutes(item):

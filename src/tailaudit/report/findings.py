@@ -4,96 +4,77 @@ They lead with what stands, go on to what needs a real change, and end with the 
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 from tailaudit.audit.constant import rounded_down
 from tailaudit.audit.verdict import ORDINARY_DELTA
-from tailaudit.report.errata_markdown import escape
+from tailaudit.report.blocks import Block, Heading, Items, Line, Span, Table, strong
 from tailaudit.report.standing import ORDINARY, STANDING, Brief
+from tailaudit.report.text import section
 
-EVERY_HORIZON = (
+_EVERY_HORIZON = (
     "A constant that is proved for all T holds at every horizon, on every instance and for every "
     f"{ORDINARY}."
 )
-ONE_HORIZON = (
+_PASSES = (
+    "The constant that passes is the least that all the tests accept, with their own instances, "
+    "horizons and margins. It proves nothing, and others may need more."
+)
+_ONE_HORIZON = (
     f"These figures are for δ = {ORDINARY_DELTA} and their row's setting alone, so they are not "
     "constants for the theorems. In that setting the best constant lies between the forced one, "
     "with which a known instance breaks the bound, and the certified one, which is proved."
 )
 
 
-@dataclass(frozen=True)
-class Mention:
-    """Words that stand for a claim: a link on the page."""
-
-    claim: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Stress:
-    text: str
-
-
-Line = list[str | Mention | Stress]
-
-
-@dataclass(frozen=True)
-class Account:
-    """What was found in one paper or study. `parts` holds the lines under each heading."""
-
-    source: str
-    members: list[Brief]
-    parts: dict[str, list[Line]]
-
-
-@dataclass(frozen=True)
-class Findings:
-    accounts: list[Account]
-    theorems: list[Brief]
-
-    @property
-    def at_one_horizon(self) -> list[Brief]:
-        return [brief for brief in self.theorems if brief.certified]
-
-    def markdown(self) -> str:
-        blocks = []
-        for account in self.accounts:
-            blocks.append(f"### {escape(account.source)}")
-            for heading, lines in account.parts.items():
-                bullets = "\n".join(f"- {''.join(map(_markdown, line))}" for line in lines)
-                blocks += [f"{heading}:"] * (len(account.parts) > 1) + [bullets]
-        header = ["Theorem", "Says", "Verdict", "Printed constant", "Proved for all T"]
-        table = _table(header, "lllrr", map(_cells, self.theorems))
-        blocks += ["### The theorems and their constants", EVERY_HORIZON, table]
-        if self.at_one_horizon:
-            header = ["Theorem", "Setting", "Forced", "Certified", "Note"]
-            table = _table(header, "llrrl", map(_cells_at_one_horizon, self.at_one_horizon))
-            blocks += ["### The best constant at one horizon", ONE_HORIZON, table]
-        return "\n\n".join(blocks)
-
-
-def findings(briefs: Sequence[Brief]) -> Findings:
-    sources: dict[str, list[Brief]] = {}
+def sources(briefs: Sequence[Brief]) -> dict[str, list[Brief]]:
+    """The claims of each paper or study, by its name."""
+    found: dict[str, list[Brief]] = {}
     has_papers = any(brief.cited for brief in briefs)
     for brief in briefs:
         if brief.kind != "certificate" or not has_papers:
-            sources.setdefault(brief.cited or brief.group, []).append(brief)
-    return Findings(
+            found.setdefault(brief.cited or brief.group, []).append(brief)
+    return found
+
+
+def theorem_tables(briefs: Sequence[Brief], level: int) -> Iterator[Block]:
+    if not (theorems := [brief for brief in briefs if brief.kind == "theorem"]):
+        return
+    numbers = ["Printed constant", "Proved for all T", "Passes"]
+    rows: list[list[Line]] = [
         [
-            Account(source, members, _paper(members) if members[0].cited else _own(members))
-            for source, members in sources.items()
-        ],
-        [brief for brief in briefs if brief.kind == "theorem"],
-    )
+            [_mention(b), f" `{b.claim}`" * (b.label != b.claim)],
+            b.title,
+            b.verdict,
+            _number(b.constant),
+            _number(b.proved, b.proved_given),
+            _number(b.passes),
+        ]
+        for b in theorems
+    ]
+    about = [_EVERY_HORIZON] * any(b.proved for b in theorems)
+    about += [_PASSES] * any(b.passes for b in theorems)
+    header = ["Theorem", "Says", "Verdict", *numbers]
+    table = Table(header, rows, " ".join(about), numbers, wraps=True)
+    yield from (Heading(level, "The theorems and their constants"), table.without_empty_columns())
+    if rows := [
+        [_mention(b), b.setting, _number(b.forced), _number(b.certified), b.remark]
+        for b in theorems
+        if b.certified
+    ]:
+        header = ["Theorem", "Setting", "Forced", "Certified", "Note"]
+        yield Heading(level + 1, "The best constant at one horizon")
+        yield Table(header, rows, _ONE_HORIZON, numbers=header[2:4], wraps=True)
 
 
-def _own(briefs: Sequence[Brief]) -> dict[str, list[Line]]:
-    return {"": [[_mention(brief), f": {brief.summary}"] for brief in briefs]}
+def _number(value: float | None, given: str = "") -> Line:
+    return "" if value is None else [f"{value:g}", Span("small", given and f"with {given}")]
 
 
-def _paper(briefs: Sequence[Brief]) -> dict[str, list[Line]]:
+def account(briefs: Sequence[Brief], level: int) -> list[Block]:
+    """What was found in one paper or study."""
+    if not briefs[0].cited:
+        return [Items([[_mention(brief), f": {brief.summary}"] for brief in briefs])]
     unsound = [brief for brief in briefs if not brief.is_sound]
     wrong = [b for b in unsound if b.is_gap or (b.impact and b.kind != "lemma")]
     wrong.sort(key=lambda b: (b.kind != "theorem", b.repaired in STANDING, b.kind))
@@ -106,7 +87,8 @@ def _paper(briefs: Sequence[Brief]) -> dict[str, list[Line]]:
         ],
         "Small slips": list(_slips(briefs, wrong)),
     }
-    return {heading: lines for heading, lines in parts.items() if lines}
+    sections = (section(level, name, [Items(lines)]) for name, lines in parts.items() if lines)
+    return [block for blocks in sections for block in blocks]
 
 
 def _standing(briefs: Sequence[Brief]) -> Iterator[Line]:
@@ -122,7 +104,7 @@ def _standing(briefs: Sequence[Brief]) -> Iterator[Line]:
         yield [
             *_names(proved, theorems),
             f" {'is' if len(proved) == 1 else 'are'} ",
-            Stress("proved"),
+            strong("proved"),
             f"{where}." + own * all(brief.proved_by for brief in proved),
         ]
     for brief in sound:
@@ -138,7 +120,7 @@ def _standing(briefs: Sequence[Brief]) -> Iterator[Line]:
         ]
     yield from _room(sound)
     steps = [brief for brief in briefs if brief.kind == "lemma"]
-    line: Line = []
+    line: list[Line] = []
     if standing := sum(brief.printed in STANDING for brief in steps):
         count = f"All {len(steps)}" if standing == len(steps) else f"{standing} of the {len(steps)}"
         subject = f"{count} lemmas and proof steps" if len(steps) > 1 else "Its one lemma"
@@ -169,11 +151,12 @@ def _span(factors: Sequence[float]) -> str:
 
 
 def _failure(brief: Brief, briefs: Sequence[Brief]) -> Line:
-    line: Line = [_mention(brief), f": {brief.failure or f'It is {brief.printed} as printed.'} "]
+    failure = brief.failure or f"It is {brief.printed} as printed."
+    line: list[Line] = [_mention(brief), f": {failure} "]
     if brief.repaired in STANDING:
         line.append(f"Repair ({brief.repaired}): {brief.repair}")
     else:
-        line.append(Stress("No repair is known to stand."))
+        line.append(strong("No repair is known to stand."))
     above = [other for other in briefs if other.kind == "theorem" and brief.claim in other.gaps]
     if above and all(other.is_proved for other in above):
         line.append(f" The {_plural('theorem', len(above))} proved another way.")
@@ -202,23 +185,23 @@ def _slips(briefs: Sequence[Brief], told: Sequence[Brief]) -> Iterator[Line]:
         yield [f"Of the lemmas and proof steps, {tally}. A repair stands for {_repaired(steps)}."]
 
 
-def _names(named: Sequence[Brief], among: Sequence[Brief]) -> Line:
+def _names(named: Sequence[Brief], among: Sequence[Brief]) -> list[Line]:
     """As in "A, B and C". "A (one)" and "A (two)" become "A" if A has no other part."""
-    mentions: dict[str, Mention] = {}
+    mentions: dict[str, Span] = {}
     for brief in named:
         whole = brief.label.partition(" (")[0]
         parts = [other for other in among if other.label.partition(" (")[0] == whole]
         is_whole = len(parts) > 1 and all(part in named for part in parts)
         text = whole if is_whole else brief.label
-        mentions.setdefault(text, Mention(brief.claim, text))
-    line: Line = []
+        mentions.setdefault(text, Span("link", text, brief.claim))
+    line: list[Line] = []
     for index, mention in enumerate(mentions.values()):
         line += [" and " if index == len(mentions) - 1 else ", "] * (index > 0) + [mention]
     return line
 
 
-def _mention(brief: Brief) -> Mention:
-    return Mention(brief.claim, brief.label)
+def _mention(brief: Brief) -> Span:
+    return Span("link", brief.label, brief.claim)
 
 
 def _repaired(failed: Sequence[Brief]) -> str:
@@ -235,36 +218,3 @@ def _plural(noun: str, count: int) -> str:
 
 def _verb(verb: str, count: int) -> str:
     return verb if count != 1 else verb + ("es" if verb.endswith("s") else "s")
-
-
-def _markdown(part: str | Mention | Stress) -> str:
-    if isinstance(part, str):
-        return escape(f"|{part}|")[1:-1]  # The bars keep the spaces at its ends.
-    return f"**{escape(part.text)}**"
-
-
-def _cells(brief: Brief) -> list[str]:
-    verdict, where = brief.standing
-    if brief.is_proved:
-        verdict = "proved"
-    elif not brief.is_sound and brief.impact:
-        where = f"({brief.impact})"
-    proved = "" if brief.proved is None else f"{brief.proved:g}"
-    return [
-        f"{escape(brief.label)}, `{brief.claim}`",
-        escape(brief.title),
-        f"{verdict} {where}".strip(),
-        "" if brief.constant is None else f"{brief.constant:g}",
-        proved + f", with {escape(brief.proved_given)}" * bool(brief.proved_given),
-    ]
-
-
-def _cells_at_one_horizon(brief: Brief) -> list[str]:
-    numbers = (f"{number:g}" for number in (brief.forced, brief.certified))
-    return [escape(brief.label), escape(brief.setting), *numbers, escape(brief.remark)]
-
-
-def _table(header: list[str], alignment: str, rows: Iterable[list[str]]) -> str:
-    rule = ["---:" if side == "r" else "---" for side in alignment]
-    cells = ([cell.replace("|", r"\|") for cell in row] for row in (header, rule, *rows))
-    return "\n".join(f"| {' | '.join(row)} |" for row in cells)

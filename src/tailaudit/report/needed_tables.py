@@ -1,28 +1,20 @@
 """Tables of the constant that runs need: for a bound on the mean, and for one in O(.) form."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.evidence import Evidence, GrowthTest, MeanTest, Trend
 from tailaudit.audit.growth_summary import course, exponent_limits, power, span_in_words
 from tailaudit.audit.scope import parameters_in_words
 from tailaudit.audit.verdict import breaks, grows, is_level, passes, seems_to_grow, supports
+from tailaudit.report.blocks import Table
 from tailaudit.tails.tally import HUGE
 
 
-@dataclass(frozen=True)
-class NeededTable:
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-
-
-def needed_tables(evidence: Sequence[Evidence]) -> Iterator[NeededTable]:
+def needed_tables(evidence: Sequence[Evidence]) -> Iterator[Table]:
     if means := [item for item in evidence if isinstance(item, MeanTest)]:
         claimed = f"{means[0].constant_name} = {means[0].constant:g}".removeprefix(" = ")
-        yield NeededTable(
-            f"The constant that the mean needs at its hardest step; the claim has {claimed}.",
+        yield Table(
             ("instance", "T", "delta", "runs", "needed", "limits", "outcome"),
             [
                 [
@@ -34,10 +26,10 @@ def needed_tables(evidence: Sequence[Evidence]) -> Iterator[NeededTable]:
                 ]
                 for test in means
             ],
+            f"The constant that the mean needs at its hardest step; the claim has {claimed}.",
         )
     for test in (item for item in evidence if isinstance(item, GrowthTest)):
-        yield NeededTable(
-            f"The constant {test.constant_name} that the hardest instances need.",
+        yield Table(
             ("instance", "T", "delta", "needed", "limits"),
             [
                 [
@@ -47,12 +39,13 @@ def needed_tables(evidence: Sequence[Evidence]) -> Iterator[NeededTable]:
                 ]
                 for row in test.needed
             ],
+            f"The constant {test.constant_name} that the hardest instances need.",
         )
         control = [_trend_row(test.control, "control: ")] if test.control else []
-        yield NeededTable(
-            "How it changes. The variable t stands for the constant needed at t = T alone.",
+        yield Table(
             ("goes like", "limits", "range", "at", "outcome"),
             [*map(_trend_row, test.trends), *control],
+            "How it changes. The variable t stands for the constant needed at t = T alone.",
         )
 
 

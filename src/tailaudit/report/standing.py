@@ -10,6 +10,7 @@ from tailaudit.audit.foundations import gaps_beneath, ground, is_gap, proof_of, 
 from tailaudit.audit.result import ClaimResult
 from tailaudit.audit.verdict import ORDINARY_DELTA
 from tailaudit.checks.tightness.results import Proved, Row, Tightness
+from tailaudit.report.blocks import Line, Span
 from tailaudit.report.table import audit_row
 
 STANDING = ("confirmed", "supported")
@@ -79,6 +80,17 @@ class Brief(Record):
         if self.at_ordinary_delta == "confirmed":
             return "confirmed", f"for every {ORDINARY}"
         return "supported", f"at the tested {ORDINARY}"
+
+    @property
+    def verdict(self) -> Line:
+        """A claim that is sound leads with that. Its entry judges the literal reading."""
+        word, where = self.standing
+        if self.is_sound:
+            given = "given its lemmas" * bool(self.given)
+            return [Span("verdict", word), Span("small", where), Span("small", given)]
+        impact = (self.cited and self.impact) or ""
+        repair = f"repair {self.repaired}" if self.repaired else "no repair" * bool(impact)
+        return [Span("verdict", word, impact), Span("small", repair)]
 
     @property
     def is_proved(self) -> bool:

@@ -1,51 +1,33 @@
-"""The verdict table that ends a run."""
+"""Blocks as plain text."""
 
-import csv
-from collections import Counter
-from collections.abc import Sequence
-from pathlib import Path
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
 
-from tailaudit.base.settings import Settings
-from tailaudit.base.storage import read_json
+from tailaudit.base.prose import spelled
+from tailaudit.report.blocks import (
+    Block,
+    Heading,
+    Items,
+    Line,
+    Paragraph,
+    Table,
+    Terms,
+    spans,
+    unfolded,
+)
 
-
-def verdict_table(audit_csv: Path) -> str:
-    with audit_csv.open(newline="", encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
-    listed = [row for row in rows if row["kind"] in ("theorem", "statement")]
-    header = [
-        "claim",
-        "delta <= 0.1",
-        "as printed",
-        "impact",
-        "repaired",
-        "constant: passes / claimed",
-    ]
-    lines = ["", *columns([header, *map(_line, listed)]), ""]
-    # The steps beneath the theorems get a line for each group, not a row for each claim.
-    steps = [row for row in rows if row not in listed]
-    for group in dict.fromkeys(row["group"] for row in steps):
-        lines.append(f"{group}: {_tally([row for row in steps if row['group'] == group])}")
-    level = sum(float(row["sum_of_levels"]) for row in rows)
-    lines += [
-        f"The levels of all sampled tests sum to {level:.2g}.",
-        f"Every claim is in {audit_csv}; `tailaudit show ID` explains one.",
-    ]
-    return "\n".join(lines)
+_WIDTH = 100
+_LONGEST_TERM = 24
 
 
-def data_verdicts(settings: Settings) -> str:
-    """What was done to a user's file, and the verdicts on it."""
-    lines = [""]
-    if (summary := settings.results / "data.json").exists():
-        read = read_json(summary, "data")
-        lines.append(f"{read['file']}: {read['rows']:,} rows, {len(read['columns']):,} columns")
-        lines += [f"- {note}" for note in read["notes"]]
-        lines += [*read["remarks"], ""]
-    with (settings.results / "audit.csv").open(newline="", encoding="utf-8") as file:
-        lines += columns([[r["claim"], r["printed"], r["summary"]] for r in csv.DictReader(file)])
-    evidence = f"`tailaudit show {settings.results / 'claims' / 'ID.json'}` gives the evidence"
-    return "\n".join([*lines, "", f"The figures are in {settings.figures}; {evidence}."])
+def terminal(blocks: Iterable[Block]) -> str:
+    text, is_in_list = "", False
+    for block in unfolded(blocks):
+        if lines := list(_lines(block)):
+            is_bare = isinstance(block, Items) and not (block.lines or block.checks)
+            text += "\n" * (1 if is_bare and is_in_list else 2) + "\n".join(lines)
+            is_in_list = is_bare
+    return text.lstrip("\n")
 
 
 def columns(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -54,27 +36,50 @@ def columns(rows: Sequence[Sequence[str]]) -> list[str]:
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
-def _line(row: dict[str, str]) -> list[str]:
-    ordinary = row["at_ordinary_delta"]
-    constants = (
-        f"{float(row['smallest_constant']):.3g} / {row['constant']}" if row["constant"] else ""
-    )
-    return [
-        row["claim"],
-        {"confirmed": "holds", "refuted": "FAILS"}.get(ordinary, ordinary),
-        row["printed"],
-        row["impact"],
-        row["repaired"],
-        constants,
-    ]
+def words(line: Line) -> str:
+    written = ""
+    for span in spans(line):
+        match span.style:
+            case "text" | "id":
+                written += span.text
+            case "mathematics":
+                written += spelled(span.text)
+            case "code":
+                written += f"`{span.text}`"
+            case "verdict":
+                written += span.text + f" ({span.target})" * bool(span.target)
+            case "small":
+                written += f", {words(span.text)}"
+            case "strong" | "emphasis" | "link":
+                written += words(span.text)
+    return written
 
 
-def _tally(rows: list[dict[str, str]]) -> str:
-    standing = sum(row["printed"] in ("confirmed", "supported") for row in rows)
-    others = Counter(
-        row["impact"] or row["printed"]
-        for row in rows
-        if row["printed"] not in ("confirmed", "supported")
+def _lines(block: Block) -> Iterator[str]:
+    match block:
+        case Heading():
+            yield from (lines := _wrapped(block.text))
+            yield "-" * max(map(len, lines), default=0)
+        case Paragraph():
+            yield from _wrapped(block.text)
+        case Items():
+            yield from _wrapped(block.lead)
+            for line, holds in block.checks:
+                yield from _wrapped(line, "  [ok] " if holds else "  [FAILS] ")
+            for line in block.lines:
+                yield from _wrapped(line, "  - ")
+        case Terms():
+            width = min(_LONGEST_TERM, max(len(words(term)) for term, _ in block.entries))
+            for term, meaning in block.entries:
+                yield from _wrapped(meaning, f"{words(term):{width}}   ")
+        case Table():
+            yield from _wrapped(block.title)
+            rows = [list(map(words, row)) for row in (block.header, *block.rows)]
+            yield from (f"  {line}" for line in columns(rows))
+
+
+def _wrapped(line: Line, label: str = "") -> list[str]:
+    indent = " " * min(len(label), _WIDTH // 2)
+    return textwrap.wrap(
+        words(line), _WIDTH, initial_indent=label, subsequent_indent=indent, break_on_hyphens=False
     )
-    rest = ", ".join(f"{count} {name}" for name, count in sorted(others.items()))
-    return f"{standing} of {len(rows)} stand as printed" + (f"; the rest: {rest}" if rest else "")

@@ -1,7 +1,8 @@
-"""A claim's result as plain text."""
+"""A claim's result in full, for the terminal, the page and the exported note alike."""
 
 import json
-import textwrap
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 from tailaudit.audit.advice import why_undecided
 from tailaudit.audit.constant import rounded_down, rounded_up
@@ -19,14 +20,40 @@ from tailaudit.audit.evidence import (
     Search,
     TailTest,
 )
+from tailaudit.audit.foundations import proof_of
 from tailaudit.audit.result import ClaimResult, Judgement
+from tailaudit.audit.scope import joined, parameters_in_words
 from tailaudit.audit.verdict import casts_doubt, refutes, supports
+from tailaudit.base.prose import literal
+from tailaudit.report.blocks import (
+    Block,
+    Heading,
+    Items,
+    Paragraph,
+    Part,
+    Span,
+    Table,
+    Terms,
+    ids,
+    strong,
+)
 from tailaudit.report.needed_tables import needed_tables
-from tailaudit.report.terminal import columns
+from tailaudit.report.terminal import terminal
+from tailaudit.tails.limits import ALPHA
 
-_WIDTH = 100
-#: The evidence that is shown in tables.
-TABULATED = TailTest | MeanTest | GrowthTest
+VERDICTS = {
+    "confirmed": "proved, by steps that code checks, from the facts that it names",
+    "supported": "passed a test that could have failed; not a proof",
+    "refuted": f"false, by an exact witness or by runs in a test at level {ALPHA:g}",
+    "vacuous": "nothing meets its hypotheses, or it says no more than what holds surely",
+    "inconclusive": "undecided; its entry says what would decide it",
+}
+#: What each impact means, from the one that matters most.
+IMPACTS = {
+    "substantive": "the statement or the step needs a real change",
+    "corner": "it fails only at the edge of its range",
+    "misprint": "the intent is plain",
+}
 TAIL_HEADER = (
     "instance",
     "delta",
@@ -38,88 +65,126 @@ TAIL_HEADER = (
     "rate log",
     "outcome",
 )
-TAIL_KEY = (
+_TAIL_KEY = (
     "A control is a sabotaged instance, which must cross. `Pr within` gives exact confidence "
     "limits for the chance of crossing, and `passes at` a constant that the runs support. "
     "The rates are fitted exponents of a high quantile in t and in log(1/delta)."
 )
 
 
-def describe(result: ClaimResult) -> str:
-    lines = [f"{result.claim} ({result.place}; scale {result.settings.scale})"]
-    lines += [*wrap(result.title), "", *wrap(result.summary)]
+def describe(stored: ClaimResult) -> str:
+    result = stored.marked()
+    heading = f"{result.claim} ({result.place}; scale {result.settings.scale})"
+    return terminal([Heading(1, heading), Paragraph(result.title), *entry(result, level=2)])
+
+
+def entry(result: ClaimResult, level: int) -> Iterator[Block]:
+    """All that a marked result says, under headings of this level."""
+    yield Paragraph(result.summary)
+    if (failing := result.counterexample) and not result.cited:
+        where = {"T": failing.T, "$delta$": failing.delta, "first failing step": failing.step}
+        found = literal(parameters_in_words(failing.parameters))
+        place = parameters_in_words({name: value for name, value in where.items() if value})
+        yield Paragraph([strong("Counterexample:"), " ", ", ".join(filter(None, [found, place]))])
+    # A paragraph starts after an empty line, and at a line such as "Algorithm: ...".
+    notes = [part for note in result.notes for part in re.split(r"\n\n|\n(?=[A-Z]\w+: )", note)]
+    # A study's note says what it is about.
+    about, notes = ([], notes) if result.cited else (notes, [])
+    setting = [*map(Paragraph, about), *_terms(result.background)]
+    yield from section(level, "The setting", setting)
+    yield from section(level, "Symbols", _terms(result.symbols))
+    shown: list[Evidence] = []
     for name, judgement in result.readings.items():
-        heading = f"{'As printed' if name == 'printed' else 'Repaired'}: {judgement.verdict}"
-        if name == "printed" and result.impact:
-            heading += f" ({result.impact})"
-        lines += ["", heading, *wrap(judgement.statement, "  ")]
-        lines += wrap(judgement.tested, "  ")
-        for item in judgement.evidence:
-            if not isinstance(item, TABULATED):
-                first, *details = evidence_lines(item)
-                lines += [*[""] * bool(details), *wrap(first, "  ")]
-                lines += [line for detail in details for line in wrap(detail, "    ")]
-        if rows := tail_rows(judgement):
-            lines += ["", *(f"  {line}" for line in columns([TAIL_HEADER, *rows]))]
-        for table in needed_tables(judgement.evidence):
-            lines += ["", *wrap(table.title, "  ")]
-            lines += [f"  {line}" for line in columns([table.header, *table.rows])]
-    if any(tail_rows(judgement) for judgement in result.readings.values()):
-        lines += ["", *wrap(TAIL_KEY)]
-    if result.notes:
-        lines += ["", *(line for note in result.notes for line in wrap(f"Note: {note}"))]
-    return "\n".join(lines)
+        is_printed = name == "printed"
+        impact = result.impact if is_printed and result.cited else None
+        verdict = Span("verdict", judgement.verdict, impact or "")
+        heading = Heading(level, ["As printed: " if is_printed else "Repaired: ", verdict])
+        yield Part("reading", [heading, *reading(judgement, shown)])
+    if result.rests_on:
+        proof = "printed proof" if result.cited else "proof"
+        yield Paragraph([f"Its {proof} rests on ", ids(result.rests_on), "."], is_aside=True)
+    ours = proof_of(result.printed) or proof_of(result.printed, "ordinary")
+    if ours and ours.uses:
+        yield Paragraph(["The audit's proof rests on ", ids(ours.uses), "."], is_aside=True)
+    yield from section(level, "Notes", [Paragraph(note, is_aside=True) for note in notes])
+    yield from section(level, "The instances tried", _terms(result.instances))
 
 
-def evidence_lines(item: Evidence) -> list[str]:
-    """A heading and its details, for any evidence that is not `TABULATED`."""
+def section(level: int, heading: str, blocks: Sequence[Block]) -> list[Block]:
+    """No heading stands above nothing."""
+    return [Heading(level, heading), *blocks] if blocks else []
+
+
+def key(words: Iterable[str | None]) -> Terms:
+    """What these verdicts and impacts mean."""
+    used = set(words)
+    return Terms([(word, text) for word, text in (VERDICTS | IMPACTS).items() if word in used])
+
+
+def _terms(meanings: dict[str, str]) -> list[Block]:
+    return [Terms(list(meanings.items()))] if meanings else []
+
+
+def reading(judgement: Judgement, shown: list[Evidence]) -> Iterator[Block]:
+    """Evidence that is in `shown` already is only referred to. The rest is added to it."""
+    yield Paragraph([judgement.statement, Span("display", judgement.latex.strip())])
+    yield Paragraph(judgement.tested, is_aside=True)
+    blocks: list[Block] = []
+    listed = [e for e in judgement.evidence if not isinstance(e, TailTest | MeanTest | GrowthTest)]
+    if repeated := {f"`{literal(item.check)}`": None for item in listed if item in shown}:
+        blocks.append(Paragraph(f"The evidence above from {joined([*repeated])} counts here too."))
+    blocks += [_evidence(item) for item in listed if item not in shown]
+    shown += listed
+    tables = [Table(TAIL_HEADER, tail_rows(judgement), f"Sampled runs. {_TAIL_KEY}")]
+    tables += needed_tables(judgement.evidence)
+    yield Part("evidence", [*blocks, *(t.without_empty_columns() for t in tables if t.rows)])
+
+
+def _evidence(item: Evidence) -> Items:
+    """Any evidence that no table shows."""
+    about, lines, checks = item.description, [], {}
     match item:
         case Counterexample():
-            return [
-                f"Witness{'' if item.replay.refutes else ' (does not refute)'}: {item.description}",
-                *_ticked(item.replay.hypotheses),
-                f"found:   {item.replay.observed}",
-                f"claimed: {item.replay.claimed}",
-            ]
+            kind = "Witness" + " (does not refute)" * (not item.replay.refutes)
+            checks = item.replay.hypotheses
+            lines = [f"found: {item.replay.observed}", f"claimed: {item.replay.claimed}"]
         case Derivation():
-            assumed = [f"[assumed] {fact}" for fact in item.assumes]
             used = {f"{claim}, which it uses, is proved": ok for claim, ok in item.uses.items()}
-            return [f"Derivation: {item.description}", *_ticked(item.steps | used), *assumed]
+            kind, checks = "Derivation", item.steps | used
+            lines = [f"assumed: {fact}" for fact in item.assumes]
         case InequalityTest():
-            slack = "none" if item.least_slack is None else f"{item.least_slack:.3g}"
-            return [
-                f"Test: {item.description}",
+            kind, slack = "Test", "none" if item.least_slack is None else f"{item.least_slack:.3g}"
+            lines = [
                 f"{item.violations} of {item.cases:,} cases fail, at tolerance {item.tolerance:g}",
                 f"least relative slack {slack}, at {item.tightest_case}",
                 f"control{f' ({item.control})' * bool(item.control)}: "
                 f"{'' if item.control_refuted else 'not '}refuted",
             ]
         case DeepTailTest():
+            kind = "Deep tail" + " (refutes)" * refutes(item)
             found = "too few runs crossed the bound for an estimate"
             if item.estimate is not None:
                 found = f"the bound is crossed with probability about {item.estimate:.2g}"
             limits = f"at least {item.lower:.2g} (rigorous), at most {item.upper:.2g} (approximate)"
-            heading = f"Deep tail{' (refutes)' * refutes(item)}: {item.description}"
-            return [heading, item.failure or found, *[limits] * (item.lower > 0)]
+            lines = [item.failure or found, *[limits] * (item.lower > 0)]
         case ForcedConstant():
-            where = f"at delta = {item.delta:g} and t = {item.horizon:,}"
-            return [f"Forced {where}: {rounded_down(item.forced):g}, by {item.description}"]
+            kind = f"Forced at delta = {item.delta:g} and t = {item.horizon:,}"
+            about = f"{rounded_down(item.forced):g}, by {about}"
         case MomentTest():
-            return [
-                f"Test{' (refutes)' * refutes(item)}: {item.description}",
+            kind = "Test" + " (refutes)" * refutes(item)
+            lines = [
                 f"{item.draws:,} from each of {item.states} states, up to t = {item.horizon:,}",
                 item.violation or f"none breaks the profile, at level {item.alpha:g}",
                 f"control: {item.control} is refuted" if item.control else "no control is refuted",
             ]
         case Search() if item.is_searched:
-            tried = f"{item.tried:,} instances tried, on {item.runs:,} runs each"
-            return [f"Search: {item.description}", tried]
+            kind, lines = "Search", [f"{item.tried:,} instances tried, on {item.runs:,} runs each"]
         case Search():
-            return [f"Instances: {item.description or 'one dynamic'}"]
+            kind, about = "Instances", about or "one dynamic"
         case Measurement():
-            heading = f"Measured{'' if item.consistent else ' (disagrees)'}: {item.description}"
-            return [heading, *(f"{name}: {_plain(value)}" for name, value in item.values.items())]
-    return []
+            kind = "Measured" + " (disagrees)" * (not item.consistent)
+            lines = [f"{name}: {_plain(value)}" for name, value in item.values.items()]
+    return Items(lines, [strong(f"{kind}:"), " ", about], list(checks.items()))
 
 
 def tail_rows(judgement: Judgement) -> list[list[str]]:
@@ -172,10 +237,6 @@ def _outcome(test: TailTest, judgement: Judgement) -> str:
     return f"undecided: {why_undecided(test, judgement.evidence)}"
 
 
-def _ticked(facts: dict[str, bool]) -> list[str]:
-    return [f"[{'ok' if holds else 'FAILS'}] {text}" for text, holds in facts.items()]
-
-
 def _plain(value: object) -> str:
     if isinstance(value, dict):
         return "(" + "; ".join(f"{name}: {_plain(item)}" for name, item in value.items()) + ")"
@@ -184,7 +245,3 @@ def _plain(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
     return value if isinstance(value, str) else json.dumps(value)
-
-
-def wrap(text: str, indent: str = "") -> list[str]:
-    return textwrap.wrap(text, _WIDTH, initial_indent=indent, subsequent_indent=indent)

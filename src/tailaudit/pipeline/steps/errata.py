@@ -6,15 +6,14 @@ from tailaudit.audit.result import ClaimResult
 from tailaudit.base.settings import Settings
 from tailaudit.base.storage import replacing
 from tailaudit.pipeline.jobs import Job
-from tailaudit.report.errata import gather
-from tailaudit.report.errata_letter import Letter
-from tailaudit.report.errata_markdown import Markdown
-from tailaudit.report.latex.writer import Latex
+from tailaudit.report.errata import letter
+from tailaudit.report.latex import latex_document
+from tailaudit.report.markdown import markdown
 
 
 def run(job: Job, settings: Settings, threads: int) -> None:
-    results = [ClaimResult.read(Path(path)).marked() for path in job.inputs]
-    papers = gather(results, uncited=True)  # The plan has chosen the claims.
-    for output, letter in zip(job.outputs, (Letter(Markdown()), Letter(Latex())), strict=True):
+    blocks = list(letter([ClaimResult.read(Path(path)).marked() for path in job.inputs], settings))
+    texts = markdown(blocks) + "\n", latex_document(blocks)
+    for output, text in zip(job.outputs, texts, strict=True):
         with replacing(Path(output)) as scratch:
-            scratch.write_text(letter.write(papers, settings), "utf-8")
+            scratch.write_text(text, "utf-8")

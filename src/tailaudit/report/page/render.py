@@ -14,20 +14,18 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.result import ClaimResult, claim_path
-from tailaudit.audit.scope import parameters_in_words
 from tailaudit.base.prose import plain
 from tailaudit.base.settings import Settings
 from tailaudit.base.storage import read_json
 from tailaudit.checks.certified.record import table_path
 from tailaudit.checks.tightness.results import tables_among
-from tailaudit.report import text
-from tailaudit.report.errata import IMPACTS, gather
-from tailaudit.report.findings import EVERY_HORIZON, ONE_HORIZON, findings
+from tailaudit.report import errata, findings, text
+from tailaudit.report.blocks import Span
+from tailaudit.report.constants import certificate_table, tightness_table
+from tailaudit.report.overview import describe_data
 from tailaudit.report.page import graph
-from tailaudit.report.page.filters import data_url, linked, prose
-from tailaudit.report.page.mathml import mathml
+from tailaudit.report.page.html import Html, scrolling
 from tailaudit.report.standing import briefs_of
 from tailaudit.report.table import audit_row
 from tailaudit.tails.limits import ALPHA
@@ -40,13 +38,6 @@ _KINDS = {
     "lemma": "Lemmas and proof steps",
     "certificate": "The audit's own results",
 }
-_VERDICTS = {
-    "confirmed": "proved, by steps that code checks",
-    "supported": "passed a test that could have failed; not a proof",
-    "refuted": "false, by a witness that can be replayed",
-    "vacuous": "says nothing in the range tried",
-    "inconclusive": "undecided; its entry says what would decide it",
-}
 # A page with no more claims than this shows them all open, and needs no filter.
 _FEW = 6
 
@@ -57,6 +48,10 @@ class Picture:
     path: Path
     caption: str
     claims: Sequence[str]
+
+    @property
+    def url(self) -> str:
+        return "data:image/png;base64," + base64.b64encode(self.path.read_bytes()).decode()
 
 
 def render(
@@ -80,15 +75,9 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {
-        "prose": prose,
-        "linked": partial(linked, names={r.claim: r.label for r in every}),
-        "plain": plain,
-        "formula": partial(mathml, display=True),
-        "url": data_url,
-        "down": lambda number: f"{rounded_down(number):g}",
-        "up": lambda number: f"{rounded_up(number):g}",
-    }
+    html = Html({result.claim: result.label for result in every}, len(results) <= _FEW)
+    templates.filters |= {"blocks": html.blocks, "line": html.line, "prose": Html().line}
+    templates.filters |= {"plain": plain, "scrolling": scrolling}
     templates.globals |= {
         "results": results,
         "briefs": {brief.claim: brief for brief in briefs},
@@ -96,26 +85,25 @@ def render(
         "pictures": sorted(pictures, key=lambda picture: picture.name not in results),
         "homes": homes,
         "few": len(results) <= _FEW,
-        "verdicts": _VERDICTS,
-        "impacts": IMPACTS,
         "text": text,
-        "is_tabulated": lambda item: isinstance(item, text.TABULATED),
-        "parameters_in_words": parameters_in_words,
+        "findings": findings,
+        "errata": errata,
+        "verdict": partial(Span, "verdict"),
+        "tightness_table": tightness_table,
+        "certificate_table": certificate_table,
         "stored": lambda result: claim_path(settings, result.claim),
         "rebuild": partial(_command, settings),
     }
+    data = settings.results / "data.json"
     return templates.get_template("report.html").render(
         settings=settings,
-        findings=findings(briefs),
-        every_horizon=EVERY_HORIZON,
-        one_horizon=ONE_HORIZON,
         topics=_topics(every),
         kinds=_KINDS,
         graph=graph.graph(every),
         box_size=(graph.WIDTH, graph.HEIGHT),
         further=[picture for picture in pictures if picture.name not in homes],
-        errata=gather(every),
-        data=_data_summary(files, settings),
+        papers=errata.by_paper([result for result in every if result.cited]),
+        data=describe_data(read_json(data, "data")) if data in files else "",
         certificates=[row for table in summaries for row in table["certificates"]],
         caveats=[caveat for table in summaries for caveat in table["caveats"] if caveat],
         files=files,
@@ -158,14 +146,6 @@ def _command(settings: Settings, target: Path) -> str:
     changed = [f"{key}={value}" for key, value in _config(settings, changed_only=True).items()]
     config = ["--config", *changed] if changed else []
     return shlex.join(["tailaudit", "run", "-f", target.as_posix(), *config])
-
-
-def _data_summary(files: Sequence[Path], settings: Settings) -> str:
-    if (path := settings.results / "data.json") not in files:
-        return ""
-    from tailaudit.pipeline.data_summary import describe_data
-
-    return describe_data(read_json(path, "data"))
 
 
 def _is_summary(file: Path, settings: Settings) -> bool:

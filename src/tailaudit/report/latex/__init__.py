@@ -1,1 +1,0 @@
-"""Claims and errata as LaTeX that pdflatex compiles with the packages of any distribution."""

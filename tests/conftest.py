@@ -1,6 +1,7 @@
 """Fixtures that run the product as a user would."""
 
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -30,10 +31,19 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-def snakemake():
-    """Run the workflow in a folder, at the quick scale. `root` holds the Snakefile and src/."""
+def snakemake(tmp_path_factory):
+    """Run the workflow in a folder, at the quick scale. `root` holds the Snakefile and src/.
+
+    A new folder is given the papers' plan that the first one stored. It is named by a hash of the
+    source and the config, and making it takes longer than most tests' jobs.
+    """
+    kept = tmp_path_factory.mktemp("planned") / "store"
 
     def run(folder, *arguments, config=(), root=ROOT, check=True):
+        store = Path(folder, ".snakemake", "tailaudit")
+        is_shared = not config and not store.exists()
+        if is_shared and kept.exists():
+            shutil.copytree(kept, store)
         command = [sys.executable, "-m", "snakemake", "--snakefile", root / "Snakefile"]
         done = subprocess.run(
             [*command, *arguments, "--config", "scale=quick", *config],
@@ -43,6 +53,8 @@ def snakemake():
             text=True,
         )
         assert done.returncode == 0 or not check, done.stdout + done.stderr
+        if is_shared and not kept.exists() and any(store.glob("*.json")):
+            shutil.copytree(store, kept, ignore=shutil.ignore_patterns("jobs", "running"))
         return done
 
     return run

@@ -74,8 +74,8 @@ def dice(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def theorem(dice, tmp_path_factory):
-    """A chain with bounds, three experiments and a compiled kernel."""
-    chain = Chain(dice.copy(tmp_path_factory.mktemp("theorem")).folder, "theorem-4.1-last")
+    """A chain with bounds, two experiments and a compiled kernel."""
+    chain = Chain(dice.copy(tmp_path_factory.mktemp("theorem")).folder, "algorithm-2")
     chain.run()
     return chain
 

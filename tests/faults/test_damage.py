@@ -13,9 +13,10 @@ import pytest
 from tailaudit.base.storage import VERSION, read_json
 from tailaudit.pipeline.workflow import Audit
 
-SHARD = "results/quick/runs/sgd-coin/0-1536.parquet"
-TAILS = "results/quick/tails/sgd-coin.parquet"
-BOUNDS = "results/quick/bounds/theorem-4.1-last.parquet"
+EXPERIMENT, OTHER = "oja-plane-d.3.1-0.1", "oja-plane-d.3.1-minus-0.1"
+SHARD = f"results/quick/runs/{EXPERIMENT}/0-192.parquet"
+TAILS = f"results/quick/tails/{EXPERIMENT}.parquet"
+BOUNDS = "results/quick/bounds/algorithm-2.parquet"
 WAY_OUT = "delete it and run snakemake again"
 
 
@@ -36,7 +37,7 @@ def raise_the_bound(path):
 
 
 def swap_in_another_experiment(path):
-    shutil.copy(str(path).replace("sgd-coin", "sgd-sign"), path)
+    shutil.copy(str(path).replace(EXPERIMENT, OTHER), path)
 
 
 def with_header(**changes):
@@ -59,7 +60,7 @@ def complaints(printed):
         (SHARD, swap_in_another_experiment, WAY_OUT),
         (TAILS, swap_in_another_experiment, WAY_OUT),
         (BOUNDS, raise_the_bound, WAY_OUT),
-        (BOUNDS, with_header(made_by="bound theorem-4.1-last 0123456789abcdef"), "other code"),
+        (BOUNDS, with_header(made_by="bound algorithm-2 0123456789abcdef"), "other code"),
         (SHARD, with_header(version=VERSION + 1), f"format version {VERSION + 1}"),
     ],
 )
@@ -88,7 +89,7 @@ def test_damage_beneath_a_verdict_is_named_and_the_way_out_works(theorem, tmp_pa
     (chain.folder / SHARD).unlink()
     chain.run()
     assert chain.stored() == theorem.stored()
-    assert chain.written("runs/sgd-sign/*") == theorem.written("runs/sgd-sign/*")
+    assert chain.written(f"runs/{OTHER}/*") == theorem.written(f"runs/{OTHER}/*") != {}
 
 
 @pytest.mark.parametrize(

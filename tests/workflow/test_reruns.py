@@ -2,9 +2,14 @@
 
 import re
 import shutil
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
+
+from tailaudit.base.settings import Settings
+from tailaudit.pipeline.cache import plan_path, stored_plan
+from tailaudit.pipeline.records import Records
 
 ROOT = Path(__file__).parents[2]
 TARGETS = [
@@ -16,13 +21,21 @@ TARGETS = [
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory, snakemake):
-    """A copy of the project with three chains built."""
+    """A copy of the project in which three chains count as built. Only planning reads them."""
     folder = tmp_path_factory.mktemp("project")
     for name in ("src", "workflow", "config", "profiles", "envs", "notebooks"):
         if (ROOT / name).exists():
             shutil.copytree(ROOT / name, folder / name)
     shutil.copy(ROOT / "Snakefile", folder)
-    snakemake(folder, *TARGETS, root=folder)
+    snakemake(folder, *TARGETS, "--dry-run", root=folder)
+    with chdir(folder):
+        plan = stored_plan(plan_path(Settings(scale="quick")))
+        for job in plan.jobs.values():
+            for output in map(Path, job.outputs):
+                output.parent.mkdir(parents=True, exist_ok=True)
+                output.touch()
+            Records(plan).write(job, {})
+    snakemake(folder, *TARGETS, "--touch", "--forceall", root=folder)
     return folder
 
 

@@ -117,6 +117,7 @@ def _resolve(name: str) -> tuple[list[Module], list[str]]:
 _resolve_ours = cache(_resolve)
 
 
+@cache
 def _is_ours(name: str) -> bool:
     return name.partition(".")[0] == "tailaudit"
 

@@ -120,6 +120,6 @@ def test_show_leads_with_the_answer_and_keeps_the_tables_for_a_flag(quick_run, t
     tests = [e for e in ClaimResult.read(path).printed.evidence if e.kind == "tail"]
     ordinary = [test for test in tests if test.delta <= 0.1 and not test.is_control]
     hardest = max(ordinary, key=lambda test: test.smallest_constant)
-    assert f"Hardest    {hardest.description}, at delta = {hardest.delta}" in short
+    assert f"Hardest    {hardest.description} at delta = {hardest.delta}" in short
     assert "Pr within" in whole
     assert "Pr within" not in short

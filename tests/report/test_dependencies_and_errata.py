@@ -150,7 +150,7 @@ def test_errata_quote_a_sampled_refutation_and_not_its_control():
 
     evidence = [sample("real", 0.5, False), sample("real", 0.1, False), sample("fake", 0.1, True)]
     (sentence,) = witnesses(evidence)
-    assert "real, at delta = 0.1: 900 of 1,000 runs" in sentence
+    assert "real at $delta$ = 0.1: 900 of 1,000 runs" in sentence
 
 
 def test_the_page_leads_with_what_stands_and_names_its_source():

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
-from tailaudit.audit.evidence import Evidence, TailTest
-from tailaudit.audit.verdict import controls_of
+from tailaudit.audit.evidence import Evidence, MeanTest, TailTest
+from tailaudit.audit.verdict import breaks, controls_of, passes
 from tailaudit.tails.limits import runs_needed
+
+NO_CONTROL = "has no sabotaged control to show that it could have failed"
+NO_SURE = "runs can show that a mean is small only if `sure` bounds the quantity"
 
 
 def runs_to_decide(test: TailTest) -> int | None:
@@ -20,12 +23,16 @@ def runs_to_decide(test: TailTest) -> int | None:
     return needed if needed is None or is_decided else max(needed, test.runs + 1)
 
 
-def why_undecided(test: TailTest, evidence: Sequence[Evidence]) -> str:
+def why_undecided(test: TailTest | MeanTest, evidence: Sequence[Evidence]) -> str:
     """A clause about a test that neither supports nor refutes."""
-    if test.lower > test.delta:
-        return "fails here, but runs cannot refute a statement of this form"
-    if test.upper < test.delta:
+    if passes(test):
         return _about_control(controls_of(test, evidence))
+    if isinstance(test, MeanTest):
+        if test.upper is None and test.estimate <= test.constant:
+            return f"is not refuted, but {NO_SURE}"
+        return f"needs more than {test.runs:,} runs or a smaller `sure`: {test.worst_step}"
+    if breaks(test):
+        return "fails here, but runs cannot refute a statement of this form"
     if needed := runs_to_decide(test):
         return f"needs about {needed:,} runs, and had {test.runs:,}"
     if test.broken_runs:
@@ -38,12 +45,12 @@ def why_undecided(test: TailTest, evidence: Sequence[Evidence]) -> str:
     return "is so close to delta, or delta so small, that even 1e12 runs would not decide"
 
 
-def _about_control(controls: Sequence[TailTest]) -> str:
-    for control in controls:
-        if control.lower <= control.delta:
-            broken = f" and {control.broken_runs:,} are not finite" * bool(control.broken_runs)
-            return (
-                f"passes, but so might anything: of the control's {control.runs:,} runs only "
-                f"{control.violations:,} cross the bound{broken}, so it needs a stronger sabotage"
-            )
-    return "passes, but has no sabotaged control to show that it could have failed"
+def _about_control(controls: Sequence[TailTest | MeanTest]) -> str:
+    if (weak := next((control for control in controls if not breaks(control)), None)) is None:
+        return f"passes, but {NO_CONTROL}"
+    if isinstance(weak, MeanTest):
+        found = f"in the control, {weak.worst_step}"
+    else:
+        found = f"of the control's {weak.runs:,} runs only {weak.violations:,} cross the bound"
+        found += f" and {weak.broken_runs:,} are not finite" * bool(weak.broken_runs)
+    return f"passes, but so might anything: {found}, so it needs a stronger sabotage"

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 
+from tailaudit.audit.advice import NO_CONTROL, NO_SURE
 from tailaudit.audit.constant import rounded_up
 from tailaudit.audit.evidence import GrowthTest, Trend
 from tailaudit.audit.growth import IN_DELTA, NO_GROWTH, SPAN
-from tailaudit.audit.instances import NO_CONTROL, NO_SURE
 from tailaudit.audit.result import Judgement
 from tailaudit.audit.scope import deltas_in_words, horizons_in_words, joined, parameters_in_words
 from tailaudit.audit.verdict import grows, is_level, seems_to_grow

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tailaudit.audit.advice import why_undecided
 from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.evidence import (
     Counterexample,
@@ -14,10 +15,7 @@ from tailaudit.audit.evidence import (
 )
 from tailaudit.audit.result import FailingInstance, Judgement
 from tailaudit.audit.scope import scope
-from tailaudit.audit.verdict import breaks, controls_of, passes, refutes
-
-NO_CONTROL = "has no sabotaged control to show that it could have failed"
-NO_SURE = "runs can show that a mean is small only if `sure` bounds the quantity"
+from tailaudit.audit.verdict import passes, refutes
 
 
 def refutation(evidence: Sequence[Evidence]) -> Evidence | None:
@@ -29,6 +27,30 @@ def refutation(evidence: Sequence[Evidence]) -> Evidence | None:
         return isinstance(item, DeepTailTest), getattr(item, "delta", None) or 1, -clarity
 
     return min(filter(refutes, evidence), key=rank, default=None)
+
+
+def finding(test: TailTest | MeanTest | DeepTailTest) -> str:
+    """A sampled test's instance, and what its runs did."""
+    if isinstance(test, MeanTest):
+        return f"{test.description} {scope([test])}: over {test.runs:,} runs, {test.worst_step}"
+    if isinstance(test, DeepTailTest):
+        chance = rounded_down(test.lower, 2)
+        return f"{test.description}: the chance of crossing the bound is at least {chance:g}"
+    at_least = "at least " * (test.possible_violations > test.violations)
+    step = test.horizon if test.first_step == test.horizon else test.step
+    when = f"at t = {step:,}" if step else f"by t = {test.horizon:,}"
+    return (
+        f"{test.description} at $delta$ = {test.delta:.10g}: {at_least}{test.violations:,} of "
+        f"{test.runs:,} runs cross the bound {when}"
+    )
+
+
+def would_pass(constant: float, test: TailTest | MeanTest) -> str:
+    """A clause on a constant other than the one that was tested."""
+    if test.constant == 1 and not test.constant_name:
+        return f"the bound times {constant:g} would pass"
+    lead = f"{test.constant_name} =" if test.constant_name else "the constant"
+    return f"{lead} {constant:g} would pass in place of {test.constant:g}"
 
 
 def counterexample(evidence: Sequence[Evidence]) -> FailingInstance | None:
@@ -48,10 +70,6 @@ def counterexample(evidence: Sequence[Evidence]) -> FailingInstance | None:
     )
 
 
-def search_of(evidence: Sequence[Evidence]) -> Search | None:
-    return next((item for item in evidence if isinstance(item, Search)), None)
-
-
 def is_searched(evidence: Sequence[Evidence]) -> bool:
     return any(isinstance(item, Search) and item.is_searched for item in evidence)
 
@@ -64,7 +82,7 @@ def sampled_scope(evidence: Sequence[Evidence]) -> str:
 def about_instances(judgement: Judgement) -> Iterator[str]:
     """Sentences on a study's counterexample or hardest instance, and on what was searched."""
     evidence = judgement.evidence
-    if (search := search_of(evidence)) is None:
+    if (search := next((e for e in evidence if isinstance(e, Search)), None)) is None:
         return
     item = refutation(evidence)
     if isinstance(item, TailTest):
@@ -92,48 +110,28 @@ def about_instances(judgement: Judgement) -> Iterator[str]:
 
 def account_of_means(evidence: Sequence[Evidence], verdict: str) -> str:
     tests = [test for test in _honest(evidence) if isinstance(test, MeanTest)]
-    passing = _passing(tests, tests[0].constant_name)
+    passing = _passing(tests)
     if isinstance(item := refutation(evidence), MeanTest):
         passing *= not is_searched(evidence)
         first = f" The runs first refute it at t = {item.first_failure:,}."
         first *= item.first_step < item.horizon
-        return (
-            f"Refuted on {item.description} {scope([item])}: over {item.runs:,} runs, "
-            f"{item.worst_step}{passing}.{first}"
-        )
+        return f"Refuted on {finding(item)}{passing}.{first}"
     if verdict == "vacuous":
         return f"Vacuous {scope(tests)}: the bound is nowhere below what holds surely."
     if verdict == "supported":
         each = " of each instance" * (len({test.description for test in tests}) > 1)
         return f"Supported {scope(tests)}, by {tests[0].runs:,} runs{each}{passing}."
     test = max(tests, key=lambda test: (not passes(test), test.estimate))
-    return f"Inconclusive: {test.description} {scope([test])}, {_why_undecided(test, evidence)}."
+    return f"Inconclusive: {test.description} {scope([test])}, {why_undecided(test, evidence)}."
 
 
-def _why_undecided(test: MeanTest, evidence: Sequence[Evidence]) -> str:
-    if passes(test):
-        if not controls_of(test, evidence):
-            return f"passes, but {NO_CONTROL}"
-        weak = next(control for control in controls_of(test, evidence) if not breaks(control))
-        return (
-            f"passes, but so might anything: in the control, {weak.worst_step}, so it needs a "
-            "stronger sabotage"
-        )
-    if test.upper is None and test.estimate <= test.constant:
-        return f"is not refuted, but {NO_SURE}"
-    return f"needs more than {test.runs:,} runs or a smaller `sure`: {test.worst_step}"
-
-
-def _passing(tests: Sequence[MeanTest], name: str) -> str:
+def _passing(tests: Sequence[MeanTest]) -> str:
     if any(test.upper is None for test in tests):
         return ""
     constant, claimed = rounded_up(max(test.upper or 0 for test in tests)), tests[0].constant
     if constant <= 0 or (all(map(passes, tests)) and constant >= claimed):
         return ""
-    if name or claimed != 1:
-        lead = f"{name} =" if name else "the constant"
-        return f"; {lead} {constant:g} would pass in place of {claimed:g}"
-    return f"; the bound times {constant:g} would pass"
+    return f"; {would_pass(constant, tests[0])}"
 
 
 def _honest(evidence: Sequence[Evidence]) -> list[TailTest | MeanTest]:

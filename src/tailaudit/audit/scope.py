@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from tailaudit.audit.evidence import Evidence, MeanTest, TailTest
-from tailaudit.audit.verdict import supports
 
 
 def joined(words: Sequence[str]) -> str:
@@ -49,7 +48,3 @@ def scope(tests: Sequence[TailTest | MeanTest]) -> str:
 def honest_tests(evidence: Sequence[Evidence]) -> list[TailTest]:
     """The sampled tests, without their controls."""
     return [item for item in evidence if isinstance(item, TailTest) and not item.is_control]
-
-
-def supporting_tests(evidence: Sequence[Evidence]) -> list[TailTest]:
-    return [test for test in honest_tests(evidence) if supports(test, evidence)]

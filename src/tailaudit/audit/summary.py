@@ -18,17 +18,17 @@ from tailaudit.audit.evidence import (
 )
 from tailaudit.audit.foundations import beneath, is_gap, proof_of, stands, unconfirmed
 from tailaudit.audit.growth_summary import growth_summary
-from tailaudit.audit.instances import about_instances, account_of_means, is_searched, refutation
-from tailaudit.audit.result import ClaimResult, Judgement
-from tailaudit.audit.scope import (
-    deltas_in_words,
-    honest_tests,
-    joined,
-    scope,
-    steps_in_words,
-    supporting_tests,
+from tailaudit.audit.instances import (
+    about_instances,
+    account_of_means,
+    finding,
+    is_searched,
+    refutation,
+    would_pass,
 )
-from tailaudit.audit.verdict import ORDINARY_DELTA, casts_doubt
+from tailaudit.audit.result import ClaimResult, Judgement
+from tailaudit.audit.scope import deltas_in_words, honest_tests, joined, scope, steps_in_words
+from tailaudit.audit.verdict import ORDINARY_DELTA, casts_doubt, supports
 
 
 def summarise(result: ClaimResult, others: Mapping[str, ClaimResult]) -> str:
@@ -49,7 +49,8 @@ def summarise(result: ClaimResult, others: Mapping[str, ClaimResult]) -> str:
         if ordinary == "confirmed":
             parts.append(f"It needs no repair {ordinary_range.replace('every ', '')}.")
         elif ordinary == "supported":
-            parts.append(f"Without the repair it is supported {scope(_ordinary_tests(printed))}.")
+            where = scope(_supporting(printed, ORDINARY_DELTA))
+            parts.append(f"Without the repair it is supported {where}.")
     if failure:
         parts.append(f"As printed: {failure}")
     if not failure or printed.at_ordinary_delta == "refuted":
@@ -59,8 +60,9 @@ def summarise(result: ClaimResult, others: Mapping[str, ClaimResult]) -> str:
     return " ".join([*parts, *_unproved(repaired or printed), *_gaps(result, others)])
 
 
-def _ordinary_tests(judgement: Judgement) -> list[TailTest]:
-    return [test for test in supporting_tests(judgement.evidence) if test.delta <= ORDINARY_DELTA]
+def _supporting(judgement: Judgement, largest: float = 1) -> list[TailTest]:
+    tests = honest_tests(judgement.evidence)
+    return [test for test in tests if test.delta <= largest and supports(test, judgement.evidence)]
 
 
 def _unproved(judgement: Judgement) -> Iterator[str]:
@@ -105,7 +107,7 @@ def _outcome(judgement: Judgement, given: list[str], *, has_repair: bool) -> str
             return f"Vacuous {scope(tails)}{later}."
         case "confirmed":
             return _proof(judgement, given, ordinary_only=has_repair)
-        case "supported" if supporting_tests(evidence):
+        case "supported" if _supporting(judgement):
             return _support(judgement, ordinary_only=has_repair)
         case "supported" if not any(isinstance(item, InequalityTest) for item in evidence):
             drawn = [item for item in evidence if isinstance(item, MomentTest)]
@@ -146,7 +148,7 @@ def _support(judgement: Judgement, *, ordinary_only: bool) -> str:
     """A reading that fails at a large delta is described at ordinary ones."""
     largest = ORDINARY_DELTA if judgement.verdict == "refuted" else 1
     tails = [test for test in honest_tests(judgement.evidence) if test.delta <= largest]
-    passed = [test for test in supporting_tests(judgement.evidence) if test.delta <= largest]
+    passed = _supporting(judgement, largest)
     count = len({test.experiment for test in passed})
     experiments = f"{count} experiment{'s' * (count > 1)} that could have failed"
     sentences = [
@@ -172,13 +174,9 @@ def _support(judgement: Judgement, *, ordinary_only: bool) -> str:
 
 def _constant(judgement: Judgement, ordinary_only: bool, lead: str = "; ") -> str:
     found = passing_constant(judgement, ordinary_only=ordinary_only)
-    if found is None or found.constant in (0, claimed := found.hardest.constant):
+    if found is None or found.constant in (0, found.hardest.constant):
         return ""
-    change = f"the constant {found.constant:g} would pass in place of {claimed:g}"
-    if name := found.hardest.constant_name:
-        change = f"{name} = {found.constant:g} would pass in place of {claimed:g}"
-    elif claimed == 1:
-        change = f"the bound times {found.constant:g} would pass"
+    change = would_pass(found.constant, found.hardest)
     reason = ""
     if forced := found.forced:
         reason = f" ({forced.description} needs about that much at $delta$ = {forced.delta:g})"
@@ -190,23 +188,17 @@ def _refutation(judgement: Judgement, has_repair: bool) -> str:
     if isinstance(item, Counterexample):
         return f"Refuted: {item.replay.observed}, against {item.replay.claimed}."
     if isinstance(item, DeepTailTest):
-        chance = f"the chance of crossing the bound is at least {item.lower:.2g}"
-        return f"Refuted on {item.description}: {chance}."
+        return f"Refuted on {finding(item)}."
     if isinstance(item, MomentTest):
         return f"Refuted: {item.violation}. Any certificate from this profile is void."
     if isinstance(item, ForcedConstant):
         return f"Refuted: {item.description} forces the constant {rounded_down(item.forced):g}."
     assert isinstance(item, TailTest)
-    at_least = "at least " * (item.possible_violations > item.violations)
-    when = f"at t = {item.step:,}" if item.step else f"by t = {item.horizon:,}"
     # Runs that diverge need more at every horizon, so the constant comes with its horizon.
     constant = _constant(judgement, has_repair, f"; {steps_in_words([item])}, ")
     # Where a search has refuted one constant, the hardest instance may have escaped it.
     constant *= not is_searched(judgement.evidence)
-    return (
-        f"Refuted on {item.description} at $delta$ = {item.delta:.10g}: {at_least}"
-        f"{item.violations} of {item.runs} runs cross the bound {when}{constant}."
-    )
+    return f"Refuted on {finding(item)}{constant}."
 
 
 def _what_it_would_take(judgement: Judgement) -> str:

@@ -21,19 +21,6 @@ from tailaudit.export.witness import final_function
 from tailaudit.pipeline.studies.watch import is_users
 
 _MOST_BYTES = 200_000
-_IMPORTS = {
-    "copy.": "import copy",
-    "itertools.": "import itertools",
-    "math.": "import math",
-    "os.": "import os",
-    "sys.": "import sys",
-    "tempfile.": "import tempfile",
-    "b64decode(": "from base64 import b64decode",
-    "Callable[": "from collections.abc import Callable",
-    "Path(": "from pathlib import Path",
-    "SimpleNamespace": "from types import SimpleNamespace",
-    "Any": "from typing import Any",
-}
 _ABOUT = """\
 It needs only NumPy. Run it as `python {claim}.py [SEED]`. It has three parts: stand-ins for the
 names that the study imports, the study as it was written, and a test on fresh random numbers.
@@ -69,9 +56,9 @@ def script_for(result: ClaimResult, file: StudyFile) -> Script:
     after = _sources(estimates, final)
     ours = " ".join([*before, *after, *needed, _ENDING])
     imports = [ast.unparse(node) for node in ast.parse(source).body if is_future(node)]
-    imports += [line for name, line in _IMPORTS.items() if re.search(rf"\b{re.escape(name)}", ours)]
+    imports += _imports(ours)
     parts = [
-        "\n".join([_header(result), "", *imports, "", "import numpy as np"]),
+        "\n".join([_header(result), "", *imports]),
         "# ---- 1. Stand-ins",
         *before,
         *carried,
@@ -95,6 +82,14 @@ def _sources(module: ModuleType, user: str) -> list[str]:
             found.insert(0, ast.get_source_segment(source, node) or "")
             user += f" {found[0]}"
     return found
+
+
+def _imports(user: str) -> list[str]:
+    """Those imports of the stand-ins and the estimates that the code `user` needs."""
+    nodes = ast.parse(inspect.getsource(stand_ins) + inspect.getsource(estimates)).body
+    lines = {ast.unparse(node) for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)}
+    words = set(re.findall(r"\w+", user))
+    return sorted(line for line in lines if line.split()[-1] in words and "tailaudit" not in line)
 
 
 def _header(result: ClaimResult) -> str:

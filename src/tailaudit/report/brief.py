@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from tailaudit.audit.constant import passing_constant, rounded_down, rounded_up
 from tailaudit.audit.evidence import GrowthTest, InequalityTest, MeanTest, TailTest
 from tailaudit.audit.foundations import proof_of
+from tailaudit.audit.instances import finding
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.scope import honest_tests, joined, parameters_in_words
 from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
 from tailaudit.report.blocks import Paragraph, Terms
-from tailaudit.report.errata import crossings, witnesses
+from tailaudit.report.errata import witnesses
 from tailaudit.report.terminal import terminal
 
 
@@ -57,8 +58,7 @@ def _hardest(judgement: Judgement) -> str:
     if tails := honest_tests(judgement.evidence):
         return _sampled(max(tails, key=lambda test: (test.informative, test.upper / test.delta)))
     if means := [e for e in judgement.evidence if isinstance(e, MeanTest) and not e.is_control]:
-        mean = max(means, key=lambda test: test.estimate)
-        return f"{mean.description}: {mean.worst_step}."
+        return f"{finding(max(means, key=lambda test: test.estimate))}."
     for growth in (e for e in judgement.evidence if isinstance(e, GrowthTest) and e.needed):
         row = max(growth.needed, key=lambda row: row.estimate)
         instance = parameters_in_words({**row.parameters, "T": row.horizon})
@@ -71,11 +71,10 @@ def _hardest(judgement: Judgement) -> str:
 
 
 def _sampled(test: TailTest) -> str:
-    needs = ""
-    if test.smallest_constant:
-        needs = f"; they pass with the constant {rounded_up(test.smallest_constant):g}"
-        needs += f", and {test.constant:g} is claimed"
-    return crossings(test) + f"{needs}."
+    if not test.smallest_constant:
+        return f"{finding(test)}."
+    passes = f"they pass with the constant {rounded_up(test.smallest_constant):g}"
+    return f"{finding(test)}; {passes}, and {test.constant:g} is claimed."
 
 
 def _proof(judgement: Judgement) -> str:

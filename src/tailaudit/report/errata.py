@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from tailaudit.audit.constant import rounded_down
 from tailaudit.audit.evidence import (
     Counterexample,
     DeepTailTest,
@@ -12,7 +13,7 @@ from tailaudit.audit.evidence import (
     TailTest,
 )
 from tailaudit.audit.foundations import gaps_beneath, stands, stands_at_ordinary_delta
-from tailaudit.audit.instances import refutation
+from tailaudit.audit.instances import finding, refutation
 from tailaudit.audit.paper import Paper
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
@@ -146,15 +147,6 @@ def _erratum(result: ClaimResult, others: Sequence[ClaimResult], level: int) -> 
     return Part("erratum", [*opening, Terms(terms)], result.claim)
 
 
-def crossings(test: TailTest) -> str:
-    step = test.horizon if test.first_step == test.horizon else test.step
-    when = f"at t = {step:,}" if step else f"within {test.horizon:,} steps"
-    return (
-        f"{test.description}, at delta = {test.delta:.10g}: {test.violations:,} of {test.runs:,} "
-        f"runs cross the bound {when}"
-    )
-
-
 def witnesses(evidence: Sequence[Evidence]) -> list[str]:
     """One sentence per check that shows the failure; of sampled ones, that of the test to quote."""
     found: dict[str, str] = {}
@@ -172,15 +164,10 @@ def _witness(item: Evidence) -> str:
         case Counterexample() if refutes(item):
             return f"{about}. Found: {item.replay.observed}. Claimed: {item.replay.claimed}."
         case TailTest() if refutes(item):
-            limit = f"The lower confidence limit, at level {item.alpha:g}, is {item.lower:.3g}."
-            return f"Simulation of {crossings(item)}. {limit}"
-        case MeanTest() if refutes(item):
-            return f"Simulation of {about}, over {item.runs:,} runs: {item.worst_step}."
-        case DeepTailTest() if refutes(item):
-            return (
-                f"Simulation of {about}. The lower confidence limit for the chance of crossing the "
-                f"bound, at level {item.alpha:g}, is {item.lower:.3g}."
-            )
+            limit = f"at level {item.alpha:g}, is {rounded_down(item.lower):g}"
+            return f"Simulation of {finding(item)}. The lower confidence limit, {limit}."
+        case MeanTest() | DeepTailTest() if refutes(item):
+            return f"Simulation of {finding(item)}. The test has level {item.alpha:g}."
         case MomentTest() if refutes(item):
             return f"Simulation of single steps: {item.violation}."
         case Derivation() if item.is_proof and item.shows == "unsatisfiable":

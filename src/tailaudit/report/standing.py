@@ -9,7 +9,7 @@ from tailaudit.audit.evidence import Record
 from tailaudit.audit.foundations import gaps_beneath, ground, is_gap, proof_of, unconfirmed
 from tailaudit.audit.result import ClaimResult
 from tailaudit.audit.verdict import ORDINARY_DELTA
-from tailaudit.checks.tightness.results import Proved, Row, Tightness
+from tailaudit.checks.tightness.results import Row, Tightness
 from tailaudit.report.blocks import Line, Span
 from tailaudit.report.table import audit_row
 
@@ -101,7 +101,9 @@ def briefs_of(results: Sequence[ClaimResult], tables: Sequence[Tightness] = ()) 
     by_id = {result.claim: result for result in results}
     gaps = gaps_beneath(results)
     rows = {t.claim: (t, row) for t in tables for row in t.rows if row.delta == ORDINARY_DELTA}
-    proved = {item.claim: item for item in proved_constants(tables, results)}
+    # A constant for every horizon counts only if these results confirm its sharper bound.
+    confirmed = {result.claim for result in results if result.printed.verdict == "confirmed"}
+    proved = {item.claim: item for t in tables for item in t.proved if item.source in confirmed}
     briefs = []
     for result in results:
         more: dict[str, object] = {"gaps": gaps[result.claim]}
@@ -117,12 +119,6 @@ def briefs_of(results: Sequence[ClaimResult], tables: Sequence[Tightness] = ()) 
             more["certified"] = rounded_up(row.certified)
         briefs.append(Brief.of(result).model_copy(update=more))
     return briefs
-
-
-def proved_constants(tables: Sequence[Tightness], results: Sequence[ClaimResult]) -> list[Proved]:
-    """The constants for every horizon whose sharper bound these results confirm."""
-    confirmed = {result.claim for result in results if result.printed.verdict == "confirmed"}
-    return [item for table in tables for item in table.proved if item.source in confirmed]
 
 
 def _remarks(row: Row) -> Iterator[str]:

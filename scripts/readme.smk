@@ -1,17 +1,12 @@
-import sys
-
-from tailaudit.base.errors import BAD_INPUT
 from tailaudit.base.settings import Settings
+from tailaudit.pipeline.workflow import _stop
 
-
-def shown_results(wildcards):
-    """Those of the shipped papers."""
-    if audit.settings != Settings():
-        advice = "run `snakemake readme` with no other"
-        print(f"tailaudit: the README shows the default config; {advice}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
-    jobs = (*audit.plan.of("verdict"), *audit.plan.of("analyse"))
-    return [job.outputs[0] for job in jobs if job.module.startswith("tailaudit.")]
+ONLY_DEFAULT = "the README shows the default config; run `snakemake readme` with no other"
+SHIPPED_RESULTS = [
+    job.outputs[0]
+    for job in (*audit.plan.of("verdict"), *audit.plan.of("analyse"))
+    if job.module.startswith("tailaudit.")
+]
 
 
 rule readme:
@@ -19,7 +14,7 @@ rule readme:
 
     # It edits files that are committed, so it declares no output for Snakemake to delete.
     input:
-        shown_results,
+        lambda wildcards: SHIPPED_RESULTS if audit.settings == Settings() else _stop(ONLY_DEFAULT),
     log:
         f"{audit.results}/logs/readme.log",
     conda:

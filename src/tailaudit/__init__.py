@@ -8,14 +8,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # Fingerprints, too, learn here where each name is defined.
-    from tailaudit.audit.claim import Claim, Reading
-    from tailaudit.audit.family import Family
+    from tailaudit.audit.bound import Bound
+    from tailaudit.audit.claim import Claim, Reading, Repair
+    from tailaudit.audit.family import Family, Whole
     from tailaudit.audit.paper import Paper
-    from tailaudit.audit.study import Bound, Study
+    from tailaudit.audit.study import Study
     from tailaudit.base.errors import InputError
     from tailaudit.base.settings import Settings
     from tailaudit.checks.algorithm import Algorithm, Instance
     from tailaudit.pipeline.results import read_results
+    from tailaudit.pipeline.studies.judging import judge
     from tailaudit.simulation.dynamic import Dynamic, Observed, State, SteppedDynamic
     from tailaudit.simulation.experiment import Experiment
     from tailaudit.simulation.one_run import CompiledDynamic
@@ -25,7 +27,7 @@ if TYPE_CHECKING:  # Fingerprints, too, learn here where each name is defined.
 _MODULES = {
     "tails.scripting": ("confidence_limits", "sample"),
     "checks.algorithm": ("Algorithm", "Instance"),
-    "audit.claim": ("Claim", "Reading"),
+    "audit.claim": ("Claim", "Reading", "Repair"),
     "audit.paper": ("Paper",),
     "base.errors": ("InputError",),
     "pipeline.results": ("read_results",),
@@ -34,8 +36,10 @@ _MODULES = {
     "simulation.experiment": ("Experiment",),
     "simulation.one_run": ("CompiledDynamic",),
     "simulation.streams": ("Streams",),
-    "audit.family": ("Family",),
-    "audit.study": ("Bound", "Study"),
+    "audit.family": ("Family", "Whole"),
+    "audit.study": ("Study",),
+    "audit.bound": ("Bound",),
+    "pipeline.studies.judging": ("judge",),
 }
 __all__ = sorted(name for names in _MODULES.values() for name in names)
 

@@ -18,7 +18,7 @@ from tailaudit.checks.verify import verify_result
 from tailaudit.pipeline.catalogue import own_folders
 from tailaudit.pipeline.jobs import Plan
 from tailaudit.pipeline.studies.planning import with_studies
-from tailaudit.pipeline.studies.shorthand import figures_of
+from tailaudit.report.claim_figures import figures_of
 from tailaudit.report.text import describe
 
 SETTINGS = Settings(scale="quick")

@@ -30,7 +30,7 @@ from tailaudit.pipeline.files import PACKAGE
 from tailaudit.pipeline.jobs import Plan
 from tailaudit.pipeline.studies.load import load_study
 from tailaudit.pipeline.studies.planning import with_studies
-from tailaudit.pipeline.studies.shorthand import figures_of
+from tailaudit.report.claim_figures import figures_of
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.tails.quantiles import write_tails

@@ -27,3 +27,8 @@ def read_bounds(path: Path) -> dict[str, Arrays]:
         key: {name: column[case == index] for name, column in columns.items()}
         for index, key in enumerate(about["cases"])
     }
+
+
+def bound_key(check: str, experiment: str, delta: float) -> str:
+    """The name under which a bound on one experiment is stored."""
+    return f"{check}/{experiment}/{delta!r}"

@@ -2,18 +2,24 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 
+from tailaudit.audit.analysis import Analysis
+from tailaudit.audit.bound import Bound
 from tailaudit.audit.evidence import Evidence
 from tailaudit.audit.paper import Paper
 from tailaudit.audit.result import ClaimResult, Kind
+from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
 from tailaudit.simulation.experiment import Experiment
 from tailaudit.simulation.streams import seed_sequence
+
+if TYPE_CHECKING:
+    from tailaudit.audit.study import Study
 
 Impact = Literal["misprint", "corner", "substantive"]
 # Equally long numeric columns.
@@ -47,6 +53,13 @@ class Check(ABC):
         """Other jobs' outputs that `run` reads."""
         return []
 
+    def analyses(self, settings: Settings) -> Sequence[Analysis]:
+        """Those of its `inputs` that nothing else offers."""
+        return []
+
+    def try_out(self, settings: Settings) -> None:  # noqa: B027
+        """Take a few steps of the user's code, to find mistakes before any job starts."""
+
     def seconds(self, settings: Settings) -> float:
         """Roughly how long `run` takes, if that is more than a moment."""
         return 0
@@ -72,19 +85,65 @@ class Reading:
     """A statement in plain text, its checks, and optionally its formula in LaTeX.
 
     Where they should name just what the evidence decided, `worded(evidence)` gives both anew.
+    `says` is the bound that it states, if it states one, and `event` what that comes to.
     """
 
     statement: str
     checks: Sequence[Check]
     latex: str = ""
     worded: Callable[[Sequence[Evidence]], tuple[str, str]] | None = None
+    says: Bound | None = None
+    event: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repair:
+    """What to change in a claim's bound if it fails, and `why` it does, in a fair sentence.
+
+    It `says` another bound, or the same one `given` further conditions or from a later
+    `first_step`. It is tested on the claim's study, unless it is `about` another. `impact` is
+    "misprint", "corner" or "substantive". `proof` and `also` are as in a `Claim`.
+    """
+
+    says: Bound | None = None
+    given: str = ""
+    first_step: int | None = None
+    about: "Study | None" = None
+    impact: Impact = "substantive"
+    why: str | Callable[[Sequence[Evidence]], str] = ""
+    proof: Check | Sequence[Check] | None = None
+    also: Sequence[Check] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.says, Bound | None):
+            raise InputError("what a Repair says must be a Bound(formula, event=...)")
+        if not (self.says or self.given or self.first_step or self.about):
+            raise InputError("a Repair needs says=, given=, first_step= or about=")
+        if self.impact not in get_args(Impact):
+            raise InputError(f"impact must be one of {', '.join(get_args(Impact))}")
+
+    def applied_to(self, printed: Bound) -> Bound:
+        """The repaired bound."""
+        bound = self.says or printed
+        given = " and ".join(filter(None, [bound.given, self.given]))
+        return replace(bound, given=given, first_step=self.first_step or bound.first_step)
+
+
+_UNREAD = Reading("", ())
 
 
 @dataclass(frozen=True)
 class Claim:
-    """`impact` and `failure` (a fair sentence) are reported only if the printed reading fails.
+    """One statement of a paper, at its `place` there.
 
-    A `failure` that quotes a figure is a function of that reading's evidence.
+    A theorem `says` a `Bound`, `about` a `Study`. Its sentence, tests and figure follow from those.
+    It may add a `witness` against it, a `proof` of it, and a `Repair` in case it fails. `also`
+    holds further checks, of the bound and its repair alike. `hypotheses` are those that the formula
+    cannot show, in a sentence. Among a study's own claims it takes no `id` and no `about`.
+
+    Any other claim gives its `printed` and `repaired` readings itself. `impact` and `failure` (a
+    fair sentence) are reported only if the printed one fails. A `failure` that quotes a figure is a
+    function of that reading's evidence.
 
     `kind` is "theorem" for a bound on an algorithm, "statement" for any other headline claim,
     "lemma" for a step on the way to one, and "certificate" for a claim of the auditor's own.
@@ -96,23 +155,50 @@ class Claim:
     may mark mathematics with dollar signs: see docs/another-paper.md.
     """
 
-    id: str
-    group: str
-    place: str
-    title: str
-    printed: Reading
+    id: str = ""
+    group: str = ""
+    place: str = ""
+    title: str = ""
+    printed: Reading = _UNREAD
     repaired: Reading | None = None
     impact: Impact = "substantive"
     failure: str | Callable[[Sequence[Evidence]], str] = ""
     rests_on: Sequence[str] = ()
     notes: Sequence[str] = ()
-    kind: Kind = "lemma"
+    kind: Kind | None = None
     paper: Paper | None = None
     name: str = ""
     topic: str = ""
     background: Mapping[str, str] = field(default_factory=dict)
     symbols: Mapping[str, str] = field(default_factory=dict)
     instances: Mapping[str, str] = field(default_factory=dict)
+    _: KW_ONLY
+    says: Bound | None = None
+    about: "Study | None" = None
+    hypotheses: str = ""
+    witness: Check | Sequence[Check] | None = None
+    proof: Check | Sequence[Check] | None = None
+    repair: Repair | None = None
+    also: Sequence[Check] = ()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.says, Bound | None):
+            raise InputError("what a Claim says must be a Bound(formula, event=...)")
+        if not isinstance(self.repair, Repair | None):
+            raise InputError("repair must be a Repair(...)")
+        if self.says is None and self.printed is _UNREAD:
+            raise InputError("a Claim needs says=Bound(...), or else printed=Reading(...)")
+        if self.says is None and any(
+            [self.about, self.witness, self.proof, self.repair, self.also]
+        ):
+            raise InputError("about, witness, proof, repair and also need says=Bound(...)")
+        if self.says and any(r and r.says is None for r in (self.repaired, self._given_reading)):
+            raise InputError("a Claim that says a Bound takes no Reading; give it also= or repair=")
+        object.__setattr__(self, "kind", self.kind or ("theorem" if self.says else "lemma"))
+
+    @property
+    def _given_reading(self) -> Reading | None:
+        return None if self.printed is _UNREAD else self.printed
 
     @property
     def checks(self) -> list[Check]:
@@ -130,3 +216,8 @@ class Claim:
 
     def experiments(self, settings: Settings) -> dict[str, Experiment]:
         return {e.name: e for check in self.checks for e in check.experiments(settings)}
+
+    def bounds(self, settings: Settings) -> dict[str, Arrays]:
+        """The tables that the workflow's `bound` rule stores for its checks."""
+        checks = [check for check in self.checks if check.has_bounds]
+        return {key: table for check in checks for key, table in check.bounds(settings).items()}

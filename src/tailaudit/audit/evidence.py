@@ -4,6 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
+from tailaudit.tails.limits import ALPHA, lower_limit, upper_limit
+from tailaudit.tails.tally import AT_ONCE, HUGE, Event, Needs
+
 if TYPE_CHECKING:
     from tailaudit.tails.crossings import Crossings
 
@@ -83,7 +86,7 @@ class InequalityTest(Record):
 
 
 class TailTest(Record):
-    """A probability bound against sampled runs, at one delta."""
+    """A probability bound against sampled runs, at one delta. That is 0 if nothing names one."""
 
     kind: Literal["tail"] = "tail"
     check: str
@@ -91,7 +94,7 @@ class TailTest(Record):
     experiment: str
     is_control: bool
     can_refute: bool = True  # not so for "there is a schedule" or "for large enough T"
-    event: Literal["last", "uniform"]
+    event: Event
     delta: float
     alpha: float
     first_step: int
@@ -119,6 +122,52 @@ class TailTest(Record):
     forced: float | None = None  # with a smaller constant, these runs would refute the bound
     first_failure: int | None = None  # the first step at which they do refute it
     worst_run: str = ""  # the run that needs the most, in the theorem's own terms
+
+    @property
+    def chance(self) -> float:
+        """Of crossing, as far as the claim allows it."""
+        return 0 if self.event == "always" else self.delta
+
+    @classmethod
+    def counted(
+        cls,
+        needs: Needs,
+        event: Event,
+        delta: float,
+        constant: float,
+        *,
+        alpha: float = ALPHA,
+        is_pinned: bool = False,
+        **about: Any,
+    ) -> "TailTest":
+        """A tally as evidence. `about` gives the fields that the runs cannot tell.
+
+        A bound `is_pinned` if it is negative somewhere, so that a larger constant lowers it there.
+        Any one step can refute, so the lower limit shares alpha between those judged apart. All
+        must pass together, so the upper limit need not.
+        """
+        (surely, possibly), (lower, _, upper) = needs.counts(constant), needs.overall.tolist()
+        events = 1 if event in AT_ONCE else needs.steps
+        can_pass = upper < HUGE and not about["is_control"] and not (is_pinned and upper > constant)
+        return cls(
+            event=event,
+            delta=delta,
+            alpha=alpha,
+            constant=constant,
+            runs=needs.runs,
+            violations=surely,
+            possible_violations=possibly,
+            broken_runs=needs.broken,
+            lower=lower_limit(surely, needs.runs, alpha / events),
+            upper=upper_limit(possibly, needs.runs, alpha),
+            smallest_constant=max(0, upper) if can_pass else None,
+            forced=lower if 0 < lower < HUGE else None,
+            events=events,
+            step=int(needs.ordered_steps[-surely]) if surely and event not in AT_ONCE else None,
+            first_failure=needs.first_failure(constant),
+            unsettled=needs.unsettled,
+            **about,
+        )
 
     @classmethod
     def of(
@@ -163,6 +212,7 @@ class DeepTailTest(Record):
     lower: float
     upper: float
     failure: str | None  # why there is no estimate
+    can_refute: bool = True
     method: Literal["splitting", "forcing", "extrapolation"] = "splitting"
     informative: bool = True
     smallest_constant: float | None = None  # with less, this test might not pass

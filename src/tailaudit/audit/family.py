@@ -3,9 +3,8 @@
 import inspect
 import itertools
 import math
-import operator
-import re
 from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
@@ -13,20 +12,20 @@ from typing import Any
 import numpy as np
 
 from tailaudit.audit.scope import parameters_in_words
+from tailaudit.base.conditions import Conditions
 from tailaudit.base.errors import InputError
-from tailaudit.base.formula import Formula
+from tailaudit.base.formula import expanded
 from tailaudit.simulation.dynamic import Dynamic
 
 Value = float | int | bool | str
 
-_COMPARISONS = {
-    "<=": operator.le,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    ">": operator.gt,
-}
+
+@dataclass(frozen=True)
+class Whole:
+    """The whole numbers from `low` to `high`, as a range for a `Family` to search."""
+
+    low: int
+    high: int
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,8 @@ class Family:
     """The instances `make(**parameters)`, where `make` returns a dynamic. A class will do.
 
     A number or a word is fixed, each value of a list is tried, and a tuple (low, high) is searched,
-    its ends and its small decades included. `make` also gets T and delta if it names them.
+    its ends and its small decades included. `Whole(low, high)` is searched in whole numbers. `make`
+    also gets T and delta if it names them.
     `assume` keeps the instances that meet the theorem's hypotheses. It is comparisons joined by
     "and", as in "p > 0 and k <= T", or a function of the parameters that it names.
     """
@@ -70,13 +70,29 @@ class Family:
             inspect.signature(make).bind(**dict.fromkeys([*self.names, *self.tuned_to]))
         except TypeError as error:
             raise InputError(f"the family's parameters do not fit its function: {error}") from None
-        self._comparisons: list[tuple[Formula, Callable[..., Any], Formula]] = []
-        self.assumed_names = self._read_assumption()
+        self._conditions = Conditions("" if callable(assume) else assume or "", None)
+        if callable(assume) and (unknown := named_by(assume) - {*self.names, "T", "delta"}):
+            raise InputError(f"assume names '{min(unknown)}', which is no parameter")
 
     @classmethod
     def of(cls, given: "Dynamic | Family") -> "Family":
         """A single dynamic is a family of one."""
         return given if isinstance(given, Family) else cls(lambda: given)
+
+    def with_definitions(self, definitions: Mapping[str, str], given: str = "") -> "Family":
+        """As a study with these definitions reads it, and with further conditions if `given`."""
+        if twice := set(definitions) & set(self.names):
+            raise InputError(f"{min(twice)} is both a definition and a parameter; rename one")
+        texts = ["" if callable(self.assume) else self.assume, given]
+        text = expanded(" and ".join(filter(None, texts)), definitions)
+        family = copy(self)
+        family._conditions = Conditions(text, [*self.numbers, "T", "delta"])
+        return family
+
+    @property
+    def assumed_names(self) -> set[str]:
+        """The names on which it depends whether an instance is admitted."""
+        return self._conditions.names | (named_by(self.assume) if callable(self.assume) else set())
 
     @property
     def numbers(self) -> list[str]:
@@ -84,6 +100,11 @@ class Family:
         values = {name: [value] for name, value in self.fixed.items()} | self.listed
         words = {name for name in values if any(isinstance(value, str) for value in values[name])}
         return [name for name in self.names if name not in words]
+
+    @property
+    def whole(self) -> list[str]:
+        """The ranges of whole numbers. Only their ends are ints."""
+        return [name for name, (low, _) in self.ranges.items() if isinstance(low, int)]
 
     def cells(self) -> Iterator[dict[str, Value]]:
         """Every combination of the listed values."""
@@ -98,11 +119,11 @@ class Family:
     def admits(self, member: Member) -> bool:
         """Whether it meets the assumption."""
         values = member.values
-        if callable(self.assume):
-            return bool(self.assume(**{name: values[name] for name in self.assumed_names}))
-        return all(
-            holds(left(**values), right(**values)) for left, holds, right in self._comparisons
-        )
+        if not self._conditions.hold(values):
+            return False
+        if not callable(self.assume):
+            return True
+        return bool(self.assume(**{name: values[name] for name in named_by(self.assume)}))
 
     def holds(self, member: Member) -> bool:
         """Whether it belongs to the family, wherever it came from."""
@@ -112,6 +133,7 @@ class Family:
             and all(given[name] == value for name, value in self.fixed.items())
             and all(given[name] in values for name, values in self.listed.items())
             and all(low <= given[name] <= high for name, (low, high) in self.ranges.items())
+            and all(float(given[name]).is_integer() for name in self.whole)
             and self.admits(member)
         )
 
@@ -134,13 +156,8 @@ class Family:
                 f"{name} cannot be a parameter; the study's horizon and deltas give T and delta "
                 "to a function that names them"
             )
-        if isinstance(given, tuple):
-            ends = [float(end) for end in given if isinstance(end, Real) and math.isfinite(end)]
-            if len(ends) != 2 or len(given) != 2:
-                raise InputError(
-                    f"{name}={given!r} is no range; write two finite numbers (low, high), or a "
-                    "list [...] of values to try"
-                )
+        if isinstance(given, tuple | Whole):
+            ends = _ends(name, given)
             if ends[0] > ends[1]:
                 raise InputError(f"the family is empty: the range of {name} ends before it starts")
             if ends[0] == ends[1]:
@@ -154,24 +171,20 @@ class Family:
         else:
             self.fixed[name] = _value(name, given)
 
-    def _read_assumption(self) -> set[str]:
-        if self.assume is None:
-            return set()
-        if callable(self.assume):
-            if unknown := named_by(self.assume) - {*self.names, "T", "delta"}:
-                raise InputError(f"assume names '{min(unknown)}', which is no parameter")
-            return named_by(self.assume)
-        for clause in re.split(r"\band\b", str(self.assume)):
-            pieces = re.split(f"({'|'.join(_COMPARISONS)})", clause)
-            if len(pieces) < 3 or re.search(r"\bor\b", clause):
-                raise InputError(
-                    f"cannot assume {clause.strip()!r}; write comparisons joined by 'and', as in "
-                    "'0 < p < 1 and k <= T', or give a function"
-                )
-            sides = [Formula(text.strip(), [*self.numbers, "T", "delta"]) for text in pieces[::2]]
-            signs = [_COMPARISONS[sign] for sign in pieces[1::2]]
-            self._comparisons += zip(sides, signs, sides[1:], strict=False)
-        return {name for left, _, right in self._comparisons for name in left.names | right.names}
+
+def _ends(name: str, given: tuple | Whole) -> list[float]:
+    typed = (given.low, given.high) if isinstance(given, Whole) else given
+    ends = [float(end) for end in typed if isinstance(end, Real) and math.isfinite(end)]
+    if len(ends) != 2 or len(typed) != 2:
+        raise InputError(
+            f"{name}={given!r} is no range; write two finite numbers (low, high), or a "
+            "list [...] of values to try"
+        )
+    if not isinstance(given, Whole):
+        return ends
+    if not all(end.is_integer() and abs(end) <= 1e12 for end in ends):
+        raise InputError(f"the ends of {name}={given!r} must be whole numbers of up to 1e12")
+    return list(map(int, ends))
 
 
 def named_by(function: Callable[..., Any]) -> set[str]:

@@ -28,6 +28,7 @@ def judge(claim: Claim, context: Context) -> ClaimResult:
         return Judgement(
             statement=statement,
             latex=latex or displayed(statement),
+            event=reading.event,
             tested=sampled_scope(evidence),
             verdict=decide(evidence),
             at_ordinary_delta=decide_at_ordinary_delta(evidence),
@@ -51,7 +52,7 @@ def judge(claim: Claim, context: Context) -> ClaimResult:
     result = ClaimResult(
         claim=claim.id,
         group=claim.group,
-        kind=claim.kind,
+        kind=claim.kind or "lemma",
         paper=claim.paper,
         place=claim.place,
         title=claim.title,

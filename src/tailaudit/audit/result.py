@@ -25,6 +25,7 @@ class Judgement(Record):
     at_ordinary_delta: Verdict | None
     evidence: list[Evidence]
     tested: str = ""  # the deltas and steps of its sampled tests
+    event: str = ""  # of its bound. Here "last" is the horizon alone, and "each" every step apart
 
 
 class FailingInstance(Record):

@@ -45,7 +45,7 @@ def decide(evidence: Sequence[Evidence]) -> Verdict:
 
 def decide_at_ordinary_delta(evidence: Sequence[Evidence]) -> Verdict | None:
     """The verdict without the evidence at larger deltas; None unless others were sampled."""
-    if not any(isinstance(e, TailTest) and e.delta <= ORDINARY_DELTA for e in evidence):
+    if not any(isinstance(e, TailTest) and 0 < e.delta <= ORDINARY_DELTA for e in evidence):
         return None
     return decide(
         [
@@ -62,14 +62,14 @@ def refutes(item: Evidence) -> bool:
     if isinstance(item, Counterexample):
         return item.replay.refutes
     if isinstance(item, TailTest):
-        return item.can_refute and not item.is_control and item.lower > item.delta
+        return item.can_refute and not item.is_control and breaks(item)
     if isinstance(item, MomentTest):
         return bool(item.violation)
     if isinstance(item, MeanTest):
         return not item.is_control and breaks(item)
     if isinstance(item, ForcedConstant):
         return item.can_refute and item.forced >= item.constant
-    return isinstance(item, DeepTailTest) and item.lower > item.delta
+    return isinstance(item, DeepTailTest) and item.can_refute and item.lower > item.delta
 
 
 def supports(item: Evidence, evidence: Sequence[Evidence]) -> bool:
@@ -90,12 +90,12 @@ def supports(item: Evidence, evidence: Sequence[Evidence]) -> bool:
 
 def breaks(test: TailTest | MeanTest) -> bool:
     """Whether its runs contradict the bound."""
-    return test.lower > (test.delta if test.kind == "tail" else test.constant * (1 + ROUNDING))
+    return test.lower > (test.chance if test.kind == "tail" else test.constant * (1 + ROUNDING))
 
 
 def passes(test: TailTest | MeanTest) -> bool:
     if test.kind == "tail":
-        return test.upper < test.delta
+        return test.upper < test.delta if test.chance else test.possible_violations == 0
     return test.upper is not None and test.upper <= test.constant * (1 + ROUNDING)
 
 
@@ -125,14 +125,14 @@ def casts_doubt(item: Evidence) -> bool:
         case InequalityTest():
             return item.violations > 0 or not item.control_refuted
         case TailTest():
-            return not item.is_control and item.possible_violations > 0 and item.upper >= item.delta
+            return not item.is_control and item.possible_violations > 0 and not passes(item)
         case MeanTest():
             return not item.is_control and not passes(item)
         case GrowthTest():
             return any(map(seems_to_grow, item.trends))
         case DeepTailTest():
             is_lost = item.method == "extrapolation" and item.informative and bool(item.failure)
-            return is_lost or (item.estimate or 0) > item.delta
+            return is_lost or max(item.estimate or 0, item.lower) > item.delta
         case ForcedConstant():
             return item.highest >= item.constant
         case Measurement():

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import reduce
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import numpy as np
@@ -188,6 +189,44 @@ class Formula:
     def _refusal(self, cause: str) -> InputError:
         shown = self.text if len(self.text) <= 60 else self.text[:57] + "..."
         return InputError(f"cannot use the formula {shown!r}: {cause}")
+
+
+def read_definitions(given: Any) -> dict[str, str]:
+    """Names for formulas, from a dict or a list of pairs. One may use the others."""
+    try:
+        pairs = [(str(n), str(text)) for n, text in getattr(given, "items", lambda: given)()]
+    except (TypeError, ValueError):
+        raise InputError(
+            'definitions must map names to formulas, as in {"H": "1/(1 - g)"}'
+        ) from None
+    found: dict[str, str] = {}
+    for typed, text in pairs:
+        name = typed.translate(_TYPOGRAPHY)
+        if not _NAME.fullmatch(name) or name in ("t", "T", "delta", *_CONSTANTS, *_FUNCTIONS):
+            raise InputError(f"{typed!r} cannot name a definition; choose another name")
+        if name in found:
+            raise InputError(f"{name} is defined twice")
+        found[name] = text
+    uses = {name: Formula(text, None).names for name, text in found.items()}
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as error:
+        raise InputError(f"the definition of {error.args[1][0]} uses itself") from None
+    return found
+
+
+def expanded(text: str, definitions: Mapping[str, str]) -> str:
+    """The text, with each defined name replaced by its formula in brackets."""
+
+    def written_out(name: re.Match[str]) -> str:
+        return f"({definitions[name[0]]})" if name[0] in definitions else name[0]
+
+    while (longer := _NAME.sub(written_out, plain := text.translate(_TYPOGRAPHY))) != plain:
+        if len(text := longer) > MAX_LENGTH:
+            raise InputError(
+                f"with its definitions a formula is longer than {MAX_LENGTH} characters"
+            )
+    return text
 
 
 def _leaves(tree: _Node) -> list[Fraction | str]:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,13 +15,14 @@ if TYPE_CHECKING:
 
 VERSION = 1
 #: The kinds of file whose format has changed. Every earlier version of them is still read.
-_LATER_VERSIONS = {"claim": 3, "certificate": 3, "tightness": 2, "ladders": 2}
+_LATER_VERSIONS = {"claim": 4, "certificate": 3, "tightness": 2, "ladders": 2}
 # Enough of a file to tell whether it is ours. One that is not may be huge.
 _START_BYTES = 100
 
 #: Within a job of the workflow, the mark that each of the plan's files is written with and must
 #: carry when read. It tells an intact file from another intact file that has taken its place.
 origins: dict[Path, str] = {}
+_held: ContextVar[dict[Path, tuple[dict, str]] | None] = ContextVar("tables", default=None)
 
 
 class DamagedFileError(InputError):
@@ -80,8 +82,21 @@ def is_json_of_kind(path: Path, kind: str) -> bool:
     return isinstance(document, dict) and document.get("format") == f"tailaudit/{kind}"
 
 
+@contextmanager
+def in_memory() -> Iterator[None]:
+    """Within the block, tables are written to memory and read from there."""
+    token = _held.set({})
+    try:
+        yield
+    finally:
+        _held.reset(token)
+
+
 def write_table(path: Path, kind: str, columns: Mapping[str, "np.ndarray"], **about: Any) -> None:
     """Write numeric columns as Parquet, with `about` (JSON values) in its metadata."""
+    if (held := _held.get()) is not None:
+        held[path] = dict(columns), json.dumps(about)
+        return
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -101,6 +116,8 @@ def write_table(path: Path, kind: str, columns: Mapping[str, "np.ndarray"], **ab
 
 def read_table(path: Path, kind: str) -> tuple[dict[str, "np.ndarray"], dict[str, Any]]:
     """The columns and `about` that `write_table` was given."""
+    if (held := _held.get()) is not None:
+        return dict(held[path][0]), json.loads(held[path][1])
     import numpy as np
     import pyarrow as pa
     import pyarrow.parquet as pq

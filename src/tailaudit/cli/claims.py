@@ -21,6 +21,7 @@ def claims(as_json: AsJson = False) -> None:
             "paper": claim.paper and claim.paper.title,
             "place": claim.place,
             "statement": plain(claim.title),
+            "formula": _formula(claim.says),
             "target": claim_path(Settings(), claim.id).as_posix(),
         }
         for claim in all_claims()
@@ -32,3 +33,8 @@ def claims(as_json: AsJson = False) -> None:
         lines += [f"  {row['id']:{width}}  {row['statement']}" for row in own]
     lines += ["", f"Each is a target, such as: tailaudit run {rows[0]['target']}"]
     emit(as_json, rows, "\n".join(lines[1:]))
+
+
+def _formula(bound: Any) -> str | None:
+    """As it is typed in the source. A lemma has none, and nor has a bound that is a function."""
+    return None if bound is None or callable(bound.formula) else str(bound.formula)

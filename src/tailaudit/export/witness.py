@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
+from tailaudit.audit.claim import Claim
 from tailaudit.audit.evidence import DeepTailTest, MeanTest, TailTest
 from tailaudit.audit.family import Family, Member
 from tailaudit.audit.instances import refutation
@@ -36,7 +37,7 @@ def final_function(result: ClaimResult, file: StudyFile) -> str:
     """The source of `reproduce(rng)`."""
     found, place = refutation(result.printed.evidence), result.counterexample
     name = result.claim.removeprefix(f"{file.name}-")
-    if not isinstance(found, Refutation) or name not in file.study.claims or place is None:
+    if not isinstance(found, Refutation) or name not in file.study.bounds or place is None:
         raise InputError(
             "what fails is the study's process or profile, and not a bound on its runs"
         )
@@ -48,6 +49,7 @@ def final_function(result: ClaimResult, file: StudyFile) -> str:
         f"dynamic = {_dynamic(bound, member)}",
         "",
         "def bound(t, observed):",
+        *["    T = t"] * (bound.event == "each"),
         *(f"    {line}" for line in _bound(bound, member)),
         "",
         *_test(found, bound, member),
@@ -74,7 +76,8 @@ def _arguments(member: Member, names: list[str]) -> list[str]:
 def _bound(bound: StudyBound, member: Member) -> list[str]:
     if bound.formula is None:
         arguments = ["np.array([float(t)])", "delta", *_arguments(member, sorted(bound.names))]
-        function = f'STUDY.named["claims"][{bound.name!r}].first'
+        says = '.named["says"]' * isinstance(bound.study.claims[bound.name], Claim)
+        function = f'STUDY.named["claims"][{bound.name!r}]{says}.first'
         return [f"return np.ravel({function}({', '.join(arguments)}))[0]"]
     numbers = {**member.parameters, **bound.bound.constants}
     names = sorted(bound.names)
@@ -120,9 +123,10 @@ def _test(found: Refutation, bound: StudyBound, member: Member) -> list[str]:
             f"most={_MORE_RUNS * found.runs})",
         ]
     last = found.step or member.T
-    first = last if bound.event == "last" else bound.first_step(member.T)
+    first = bound.first_step(member.T) if bound.is_at_once else last
     when = f"at t = {last}" if first == last else f"at some t from {first} to {last}"
     what = f"The chance that {quantity} exceeds the bound {when}"
+    chance = 0 if bound.event == "always" else "delta"
     estimates, most = _estimates(found, bound, member, f"dynamic, excess, {first}, {last}")
     return [
         "def excess(state, t):",
@@ -135,7 +139,7 @@ def _test(found: Refutation, bound: StudyBound, member: Member) -> list[str]:
         f"    return {estimates}",
         "",
         f"what = {what!r}",
-        f"return judge_estimates(estimates, delta, what, most={most})",
+        f"return judge_estimates(estimates, {chance}, what, most={most})",
     ]
 
 

@@ -7,10 +7,12 @@ into every job's fingerprint.
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from tailaudit.base.settings import Settings
 
+_READINGS, _FIGURES = "tailaudit.checks.bounds.claims", "tailaudit.report.claim_figures"
 SHIPPED, OWN = "tailaudit.papers.", "studies."
 
 
@@ -35,12 +37,27 @@ def offered(module: str, what: str, settings: Settings) -> list[Any]:
         *getattr(source, what.upper(), ()),
         *(function(settings) if callable(function) else ()),
     ]
-    if what == "claims" and found:
-        package = package_of(module)
-        paper, folder = load(package).PAPER, module.removeprefix(f"{package}.").split(".")[0]
-        topic = paper.topics.get(folder, "")
-        return [replace(claim, paper=paper, topic=claim.topic or topic) for claim in found]
+    if what == "claims":
+        return [_placed(claim, module) for claim in found]
+    claims = offered(module, "claims", settings)
+    if what == "analyses":
+        own = (a for claim in claims for check in claim.checks for a in check.analyses(settings))
+        return [*found, *{analysis.output: analysis for analysis in own}.values()]
+    if said := [claim for claim in claims if claim.says]:
+        figures_of = import_module(_FIGURES).figures_of
+        found += [drawing for claim in said for drawing in figures_of(claim, settings)]
     return found
+
+
+def _placed(claim: Any, module: str) -> Any:
+    """The claim in its paper, with the checks of what it says."""
+    package = package_of(module)
+    paper, folder = load(package).PAPER, module.removeprefix(f"{package}.").split(".")[0]
+    topic, group = claim.topic or paper.topics.get(folder, ""), claim.group or paper.title
+    claim = replace(claim, paper=paper, topic=topic, group=group, place=claim.place or claim.id)
+    if claim.says:
+        return import_module(_READINGS).with_readings(claim, Path(*package.split(".")))
+    return claim
 
 
 def code_behind(key: str) -> list[str]:
@@ -48,7 +65,7 @@ def code_behind(key: str) -> list[str]:
     if hasattr(source := load(key), "rests_on"):  # A study says itself what each job needs of it.
         return list(source.USES)
     paper = [package_of(key)] if key.startswith(SHIPPED) else []
-    return [key.partition(":")[0], *paper, *getattr(source, "USES", ())]
+    return [key.partition(":")[0], *paper, _READINGS, *getattr(source, "USES", ())]
 
 
 def reporting_errors(module: str) -> AbstractContextManager[None]:

@@ -21,6 +21,7 @@ from tailaudit.report.drawing import Drawing
 from tailaudit.simulation.experiment import Experiment
 
 _STEPS = "tailaudit.pipeline.steps"
+_FIGURES = "tailaudit.report.claim_figures"
 OVERVIEW = "tailaudit.pipeline.overview:"
 
 
@@ -191,7 +192,7 @@ def _figure_job(drawing: Drawing, module: str, settings: Settings) -> Job:
         module=module,
         inputs=[*map(str, drawing.inputs), *_stored(drawing.experiments, settings)],
         outputs=[str(settings.figures / f"{drawing.name}.{kind}") for kind in ("png", "pdf")],
-        fingerprint=code_fingerprint(*code_behind(module), f"{_STEPS}.figure"),
+        fingerprint=code_fingerprint(*code_behind(module), f"{_STEPS}.figure", _FIGURES),
         caption=drawing.caption,
         claims=list(drawing.claims),
     )

@@ -157,7 +157,7 @@ def _draw_needs(axes: "Axes", bound: StudyBound, hardest: Measured) -> None:
         axes.axvline(hopeless[0], color=style.BLACK, linestyle="--", label="no constant suffices")
     axes.set(xscale="log", xlabel="step $t$", xlim=(needs.t[0], max(2, needs.t[-1])))
     axes.tick_params(which="minor", labelbottom=False)
-    axes.set_title(f"Needed {'up to' if bound.event == 'uniform' else 'at'} each step")
+    axes.set_title(f"Needed {'up to' if bound.is_at_once else 'at'} each step")
     _constant_axis(axes, bound, estimate)
     axes.legend()
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tailaudit.audit.result import claim_path
 from tailaudit.base.settings import Settings
-from tailaudit.checks.bounds.tail import Case
+from tailaudit.checks.bounds.stored import Tested
 from tailaudit.checks.certified.record import Target
 from tailaudit.proofs.certificate import Certificate
 from tailaudit.report import style
@@ -22,7 +22,7 @@ _CHARACTERS_PER_INCH = 12
 
 
 def proof_figure(
-    name: str, profile: str, claimed: Mapping[Target, Mapping[str, Case]], settings: Settings
+    name: str, profile: str, claimed: Mapping[Target, Mapping[str, Tested]], settings: Settings
 ) -> Drawing:
     """`profile` is the id of the profile's claim. `claimed` has each certificate's rivals by id."""
 
@@ -50,7 +50,7 @@ def proof_figure(
 def _panel(
     axes: "Axes",
     certificate: Certificate,
-    cases: Mapping[str, Case],
+    cases: Mapping[str, Tested],
     settings: Settings,
     inches: float,
 ) -> None:
@@ -60,7 +60,7 @@ def _panel(
     for (claim, case), dashes in zip(
         cases.items(), ("-", "--", "-.", ":") * len(cases), strict=False
     ):
-        axes.plot(t, case.bound_at(delta)(t), dashes, color=style.PAPER, label=f"claimed: {claim}")
+        axes.plot(t, case.curve(t), dashes, color=style.PAPER, label=f"claimed: {claim}")
     colour = style.GREY if is_void else style.CERTIFIED
     label = f"{'void' if is_void else 'certified'}: {certificate.bound:.3g} at the horizon"
     axes.plot(t, certificate.bound_at(t), "-o", markevery=[-1], color=colour, label=label)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from tailaudit.audit.bounds import bounds_path, read_bounds
+from tailaudit.audit.bounds import bound_key, bounds_path, read_bounds
 from tailaudit.audit.claim import Arrays, Claim
 from tailaudit.audit.constant import rounded_down
 from tailaudit.audit.evidence import TailTest
@@ -12,7 +12,8 @@ from tailaudit.audit.result import ClaimResult, Judgement, claim_path
 from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
 from tailaudit.base.prose import plain
 from tailaudit.base.settings import Settings
-from tailaudit.checks.bounds.tail import TailBound, bound_key
+from tailaudit.checks.bounds.claims import with_readings
+from tailaudit.checks.bounds.tail import TailBound
 from tailaudit.report import style
 from tailaudit.report.drawing import Drawing
 from tailaudit.report.standing import Brief
@@ -37,8 +38,13 @@ def theorem_figure(
     `proved` is the id of a claim with a sharper bound. That is drawn too, if it is confirmed and
     was tried on the same runs.
     """
+    claim = with_readings(claim)
     experiments = claim.experiments(settings)
-    quantity = next(check.quantity for check in claim.checks if isinstance(check, TailBound))
+    quantity = (
+        claim.says.quantity
+        if claim.says
+        else next(check.quantity for check in claim.checks if isinstance(check, TailBound))
+    )
 
     def draw(figure: "Figure") -> None:
         result = ClaimResult.read(claim_path(settings, claim.id))

@@ -1,10 +1,12 @@
-"""Which constant some runs need in a bound of the form constant * shape + rest, step by step.
+"""The one tally: which constant some runs need in a bound constant * shape + rest, step by step.
 
-What is kept decides the bound for every constant, so another constant needs no new runs.
+Simulation, stored windows and logs all feed it. What it keeps decides the bound for every constant,
+so another constant needs no new runs.
 """
 
 import math
 from bisect import bisect_left
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,7 +16,10 @@ from tailaudit.tails.crossings import BOUND_ROUNDING, Grade, excess, grade, is_c
 from tailaudit.tails.limits import ALPHA, ROUNDING, allowed_violations, lower_limit
 from tailaudit.tails.means import mean_lower_limit, mean_upper_limit
 
-Claimed = Literal["last", "uniform", "mean"]
+Event = Literal["last", "each", "uniform", "always"]
+Claimed = Literal[Event, "mean"]
+#: The events that take in all their steps at once. The others judge each step apart.
+AT_ONCE = ("uniform", "always")
 
 #: Stands for a value that has overflowed, and for a constant where none is large enough.
 HUGE = 1e100
@@ -28,7 +33,8 @@ def levels(values: np.ndarray, shape: np.ndarray, rest: np.ndarray, constant: fl
     with np.errstate(all="ignore"):
         found = excess(values, rest) / shape
         # `Needs.counts` doubts a level within ROUNDING of the constant, but a count may equal it.
-        found = np.where(is_count(values), found * (1 - ROUNDING) * (1 - BOUND_ROUNDING), found)
+        if (is_whole := is_count(values)).any():
+            found = np.where(is_whole, found * (1 - ROUNDING) * (1 - BOUND_ROUNDING), found)
         if np.any(shape <= 0):
             grades = grade(values, constant * shape + rest)
             flat = np.select([grades == Grade.BELOW, grades == Grade.TIED], [-HUGE, constant], HUGE)
@@ -36,39 +42,68 @@ def levels(values: np.ndarray, shape: np.ndarray, rest: np.ndarray, constant: fl
     return np.clip(found, -HUGE, HUGE)
 
 
+def level_range(
+    least: np.ndarray, most: np.ndarray, shape: np.ndarray, rest: np.ndarray, constant: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `levels` of a value that lies between these two. One that is not finite tells nothing."""
+    low = levels(least, shape, rest, constant)
+    high = low if most is least else levels(most, shape, rest, constant)
+    knows_low = np.isfinite(least) & ~np.isnan(low)
+    knows_high = knows_low if most is least else np.isfinite(most) & ~np.isnan(high)
+    if knows_low.all() and knows_high.all():
+        return low, high
+    return np.where(knows_low, low, -HUGE), np.where(knows_high, high, HUGE)
+
+
 @dataclass(frozen=True)
 class Needs:
-    """`limits` has a row for each step in `t`: a lower limit, an estimate and an upper limit.
+    """What `runs` runs need, at `steps` steps.
 
-    They are for the constant that the step needs, or that all steps so far need if the event is
-    uniform. Each column's largest value is among the rows. `final` is for the last step by itself.
-    For a tail bound, k runs exceed a constant at one step if `ordered[-k]` does, and
-    `ordered_steps[-k]` is that step.
+    `limits` has a row for each step in `t`: a lower limit, an estimate and an upper limit. They are
+    for the constant that the step needs, or that all steps so far need if the event takes them at
+    once. Each column's largest value is among the rows. `final` is for the last step by itself.
+
+    For a tail bound, k runs surely exceed a constant at one step if `ordered[-k]` does, and
+    `ordered_steps[-k]` is that step. Where some values are in doubt, `possible` is the same for the
+    runs that may. `broken` runs are not finite somewhere. The tally is `unsettled` if a replay
+    would remove some doubt, and is too large.
     """
 
+    runs: int
+    steps: int
     t: np.ndarray
     limits: np.ndarray
     final: np.ndarray
     ordered: np.ndarray
     ordered_steps: np.ndarray
+    possible: np.ndarray | None = None
+    broken: int = 0
+    unsettled: bool = False
 
     @property
     def overall(self) -> np.ndarray:
+        """The lower limit, the estimate and the upper limit for all the steps."""
         return self.limits.max(axis=0)
 
     def counts(self, constant: float) -> tuple[int, int]:
         """How many runs surely cross the bound, and how many may, at the worst step."""
-        surely, possibly = (self.ordered > constant * (1 + side * ROUNDING) for side in (1, -1))
-        return int(surely.sum()), int(possibly.sum())
+        possible = self.ordered if self.possible is None else self.possible
+        surely = self.ordered > constant * (1 + ROUNDING)
+        return int(surely.sum()), int((possible > constant * (1 - ROUNDING)).sum())
 
     def first_failure(self, constant: float) -> int | None:
         """The first step at which the runs refute the bound with this constant."""
         failing = self.t[self.limits[:, 0] > constant * (1 + ROUNDING)]
         return int(failing[0]) if len(failing) else None
 
+    def decides(self, constant: float) -> bool:
+        """Whether the bound with this constant is refuted, or passes."""
+        lower, _, upper = self.overall
+        return bool(lower > constant * (1 + ROUNDING) or upper <= constant * (1 - ROUNDING))
+
 
 class Tally:
-    """Gathers `Needs` from all the runs, a few steps at a time.
+    """Gathers `Needs` from all the runs, a few steps at a time and in order.
 
     Any of the `steps` can refute a bound that holds at each step apart, so they share the level of
     its lower limit. The steps in `shown` are kept whether or not they set a record.
@@ -85,13 +120,14 @@ class Tally:
         alpha: float = ALPHA,
     ) -> None:
         self._event, self._shown, self._constant, self._alpha = event, shown, constant, alpha
-        self._shared_alpha = alpha / (1 if event == "uniform" else steps)
+        self._runs, self._steps = runs, steps
+        self._shared_alpha = alpha / (1 if event in AT_ONCE else steps)
         self._rows: list[np.ndarray] = []
         self._records, self._final = np.full(3, -np.inf), np.zeros(3)
-        kept = 0 if event == "mean" else runs
-        self._highest, self._ordered = np.full((2, kept), -np.inf)
-        self._ordered_steps = np.zeros(kept)
-        self._ranks = _ranks(runs, delta, self._shared_alpha, alpha) if kept and delta else ()
+        self._least = self._most = _Order(0 if event == "mean" else runs, event in AT_ONCE)
+        self._ranks = (runs - 1,) * 3  # One run decides a bound that holds always.
+        if delta and event not in ("mean", "always"):
+            self._ranks = _ranks(runs, delta, self._shared_alpha, alpha)
 
     def add(
         self,
@@ -100,49 +136,75 @@ class Tally:
         shape: np.ndarray,
         rest: np.ndarray,
         sure: np.ndarray,
-        between: np.ndarray | None = None,
+        most: np.ndarray | None = None,
     ) -> None:
-        """`values` are `[run, step]`. `between` holds levels reached since each previous step."""
-        if self._event == "mean":
-            lower = mean_lower_limit(values, self._shared_alpha)
-            upper = mean_upper_limit(values, sure, self._alpha)
-            means = np.array([lower, values.mean(axis=0), upper])
-            limits = levels(means, shape, rest, self._constant).T
-            self._final = limits[-1]
-        else:
-            limits = self._add_tail(t, levels(values, shape, rest, self._constant).T, between)
+        """`values` are `[run, step]`. An inexact one is its least, and `most` has its most."""
+        most = values if most is None else most
+        if self._event != "mean":
+            self.add_levels(t, *level_range(values, most, shape, rest, self._constant))
+            return
+        lower = mean_lower_limit(values, self._shared_alpha)
+        upper = mean_upper_limit(most, sure, self._alpha)
+        limits = levels(np.array([lower, values.mean(axis=0), upper]), shape, rest, self._constant)
+        self._final = limits.T[-1]
+        self._keep(t, limits.T)
+
+    def add_levels(self, t: np.ndarray, least: np.ndarray, most: np.ndarray) -> None:
+        """For a tail bound. A column may stand for all the steps since the one before it."""
+        if not len(t):
+            return
+        if most is not least and self._most is self._least:
+            self._most = deepcopy(self._least)
+        self._final = self._at_ranks(np.sort(least[:, -1])[None], np.sort(most[:, -1])[None])[0]
+        low = self._least.add(t, least)
+        high = low if self._most is self._least else self._most.add(t, most)
+        self._keep(t, self._at_ranks(low, high))
+
+    def needs(self) -> Needs:
+        """Of all that was added."""
+        rows, least = np.concatenate(self._rows), self._least
+        possible = None if self._most is least else self._most.ordered
+        found = rows[:, 0], rows[:, 1:], self._final, least.ordered, least.steps, possible
+        return Needs(self._runs, self._steps, *found)
+
+    def _keep(self, t: np.ndarray, limits: np.ndarray) -> None:
         records = np.maximum.accumulate(np.vstack([self._records, limits]))
         kept = (limits > records[:-1]).any(axis=1) | np.isin(t, self._shown)
         self._records = records[-1]
         self._rows.append(np.column_stack([t, limits])[kept])
 
-    def needs(self) -> Needs:
-        rows = np.concatenate(self._rows)
-        return Needs(rows[:, 0], rows[:, 1:], self._final, self._ordered, self._ordered_steps)
-
-    def _add_tail(self, t: np.ndarray, found: np.ndarray, between: np.ndarray | None) -> np.ndarray:
-        """`found` holds the levels as `[step, run]`."""
-        self._final = self._at_ranks(np.sort(found[-1:]))[0]
-        if self._event == "uniform":
-            for row in found if between is None else np.maximum(found, between.T, out=found):
-                self._highest = np.maximum(self._highest, row, out=row)
-            self._highest = self._highest.copy()
-        found.sort()
-        highest = found.max(axis=0)
-        raised = np.flatnonzero(highest > self._ordered)
-        self._ordered[raised] = highest[raised]
-        self._ordered_steps[raised] = t[found[:, raised].argmax(axis=0)]
-        return self._at_ranks(found)
-
-    def _at_ranks(self, ordered: np.ndarray) -> np.ndarray:
+    def _at_ranks(self, least: np.ndarray, most: np.ndarray) -> np.ndarray:
         """Past either end of the order, the runs are too few to give a limit."""
         columns = [
             ordered[:, rank]
             if 0 <= rank < ordered.shape[1]
             else np.full(len(ordered), math.copysign(HUGE, rank))
-            for rank in self._ranks
+            for rank, ordered in zip(self._ranks, (least, least, most), strict=True)
         ]
         return np.column_stack(columns)
+
+
+class _Order:
+    """For each rank among the runs, the highest level that it has had, and the step of that."""
+
+    def __init__(self, runs: int, is_at_once: bool) -> None:
+        self._is_at_once = is_at_once
+        self._highest, self.ordered = np.full((2, runs), -np.inf)
+        self.steps = np.zeros(runs)
+
+    def add(self, t: np.ndarray, found: np.ndarray) -> np.ndarray:
+        """`found` is `[run, step]`. Returns each step's levels in ascending order."""
+        found = np.array(found.T, order="C")
+        if self._is_at_once:
+            for row in found:
+                self._highest = np.maximum(self._highest, row, out=row)
+            self._highest = self._highest.copy()
+        found.sort()
+        highest = found.max(axis=0)
+        raised = np.flatnonzero(highest > self.ordered)
+        self.ordered[raised] = highest[raised]
+        self.steps[raised] = t[found[:, raised].argmax(axis=0)]
+        return found
 
 
 def _ranks(runs: int, delta: float, lower_alpha: float, upper_alpha: float) -> tuple[int, int, int]:

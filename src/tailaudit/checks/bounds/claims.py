@@ -1,111 +1,90 @@
-"""A study's bounds as claims of the audit."""
+"""From what a claim says, and the study that it is about, to the checks that judge it."""
 
-import math
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from tailaudit.audit.claim import Check, Claim, Reading
-from tailaudit.audit.family import Member
-from tailaudit.base.settings import Settings
+from tailaudit.audit.bound import Bound
+from tailaudit.audit.claim import Check, Claim
+from tailaudit.audit.study import Study, StudyFile
+from tailaudit.base.errors import InputError
 from tailaudit.checks.bounds.family_check import FamilyBound
-from tailaudit.checks.bounds.guard import Guarded
+from tailaudit.checks.bounds.sampled import SampledBound
 from tailaudit.checks.bounds.sentence import Sentence
+from tailaudit.checks.bounds.stored import StoredBound
 from tailaudit.checks.bounds.study_bound import StudyBound
-from tailaudit.checks.bounds.survey import CONTROL_RUNS, Survey, surveys
-from tailaudit.checks.bounds.tail import Case, TailBound
 from tailaudit.checks.deep.check import DeepTails
-from tailaudit.simulation.experiment import Experiment
-from tailaudit.simulation.rerun import Rerun
-
-_NANOSECONDS_A_STEP = 50
-# A study of ordinary size is replayed whole, which makes its counts and its constant exact.
-_SPARE_SECONDS = 5
 
 
-def study_claim(bound: StudyBound) -> Claim:
-    file, sentence = bound.file, Sentence(bound)
-    statement, typeset = sentence.at(bound.study.deltas, bound.horizons)
-    checks: list[Check] = [_plain_check(bound) if bound.is_plain else FamilyBound(bound)]
+def study_claims(file: StudyFile) -> list[Claim]:
+    """The claims of a study's own file, ready to be judged."""
+    if not file.study.claims:
+        raise InputError(f'{file.path}: a Study needs claims={{"NAME": Bound(...)}}')
+    found = []
+    for name, given in file.study.claims.items():
+        claim = given if isinstance(given, Claim) else Claim(says=given)
+        claim = replace(
+            claim,
+            id=f"{file.name}-{name}",
+            group=claim.group or f"Study {file.name}",
+            place=claim.place or file.path.as_posix(),
+            notes=[*claim.notes, *[file.description] * bool(file.description)],
+        )
+        found.append(_with_readings(claim, file, name) if claim.says else claim)
+    return found
+
+
+def with_readings(claim: Claim, folder: Path | None = None) -> Claim:
+    """A claim of the paper in this folder, ready to be judged."""
+    if claim.says is None or claim.printed.checks:
+        return claim
+    if not isinstance(claim.about, Study):
+        raise InputError(f"the claim '{claim.id}' needs about=, the Study of which it speaks")
+    file = StudyFile(folder or Path(claim.id), claim.id, replace(claim.about, claims={}))
+    return _with_readings(claim, file, claim.id)
+
+
+def sampled(name: str, bound: Bound, about: Study, reads: Sequence[Path] = ()) -> Check:
+    """A further check of a bound on a study's experiments, for a `Reading` or a claim's `also`.
+
+    `reads` holds other jobs' outputs, if the bound is a function that needs them.
+    """
+    if not about.experiments:
+        raise InputError(f"the check '{name}' needs a Study of experiments")
+    return StoredBound(StudyBound(StudyFile(Path(name), name, about), name, bound), name, reads)
+
+
+def sampled_check(claim: Claim) -> SampledBound | None:
+    """The check that holds the printed bound against runs, if the claim has one."""
+    return next((check for check in claim.printed.checks if isinstance(check, SampledBound)), None)
+
+
+def _with_readings(claim: Claim, file: StudyFile, name: str) -> Claim:
+    assert claim.says is not None
+    bound = StudyBound(file, name, claim.says)
+    checks = [*_each(claim.witness), *_tests(bound), *claim.also, *_each(claim.proof)]
+    claim = replace(
+        claim,
+        title=claim.title or str(claim.says.title) or Sentence(bound).title,
+        printed=Sentence(bound, claim.hypotheses).reading(checks),
+    )
+    if (repair := claim.repair) is None:
+        return claim
+    if repair.about:
+        file = replace(file, name=f"{file.name}.{name}.repaired", study=repair.about)
+    mended = StudyBound(file, name, repair.applied_to(bound.bound), is_repair=True)
+    checks = [*_tests(mended, ", repaired"), *claim.also, *repair.also, *_each(repair.proof)]
+    repaired = Sentence(mended, claim.hypotheses).reading(checks)
+    return replace(claim, repaired=repaired, impact=repair.impact, failure=repair.why)
+
+
+def _tests(bound: StudyBound, suffix: str = "") -> list[Check]:
+    kind = StoredBound if bound.is_plain or bound.study.experiments else FamilyBound
+    checks: list[Check] = [kind(bound, f"sampled{suffix}")]
     if bound.constant and bound.deep_deltas:
-        checks.append(DeepTails(bound))
-    return Claim(
-        id=bound.id,
-        group=f"Study {file.name}",
-        kind="theorem",
-        place=file.path.as_posix(),
-        title=str(bound.bound.title) or sentence.title,
-        printed=Reading(statement, checks, typeset, sentence.as_decided),
-        notes=[file.description] if file.description else [],
-    )
+        checks.append(DeepTails(bound, DeepTails.name + suffix))
+    return checks
 
 
-@dataclass(frozen=True)
-class PlainBound(TailBound):
-    """A tail bound on one dynamic's stored runs. One job replays them, for any constant."""
-
-    bound: StudyBound = field(kw_only=True)
-
-    def surveys(self, settings: Settings) -> list[Survey]:
-        """Empty if the runs' windows must do."""
-        experiment = self.cases(settings)[0].experiment
-        rerun = Rerun(experiment.build, settings.seed, experiment.name, experiment.step_cost)
-        steps = range(self.bound.first_step(experiment.horizon), experiment.horizon + 1)
-        seconds = rerun.seconds(experiment.runs * settings.runs_factor, [steps])
-        is_replayed = len(steps) > 1 and seconds <= _SPARE_SECONDS
-        return surveys(self.bound, settings)[:1] if is_replayed else []
-
-    def inputs(self, settings: Settings) -> list[Path]:
-        return [survey.path for survey in self.surveys(settings)]
-
-    def _known_counts(self, case: Case, delta: float, settings: Settings) -> dict[str, Any] | None:
-        for survey in () if case.is_control else self.surveys(settings):
-            for found in survey.read().measured:
-                if found.member.delta == delta and found.holds_only_for is None:
-                    return found.counts(self.event, self.constant)
-        return None
-
-
-def _plain_check(bound: StudyBound) -> TailBound:
-    assert bound.event != "mean"
-    return PlainBound(
-        "sampled",
-        bound.event,
-        bound.constant or 1.0,
-        partial(_cases, bound),
-        first_step=bound.bound.first_step,
-        only_at_horizon=bound.only_at_horizon,
-        spare_seconds=_SPARE_SECONDS,
-        constant_name=bound.constant_name,
-        bound=bound,
-    )
-
-
-def _cases(bound: StudyBound, settings: Settings) -> list[Case]:
-    file, study, (horizon,) = bound.file, bound.study, bound.horizons
-    member, constant = Member({}, horizon, 1), bound.constant or 1.0
-    runs = settings.pick(quick=study.runs, default=study.runs, full=16 * study.runs)
-
-    def threshold(t: np.ndarray, ell: float) -> np.ndarray:
-        return bound.curve(replace(member, delta=math.exp(-ell)), constant)(t)
-
-    def at_horizon(t: np.ndarray, ell: float) -> np.ndarray:
-        if bound.terms is None:
-            return threshold(t, ell)
-        return constant * bound.terms.shape(t=t, T=t, delta=math.exp(-ell))
-
-    def case(label: str, suffix: str, runs: int, tried: list[float], is_control: bool) -> Case:
-        build = partial(Guarded, file, is_control)
-        cost = _NANOSECONDS_A_STEP + build().size()[0]
-        experiment = Experiment(f"study.{file.name}{suffix}", build, horizon, runs, cost)
-        curves = threshold, study.sure_at
-        return Case(label, experiment, *curves, tried, is_control, at_horizon=at_horizon)
-
-    cases = [case(file.name, "", runs, bound.deltas(settings), is_control=False)]
-    if study.control:
-        tried = [bound.control_delta(settings)]
-        cases.append(case(f"{file.name}, sabotaged", ".control", CONTROL_RUNS, tried, True))
-    return cases
+def _each(given: Check | Sequence[Check] | None) -> Sequence[Check]:
+    return [given] if isinstance(given, Check) else given or ()

@@ -40,7 +40,10 @@ class Space:
         values = point.tolist()
         if self.decades:
             values = [_between(own, at) for own, at in zip(self._marks, values, strict=True)]
-        return dict(zip(self.ranges, values, strict=True))
+        return {
+            name: round(value) if isinstance(low, int) else value
+            for (name, (low, _)), value in zip(self.ranges.items(), values, strict=True)
+        }
 
     def scattered(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Extremes are often the hardest, so about a third of the coordinates lie on an edge."""
@@ -71,6 +74,10 @@ class Space:
 def marks(low: float, high: float) -> np.ndarray:
     """A range's ends, its quarters, and the decades that lead to either end and to zero."""
     span = high - low
+    if isinstance(low, int):  # Whole numbers go by doublings from the end nearest to 0.
+        nearest, steps = min(max(0, low), high), 2 ** np.arange(int(span).bit_length())
+        whole = [nearest, *(nearest + steps), *(nearest - steps), low + span // 2, high - 1]
+        return np.unique(np.clip([low, *whole, high], low, high)).astype(float)
     found = [low + span * share for share in (0.25, 0.5, 0.75)]
     for end, inwards in ((low, 1), (high, -1)):
         decades = _DECADES_AT_ZERO if end == 0 else _DECADES_ELSEWHERE

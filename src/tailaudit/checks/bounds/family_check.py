@@ -2,34 +2,36 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tailaudit.audit.claim import Check, Context
+from tailaudit.audit.claim import Context
 from tailaudit.audit.evidence import Evidence, MeanTest, Search, TailTest
 from tailaudit.audit.family import Member
 from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.family_growth import growth_test
 from tailaudit.checks.bounds.measure import Measured
+from tailaudit.checks.bounds.sampled import SampledBound
 from tailaudit.checks.bounds.sentence import family_in_words
-from tailaudit.checks.bounds.study_bound import StudyBound
-from tailaudit.checks.bounds.survey import Effort, Findings, Survey, surveys
+from tailaudit.checks.bounds.survey import Effort, Findings, Survey, require_affordable, surveys
 from tailaudit.simulation.runs import checkpoints
-from tailaudit.tails.curves import informative_past, informative_steps
+from tailaudit.tails.curves import informative_steps
 from tailaudit.tails.limits import ALPHA
 from tailaudit.tails.tally import HUGE
 
 
 @dataclass(frozen=True)
-class FamilyBound(Check):
-    bound: StudyBound
-    name: str = "sampled"
+class FamilyBound(SampledBound):
+    """For all that stored runs cannot judge: families, means, rates and bounds on the path."""
 
-    def inputs(self, settings: Settings) -> list[Path]:
-        return [survey.path for survey in surveys(self.bound, settings)]
+    def surveys(self, settings: Settings) -> list[Survey]:
+        return surveys(self.bound, settings)
+
+    def try_out(self, settings: Settings) -> None:
+        require_affordable(self.bound, settings)
+        super().try_out(settings)
 
     def seconds(self, settings: Settings) -> float:
         """For the splitting of a bound in O(.) form, at each deep delta."""
@@ -59,7 +61,7 @@ class FamilyBound(Check):
         bound, deltas = self.bound, self.bound.deltas(settings)
         if not isinstance(stored, TailTest | MeanTest) or bound.constant is None:
             return None
-        member = Member(stored.parameters or {}, stored.horizon, stored.delta or deltas[0])
+        member = Member(stored.parameters or {}, stored.horizon, stored.delta or deltas[-1])
         bound.require_tested(member, deltas)
         survey = surveys(bound, settings)[0]
         return self._test(survey, *survey.afresh(member, [member.delta], bound.constant))
@@ -101,64 +103,59 @@ class FamilyBound(Check):
     def _test(self, survey: Survey, found: Measured) -> TailTest | MeanTest:
         bound, member, needs = self.bound, found.member, found.needs
         constant = bound.constant or 1.0
-        lower, estimate, upper = needs.overall.tolist()
+        description = bound.label(member, survey.is_control)
         informative = self._informative(found, survey.is_control)
         about: dict[str, Any] = {
-            "check": self.name,
-            "description": bound.label(member, survey.is_control),
+            "description": description,
             "parameters": member.parameters,
             "is_control": survey.is_control,
-            "delta": None if bound.ignores_delta else member.delta,
-            "alpha": ALPHA,
-            "first_step": bound.first_step(member.T),
-            "horizon": member.T,
-            "runs": found.runs,
-            "constant": constant,
-            "constant_name": bound.constant_name,
-            "first_failure": needs.first_failure(constant),
-            "informative": informative.pop("informative"),
         }
         step, value, shape, rest = found.worst
         quantity, claimed = bound.bound.quantity, constant * shape + rest
         worst = f"{quantity} is {value:.4g} at t = {step:,.0f}, where the bound is {claimed:.4g}"
-        if bound.event == "mean":
-            limit = upper if upper < HUGE else None
-            worst = f"the mean of {worst}"
-            return MeanTest(lower=lower, estimate=estimate, upper=limit, worst_step=worst, **about)
-        about |= found.counts(bound.event, constant)
-        if survey.is_control:
-            about["smallest_constant"] = None
-        return TailTest(
-            experiment=f"{survey.streams(member.T)} on {about['description']}",
-            event=bound.event,
-            worst_run=worst if bound.path else "",
-            **informative,
+        if bound.event != "mean":
+            return self.tail_test(
+                member,
+                needs,
+                is_pinned=found.holds_only_for is not None,
+                experiment=f"{survey.streams(member.T)} on {description}",
+                worst_run=worst if bound.path else "",
+                **informative,
+                **about,
+            )
+        lower, estimate, upper = needs.overall.tolist()
+        return MeanTest(
+            check=self.name,
+            delta=None if bound.ignores_delta else member.delta,
+            alpha=ALPHA,
+            first_step=bound.first_step(member.T),
+            horizon=member.T,
+            runs=needs.runs,
+            constant=constant,
+            constant_name=bound.constant_name,
+            lower=lower,
+            estimate=estimate,
+            upper=upper if upper < HUGE else None,
+            informative=informative["informative"],
+            first_failure=needs.first_failure(constant),
+            worst_step=f"the mean of {worst}",
             **about,
         )
 
     def _informative(self, found: Measured, is_control: bool) -> dict[str, Any]:
         """Where the bound is below what holds surely. A path bound is placed by windows."""
         member, bound = found.member, self.bound
-        if bound.path or is_control:
-            ends = checkpoints(member.T)
-            below = np.flatnonzero(found.room > (bound.constant or 1))
-            first = (
-                max(np.r_[0, ends][below[0]] + 1, bound.first_step(member.T)) if len(below) else 0
-            )
-            steps = (int(first), int(ends[below[-1]])) if first else None
-        else:
-            steps = self._informative_steps(member)
-        if steps:
-            last = steps[1] if steps[1] < member.T else None
-            return {"informative": True, "informative_from": steps[0], "informative_to": last}
-        can_go_on = not (bound.path or is_control or "T" in bound.names | bound.family.tuned_to)
-        later = informative_past(*self._curves(member), member.T) if can_go_on else None
-        return {"informative": False, "informative_from": later}
+        if not (bound.path or is_control):
+            return self.informative(member, *self._curves(member))
+        ends, below = checkpoints(member.T), np.flatnonzero(found.room > (bound.constant or 1))
+        if not len(below):
+            return {"informative": False, "informative_from": None}
+        first = int(max(np.r_[0, ends][below[0]] + 1, bound.first_step(member.T)))
+        last = int(ends[below[-1]]) if ends[below[-1]] < member.T else None
+        return {"informative": True, "informative_from": first, "informative_to": last}
 
     def _informative_steps(self, member: Member) -> tuple[int, int] | None:
         return informative_steps(*self._curves(member), self.bound.first_step(member.T), member.T)
 
     def _curves(self, member: Member) -> tuple[Any, Any]:
-        bound = self.bound
-        sure = bound.study.sure_curve(bound.bound.quantity, member)
-        return bound.curve(member, bound.constant or 1), sure
+        return self.bound.curve(member, self.bound.constant or 1), self.bound.sure_curve(member)

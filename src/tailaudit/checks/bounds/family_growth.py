@@ -42,7 +42,7 @@ def growth_test(
     in_lists = list(trends_in_lists(needed))
     if not bound.only_at_horizon:
         in_lists += _at_last_step(trends_in_lists(final))
-    if not bound.only_at_horizon and bound.event == "last":
+    if bound.meaning == "each":
         late = [(place, ladder) for place, ladder in ladders if not place.is_early]
         in_delta += _at_last_step(trends_in_delta([*final, *_deep_rows(bound, late, scale)]))
     in_ranges = list(_trends_in_ranges(bound, needed, settings))

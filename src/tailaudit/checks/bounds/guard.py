@@ -19,6 +19,7 @@ from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.streams import Streams
 from tailaudit.tails.limits import ROUNDING
 
+_NANOSECONDS_A_STEP = 50
 _TRIAL_STEPS = 50
 _TRIAL_RUNS = 11
 # So many steps in a row are checked for mixing the runs, which takes about two seconds.
@@ -31,7 +32,7 @@ class Guarded(Dynamic):
 
     It is the study's dynamic, or the `member` of its family. The bounded `quantity` is observed as
     "X", and each of `others` as "path NAME". A control `may_diverge` and exceed what holds
-    surely, since it is sabotaged.
+    surely, and so may runs that are made up. Only runs that decide a verdict need close checks.
     """
 
     path: Path
@@ -45,11 +46,18 @@ class Guarded(Dynamic):
         member: Member | None = None,
         quantity: str = "X",
         others: Sequence[str] = (),
+        *,
+        may_diverge: bool = False,
+        is_checked: bool = True,
     ) -> None:
         self.path, self.fingerprint, self.is_control = file.path, file.dynamics, is_control
         study, family = file.study, file.study.family(is_control)
         member = member or Member({}, study.horizons[-1], max(study.deltas))
-        self._quantity, self._others, self.may_diverge = quantity, others, is_control
+        self._quantity, self._others, self._may_diverge = (
+            quantity,
+            others,
+            may_diverge or is_control,
+        )
         self._blaming = partial(blaming, file.path, family.name_of(member))
         self._sure_at = study.sure_curve("" if is_control else quantity, member)
         with self._blaming():
@@ -58,7 +66,14 @@ class Guarded(Dynamic):
         self.step_overhead = self._dynamic.step_overhead
         self.is_numpy = isinstance(self._dynamic, SteppedDynamic)
         # A compiled step is written for one run, and so cannot mix them.
-        self.close_checks = _CLOSE_CHECKS * (not isinstance(self._dynamic, CompiledDynamic))
+        self._close_checks = _CLOSE_CHECKS * (
+            is_checked and not isinstance(self._dynamic, CompiledDynamic)
+        )
+
+    @property
+    def step_cost(self) -> float:
+        """Rough nanoseconds for a step of one run."""
+        return _NANOSECONDS_A_STEP + self.size()[0]
 
     def init(self, runs: int) -> State:
         with self._blaming():
@@ -98,8 +113,8 @@ class Guarded(Dynamic):
             runs = streams.state.shape[-1]
             peak = np.full(runs, -np.inf)
             for t, sure in enumerate(self._sure_at(np.arange(t0 + 1.0, t1 + 1)), t0 + 1):
-                self.close_checks -= 1
-                returned = checked_step(self._dynamic, state, streams, t, self.close_checks > 0)
+                self._close_checks -= 1
+                returned = checked_step(self._dynamic, state, streams, t, self._close_checks > 0)
                 if returned is not None and returned is not state:
                     raise InputError("step must change `state` in place and return nothing")
                 _require_runs_last(state, runs, f"step {t}")
@@ -115,15 +130,15 @@ class Guarded(Dynamic):
             peaks = self._dynamic.advance(state, streams, t0, t1)
             return _value(peaks, self._quantity, state, "advance")
 
-        if self.close_checks <= 0:
+        if self._close_checks <= 0:
             return peak(t0, t1, state, streams)
-        self.close_checks -= 1
+        self._close_checks -= 1
         end = min(t1, t0 + _TRIAL_STEPS)
         first = checked(self._dynamic, partial(peak, t0, end), state, streams, end)
         return first if end == t1 else np.maximum(first, peak(end, t1, state, streams))
 
     def _require_possible(self, value: np.ndarray, sure: float, when: str) -> None:
-        if self.may_diverge:
+        if self._may_diverge:
             return
         if not np.isfinite(value).all():
             kind = "NaN" if np.isnan(value).any() else "infinite"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.tails.crossings import Grade, grade
 from tailaudit.tails.curves import bracket
-from tailaudit.tails.limits import ALPHA, lower_limit, upper_limit
+from tailaudit.tails.limits import ALPHA
 from tailaudit.tails.tally import HUGE, Needs, Tally, levels
 
 _SHOWN_RUNS = 3
@@ -26,8 +25,8 @@ _RUNS_AT_ONCE, _NUMBERS_AT_ONCE = 8192, 2**21
 
 @dataclass(frozen=True)
 class Measured:
-    """What `runs` runs of `member` need, at `steps` steps. The constant has no part in it, unless
-    it `holds_only_for` one: where the shape is negative, a larger constant tightens the bound.
+    """What the runs of `member` need. The constant has no part in it, unless it
+    `holds_only_for` one: where the shape is negative, a larger constant tightens the bound.
 
     `room[j]` is the constant below which the bound is informative for some run in window j. `shown`
     is `[row, checkpoint]`: the step; the mean, or the (1 - delta)-quantile; and for each of a few
@@ -36,32 +35,11 @@ class Measured:
     """
 
     member: Member
-    runs: int
-    steps: int
     needs: Needs
     room: np.ndarray
     shown: np.ndarray
     worst: np.ndarray
     holds_only_for: float | None
-
-    def counts(self, event: str, constant: float) -> dict[str, Any]:
-        """The fields of a `TailTest` that the runs decide."""
-        needs, events = self.needs, 1 if event == "uniform" else self.steps
-        (surely, possibly), (lower, _, upper) = needs.counts(constant), needs.overall.tolist()
-        can_pass = upper < HUGE and self.holds_only_for is None
-        return {
-            "runs": self.runs,
-            "violations": surely,
-            "possible_violations": possibly,
-            "broken_runs": 0,
-            "lower": lower_limit(surely, self.runs, ALPHA / events),
-            "upper": upper_limit(possibly, self.runs),
-            "smallest_constant": max(0, upper) if can_pass else None,
-            "forced": lower if 0 < lower < HUGE else None,
-            "events": events,
-            "step": int(needs.ordered_steps[-surely]) if surely and event == "last" else None,
-            "first_failure": needs.first_failure(constant),
-        }
 
 
 def at_every_step(
@@ -103,15 +81,14 @@ def at_checkpoints(
     """Quicker, and may miss a crossing. That is enough to rank instances, and for a control."""
     first, ends = bound.first_step(member.T), checkpoints(member.T)
     ends = ends if is_control or not bound.only_at_horizon else ends[-1:]
-    dynamic = bound.dynamic(member, is_control)
-    dynamic.close_checks = 0  # The runs that decide a verdict get them.
+    dynamic = bound.dynamic(member, is_control, is_checked=False)
     found = simulate(dynamic, ends, range(runs), seed=seed, name=name, threads=threads)
     observed = found.values | ({"X": _diverged(found.values["X"])} if is_control else {})
     judged = ends >= first
     for delta in deltas:
         own, between = replace(member, delta=delta), None
         meter = _Meter(bound, own, runs, int(judged.sum()), constant, alpha, is_control)
-        if bound.event == "uniform" and not bound.path:
+        if bound.is_at_once and not bound.path:
             between = _peak_levels(bound, own, found.peaks["X"], ends, is_control)[:, judged]
         at_judged = {key: values[:, judged] for key, values in observed.items()}
         meter.add(ends[judged].astype(float), at_judged, between)
@@ -150,7 +127,7 @@ class _Meter:
         is_control: bool = False,
     ) -> None:
         self._bound, self._member, self._is_control = bound, member, is_control
-        self._runs, self._steps, self._constant = runs, steps, constant
+        self._runs, self._constant = runs, constant
         self._ends = checkpoints(member.T)
         self._tally = Tally(
             bound.event, member.delta, runs, steps, self._ends, self._constant, alpha
@@ -165,7 +142,11 @@ class _Meter:
         if is_mean and values.min() < 0:
             self._refuse_negative(t, values)
         shape, rest = self._bound.parts(self._member, t, observed, self._is_control)
-        self._tally.add(t, values, shape, rest, sure, between)
+        if between is None:
+            self._tally.add(t, values, shape, rest, sure)
+        else:  # Each window's peak counts for the step at its end.
+            found = np.maximum(levels(values, shape, rest, self._constant), between)
+            self._tally.add_levels(t, found, found)
         if shape.min() <= 0:
             is_tied = (shape == 0) & (grade(values, rest) == Grade.TIED)
             self._is_pinned |= bool(shape.min() < 0 or is_tied.any())
@@ -189,8 +170,6 @@ class _Meter:
     def measured(self) -> Measured:
         return Measured(
             self._member,
-            self._runs,
-            self._steps,
             self._tally.needs(),
             self._room,
             np.hstack(self._shown),

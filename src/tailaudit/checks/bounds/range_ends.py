@@ -23,10 +23,13 @@ def ways_out(family: Family, member: Member) -> Iterator[tuple[Approach, list[Me
             if not any(math.isfinite(way.limit) for way in ways):
                 ways[Approach(name, end, sign)] = 1 / nearest
             for way, last in ways.items():
+                if name in family.whole and math.isfinite(way.limit):
+                    continue  # Whole numbers cannot come ever closer to anything.
                 first = max(last / 10**_DECADES, way.size(other))
                 values = [way.value(size) for size in (first, math.sqrt(first * last), last)]
-                line = [_moved(member, name, min(high, max(low, _tidy(x)))) for x in values]
-                yield way, list(filter(family.admits, line))
+                line = [_moved(family, member, name, min(high, max(low, _tidy(x)))) for x in values]
+                distinct = {member.parameters[name]: member for member in line}.values()
+                yield way, list(filter(family.admits, distinct if name in family.whole else line))
 
 
 def _stretches(family: Family, member: Member) -> Iterator[tuple[str, float, float]]:
@@ -36,7 +39,7 @@ def _stretches(family: Family, member: Member) -> Iterator[tuple[str, float, flo
             value = float(member.parameters[name])
             inside = (x for x in (value, -value, *ends, sum(ends) / 2) if ends[0] <= x <= ends[1])
             if start := next(
-                filter(family.admits, (_moved(member, name, x) for x in inside)), None
+                filter(family.admits, (_moved(family, member, name, x) for x in inside)), None
             ):
                 first, last = (_last_admitted(family, start, name, end) for end in ends)
                 yield name, first, last
@@ -45,18 +48,21 @@ def _stretches(family: Family, member: Member) -> Iterator[tuple[str, float, flo
 def _last_admitted(family: Family, member: Member, name: str, end: float) -> float:
     """The end of the range, or where the assumption cuts it short."""
     inside, outside = float(member.parameters[name]), end
-    if family.admits(_moved(member, name, end)):
+    if family.admits(_moved(family, member, name, end)):
         return end
     for _ in range(_HALVINGS):
-        if family.admits(_moved(member, name, middle := (inside + outside) / 2)):
+        if family.admits(_moved(family, member, name, middle := (inside + outside) / 2)):
             inside = middle
         else:
             outside = middle
+    if name in family.whole:
+        return round(inside)
     width = abs(end - float(member.parameters[name]))
     return 0.0 if abs(outside) < 1e-15 * width else _tidy(outside)
 
 
-def _moved(member: Member, name: str, value: float) -> Member:
+def _moved(family: Family, member: Member, name: str, value: float) -> Member:
+    value = round(value) if name in family.whole else value
     return replace(member, parameters={**member.parameters, name: value})
 
 

@@ -2,18 +2,22 @@
 
 import inspect
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
 
+from tailaudit.audit.bound import Bound
 from tailaudit.audit.family import Family, Member, Value
 from tailaudit.audit.growth import SPAN
 from tailaudit.audit.scope import parameters_in_words
 from tailaudit.audit.study import Study, StudyFile
 from tailaudit.audit.verdict import ORDINARY_DELTA
 from tailaudit.base.blame import blaming
+from tailaudit.base.conditions import Conditions
 from tailaudit.base.errors import InputError
 from tailaudit.base.fingerprint import object_fingerprint
 from tailaudit.base.formula import Formula
@@ -21,6 +25,8 @@ from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.evolution import MOST_DRAWS, Space
 from tailaudit.checks.bounds.guard import Guarded
 from tailaudit.simulation.runs import checkpoints
+from tailaudit.tails.curves import Curve
+from tailaudit.tails.tally import AT_ONCE
 from tailaudit.tails.terms import Terms
 
 #: The most combinations of listed values, horizons and deltas in one study.
@@ -28,31 +34,61 @@ MOST_COMBINATIONS = 1000
 
 
 class StudyBound:
-    def __init__(self, file: StudyFile, name: str) -> None:
-        self.file, self.name = file, name
-        self.study, self.bound = file.study, file.study.claims[name]
-        self.id, self.event = f"{file.name}-{name}", self.bound.event
-        self.family = self.study.family()
+    """The bound with this `name`, by default the one that the study's claim of that name says."""
+
+    def __init__(
+        self, file: StudyFile, name: str, bound: Bound | None = None, is_repair: bool = False
+    ) -> None:
+        self.is_repair = is_repair
+        self.name, self.bound = name, bound or file.study.bounds[name]
+        self.id = name if name == file.name and not file.study.claims else f"{file.name}-{name}"
+        self.event = self.bound.event
         self.formula: Formula | None = None
         self.terms: Terms | None = None
-        self.path: list[str]  # The observed quantities that the formula names.
-        _require_few(file)
-        if callable(self.bound.formula):
-            self.names, self.path = _further_arguments(self.bound.formula), []
-        else:
-            self.names, self.path = self._read_formula(str(self.bound.formula))
+        self.path: list[str] = []  # The observed quantities that the formula names.
         with blaming(file.path):
-            self._require_parameters()
+            self._given = Conditions(file.study.expanded(self.bound.given), None)
+            self.file = _narrowed(file, self.bound.given if self._given.names - {"delta"} else "")
+        self.study = self.file.study
+        _require_few(self.file)
+        if callable(self.bound.formula):
+            self.names = _further_arguments(self.bound.formula)
+        else:
+            self.names, self.path = self._read_formula(self.bound.formula)
         self.constant = self.terms.constant if self.terms else 1.0
         self.constant_name = self.terms.name if self.terms else ""
-        self.only_at_horizon = self.event != "uniform" and "T" in self.names
+        self._names_horizon = "T" in self.names and self.event != "each"
+        self.only_at_horizon = self.event in ("last", "mean") and self._names_horizon
+        with blaming(file.path):
+            self._require_fit()
+
+    @cached_property
+    def family(self) -> Family:
+        return self.study.family()
+
+    @property
+    def meaning(self) -> str:
+        """Its event, with "last" only for the horizon alone."""
+        return "each" if self.event == "last" and not self.only_at_horizon else self.event
+
+    @property
+    def is_at_once(self) -> bool:
+        """Whether its event takes in all the steps together."""
+        return self.event in AT_ONCE
+
+    @property
+    def can_go_on(self) -> bool:
+        """Whether the same bound and runs make sense past the horizon."""
+        is_tuned = not self.study.experiments and "T" in self.family.tuned_to
+        return not (self.path or self._names_horizon or is_tuned)
 
     @property
     def is_plain(self) -> bool:
         """Whether one set of stored runs can judge it, whatever its formula."""
         given = self.study.dynamic, self.study.control
         return (
-            not any(isinstance(each, Family) for each in given)
+            self.study.dynamic is not None
+            and not any(isinstance(each, Family) for each in given)
             and len(self.study.horizons) == 1
             and self.event != "mean"
             and self.bound.quantity == "X"
@@ -66,18 +102,17 @@ class StudyBound:
         return not self.path and (self.terms is None or self.terms.is_product)
 
     @property
-    def fingerprint(self) -> str:
-        """Of all that the claim rests on."""
-        rests_on = [self.file.dynamics, repr(self.bound)] if self.terms else self.file.fingerprint
-        return object_fingerprint(rests_on)
-
-    @property
     def shape_fingerprint(self) -> str:
         """Of all that a search for the claim rests on, which leaves out the leading constant."""
         terms, bound = self.terms, self.bound
-        shape = repr([terms.shape.tree, terms.rest.tree]) if terms else self.fingerprint
+        shape = repr([terms.shape.tree, terms.rest.tree]) if terms else self._function
         about = [shape, self.event, bound.quantity, bound.first_step, self.constant is None]
-        return object_fingerprint(about)
+        return object_fingerprint([*about, bound.given])
+
+    @property
+    def _function(self) -> list[object]:
+        """Two functions of one study are told apart by the claim and the reading they are in."""
+        return [self.file.fingerprint, self.name, self.is_repair]
 
     @property
     def horizons(self) -> list[int]:
@@ -87,18 +122,35 @@ class StudyBound:
             return sorted(horizon for horizon in shorter if horizon >= self.bound.first_step)
         # Where nothing depends on T, the longest horizon holds the others.
         sure = self.study.sure_formula(self.bound.quantity)
-        names = {*self.names, *self._built_from, *(sure.names if sure else ())}
-        return listed if self.constant is None or "T" in names else listed[-1:]
+        names = {*self._built_from, *(sure.names if sure else ())}
+        is_apart = self.constant is None or self._names_horizon or "T" in names
+        return listed if is_apart else listed[-1:]
 
     def first_step(self, horizon: int) -> int:
         return horizon if self.only_at_horizon else self.bound.first_step
 
     def deltas(self, settings: Settings) -> list[float]:
         """Those to sample. One stands for all where a bound on the mean has nothing of delta."""
-        listed = set(map(float, self.study.deltas))
+        listed = {*map(float, self.study.deltas), *self._given.edges("delta")}
         if self.depends_on_delta:
-            listed.add(min(settings.delta, max(listed)))
-        return sorted(listed)[-1:] if self.ignores_delta else sorted(listed)
+            listed.add(min(settings.delta, max(self.study.deltas)))
+        if not (deltas := self._covered(listed)):
+            raise InputError(
+                f"{self.file.path}: no delta meets {self.bound.given!r}; list one that does"
+            )
+        return deltas[-1:] if self.ignores_delta else deltas
+
+    def covers(self, member: Member) -> bool:
+        """Whether the instance meets the conditions that the bound is `given`."""
+        with blaming(self.file.path):
+            return self._given.hold(member.values)
+
+    def _covered(self, deltas: Iterable[float]) -> list[float]:
+        """Conditions that name more than delta are left to each instance."""
+        is_left = self._given.names - {"delta"}
+        return sorted(
+            d for d in deltas if 0 < d < 1 and (is_left or self._given.hold({"delta": d}))
+        )
 
     def control_delta(self, settings: Settings) -> float:
         deltas = self.deltas(settings)
@@ -106,16 +158,21 @@ class StudyBound:
 
     @property
     def deep_deltas(self) -> list[float]:
+        if self.study.experiments or self.event in ("mean", "always"):
+            return []
         is_wanted = self.depends_on_delta or self.study.deep_deltas is not Study.deep_deltas
-        return list(map(float, self.study.deep_deltas)) * (is_wanted and self.event != "mean")
+        covered = self._covered(self.study.deep_deltas)
+        return [float(delta) for delta in self.study.deep_deltas if is_wanted and delta in covered]
 
     @property
     def ignores_delta(self) -> bool:
-        return self.event == "mean" and not self.depends_on_delta
+        return self.event in ("mean", "always") and not self.depends_on_delta
 
     @cached_property
     def depends_on_delta(self) -> bool:
         """Otherwise nothing in the study does, and a smaller delta would be another claim."""
+        if self.study.experiments:
+            return self.terms is None or "delta" in self.names
         if "delta" in self._built_from or (self.terms and not self.is_plain):
             return "delta" in self.names | self._built_from
         member, largest = some_member(self.file), max(self.study.deltas)
@@ -135,8 +192,12 @@ class StudyBound:
         if not self.family.holds(member):
             raise InputError("the instance is outside the family or fails its assumption")
 
-    def dynamic(self, member: Member, is_control: bool = False) -> Guarded:
-        return Guarded(self.file, is_control, member, self.bound.quantity, self.path)
+    def dynamic(self, member: Member, is_control: bool = False, **options: bool) -> Guarded:
+        return Guarded(self.file, is_control, member, self.bound.quantity, self.path, **options)
+
+    def sure_curve(self, member: Member) -> Curve:
+        """What the bounded quantity never exceeds on this instance."""
+        return self.study.sure_curve(self.bound.quantity, member)
 
     def parts(
         self,
@@ -150,18 +211,19 @@ class StudyBound:
         Where it is undefined outside the judged steps, or on a control, it counts as infinite. A
         family's bound may also be infinite where it is judged, as at the end of a range.
         """
-        with blaming(self.file.path, self.study.family(is_control).name_of(member)):
+        name = "" if self.study.experiments else self.study.family(is_control).name_of(member)
+        with blaming(self.file.path, name):
             shape, rest = self._evaluate(member, t, observed or {})
             is_defined = np.isfinite(shape) & np.isfinite(rest)
             if is_defined.all():
                 return shape, rest
             value = shape + rest
             wrong = ~is_defined & (t >= self.bound.first_step) & (t <= member.T)
-            if not self.is_plain:
+            if not self.is_plain and not self.study.experiments:
                 wrong &= (value != np.inf) & (not is_control)
             if wrong.any():
                 at = np.unravel_index(wrong.argmax(), wrong.shape)
-                way_out = ", or leave the instance out with assume" * bool(member.parameters)
+                way_out = ", or leave the instance out with assume" * bool(name)
                 raise InputError(
                     f"the bound '{self.name}' is {value[at]} at t = {t[at[-1]]:.0f}, delta = "
                     f"{member.delta:.3g}; mend it, or start it later with first_step{way_out}"
@@ -177,10 +239,16 @@ class StudyBound:
 
         return values
 
+    def at_own_horizon(self, member: Member, t: np.ndarray) -> np.ndarray:
+        """A product's value at each step, if that step were the horizon."""
+        if self.terms is None:
+            return self.curve(member, 1)(t)
+        return (self.constant or 1) * self.terms.shape(**member.values | {"t": t, "T": t})
+
     def _evaluate(
         self, member: Member, t: np.ndarray, observed: Mapping[str, np.ndarray]
     ) -> list[np.ndarray]:
-        values = member.values
+        values = member.values | ({"T": t} if self.event == "each" else {})
         if self.terms:
             values |= {"t": t} | {name: observed[f"path {name}"] for name in self.path}
             return list(
@@ -197,13 +265,20 @@ class StudyBound:
     def _built_from(self) -> set[str]:
         return self.family.tuned_to | self.family.assumed_names
 
-    def _read_formula(self, text: str) -> tuple[set[str], list[str]]:
+    def _read_formula(self, typed: object) -> tuple[set[str], list[str]]:
         """Its names, and those among them that the dynamic observes."""
-        known, observed = ["t", "T", "delta", *self.bound.constants, *self.family.numbers], []
-        if not Formula(text, None).names <= set(known):
+        with blaming(self.file.path):
+            text = self.study.expanded(typed)
+            names = Formula(text, None).names
+        # Experiments bring their parameters only once they are listed.
+        parameters = names if self.study.experiments else self.family.numbers
+        known, observed = ["t", "T", "delta", *self.bound.constants, *parameters], []
+        if not self.study.experiments and (self.study.definitions or not names <= set(known)):
             dynamic = Guarded(self.file, False, some_member(self.file), self.bound.quantity)
             observed = [name for name in dynamic.observed_names() if name not in known]
         with blaming(self.file.path):
+            if twice := set(dict(self.study.definitions)) & {*observed, *self.bound.constants}:
+                raise InputError(f"{min(twice)} is defined, and is a constant or observed too")
             self.formula = Formula(text, [*known, *observed])
             self.terms = Terms.of(self.formula, self.bound.constants)
             path = [name for name in observed if name in self.formula.names]
@@ -214,7 +289,33 @@ class StudyBound:
                 )
         return self.formula.names, path
 
-    def _require_parameters(self) -> None:
+    def _require_fit(self) -> None:
+        """Refuses a bound that this study cannot judge."""
+        study = self.study
+        if not study.claims or self.is_repair:
+            study.require_sure_by_name(self.bound.quantity)
+        if study.experiments:
+            if self.event == "mean" or self.constant is None or not self.is_product:
+                raise InputError(
+                    f"the bound '{self.name}' is no known multiple of a curve that runs may cross, "
+                    "so it needs a Study of a dynamic, not of experiments"
+                )
+            return
+        if self.bound.first_step > study.horizons[0]:
+            raise InputError(
+                f"the claim '{self.name}' starts after the horizon, {study.horizons[0]}"
+            )
+        if not self.bound.can_refute and (self.event == "mean" or self.constant is None):
+            raise InputError(
+                "eventually, for_some and stronger are for a tail bound with its constant"
+            )
+        if self.event == "always" and self.constant is None:
+            raise InputError(f"the bound '{self.name}' holds always, so give its constant a value")
+        if self.event == "each" and "T" in self.names & self.family.tuned_to:
+            raise InputError(
+                f"the bound '{self.name}' reads T as t, but the dynamic is built for one T; use "
+                'event="last", and list the horizons'
+            )
         if twice := set(self.bound.constants) & set(self.family.names):
             raise InputError(f"{min(twice)} is both a constant and a parameter; rename one")
         wanted = self.names - {"t", "T", "delta", *self.bound.constants, *self.path}
@@ -225,6 +326,16 @@ class StudyBound:
                 f"the bound '{self.name}' names {min(lacking)}, so the control must be a Family "
                 "with that parameter"
             )
+
+
+def _narrowed(file: StudyFile, given: str) -> StudyFile:
+    """With only the instances that meet these conditions."""
+    if not given or (study := file.study).experiments:
+        return file
+    narrow = copy(study)  # Building it anew would read the family's own conditions again.
+    family = study.family().with_definitions(dict(study.definitions), given)
+    object.__setattr__(narrow, "dynamic", family)
+    return replace(file, study=narrow)
 
 
 def space_of(family: Family) -> Space:

@@ -124,8 +124,8 @@ class Survey:
             [
                 Measured(
                     Member(**entry["member"]),
-                    needs=Needs(**arrays(entry["needs"])),
-                    **entry["scalars"],
+                    holds_only_for=entry["scalars"].pop("holds_only_for"),
+                    needs=Needs(**entry["scalars"], **arrays(entry["needs"])),
                     **arrays(entry["arrays"]),
                 )
                 for entry in about["measured"]
@@ -276,7 +276,11 @@ def _write(path: Path, found: Findings) -> None:
     measured = [
         {
             "member": vars(each.member),
-            "scalars": {name: getattr(each, name) for name in ("runs", "steps", "holds_only_for")},
+            "scalars": {
+                "runs": each.needs.runs,
+                "steps": each.needs.steps,
+                "holds_only_for": each.holds_only_for,
+            },
             "needs": layout(each.needs),
             "arrays": layout(each),
         }

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tailaudit.audit.bounds import bound_key
 from tailaudit.audit.claim import Arrays, Check, Context
 from tailaudit.audit.evidence import Evidence, TailTest
 from tailaudit.base.settings import Settings
@@ -218,8 +219,3 @@ class TailBound(Check):
 
 def _on_steps(function: Callable[[np.ndarray], Any], t: np.ndarray) -> np.ndarray:
     return np.broadcast_to(function(t), t.shape).astype(float)
-
-
-def bound_key(check: str, experiment: str, delta: float) -> str:
-    """The name under which a case's bound is stored."""
-    return f"{check}/{experiment}/{delta!r}"

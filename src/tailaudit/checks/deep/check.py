@@ -67,9 +67,9 @@ class DeepTails(Check):
         steps = sum(horizon + sum(early_steps(bound, horizon)) for horizon in bound.horizons)
         return _SECONDS_A_STEP * runs * steps * len(bound.deep_deltas)
 
-    def analysis(self, settings: Settings) -> Analysis:
+    def analyses(self, settings: Settings) -> list[Analysis]:
         store, inputs = partial(self._store, settings), self.inputs(settings)[1:]
-        return Analysis(self.path(settings), store, inputs=inputs, seconds=self.seconds(settings))
+        return [Analysis(self.path(settings), store, inputs=inputs, seconds=self.seconds(settings))]
 
     def run(self, context: Context) -> list[Evidence]:
         settings, constant = context.settings, self.bound.constant or 1.0
@@ -158,6 +158,8 @@ class DeepTails(Check):
         place = stored.place
         return test.model_copy(
             update={
+                "check": self.name,
+                "can_refute": self.bound.bound.can_refute,
                 "parameters": None if self.bound.is_plain else dict(place.member.parameters),
                 "horizon": place.member.T,
                 "step": place.step if place.is_early else None,

@@ -13,10 +13,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tailaudit.audit.evidence import DeepTailTest
+from tailaudit.audit.family import Member
 from tailaudit.base.errors import InputError
 from tailaudit.base.formula import Formula
 from tailaudit.base.settings import Settings
-from tailaudit.checks.bounds.tail import Case
+from tailaudit.checks.bounds.study_bound import StudyBound
+from tailaudit.checks.deep.instances import judged, streams_of
 from tailaudit.checks.tightness.trial import (
     TOP_GRADE,
     Trial,
@@ -53,20 +55,31 @@ _MOST_RUNS_FACTOR = 32
 
 
 class DeepTail:
-    """The case's bound for `delta` is crossed at some step from `first` to `last`."""
+    """The bound with this constant is crossed at `last`, or by then if its event says so."""
 
-    def __init__(self, case: Case, first: int, last: int, delta: float, settings: Settings) -> None:
-        self.case, self.delta, self.seed = case, delta, settings.seed
-        experiment, bound = case.experiment, case.bound_at(delta)
-        self.runs = max(experiment.runs * settings.runs_factor, REPETITIONS * FEWEST_PARTICLES)
-        self.aimed_runs = self.runs * min(_MOST_RUNS_FACTOR, experiment.horizon // last)
-        early = f" and t = {last}" * (last < experiment.horizon)
-        self.name = f"{experiment.name} at delta = {delta:g}{early}"
-        self.dynamic, self.event = experiment.build(), TailEvent(_Threshold(bound), first, last)
-        self.is_informative = bool(informative_steps(bound, case.sure_at, first, last))
+    def __init__(
+        self,
+        bound: StudyBound,
+        member: Member,
+        constant: float,
+        last: int,
+        settings: Settings,
+        may_diverge: bool,
+    ) -> None:
+        self.delta, self.seed = member.delta, settings.seed
+        self.label, self.streams = bound.label(member), streams_of(bound, member.T)
+        self.dynamic, curve, sure = judged(bound, member, constant, may_diverge)
+        runs = settings.pick(quick=1, default=1, full=16) * bound.study.runs * settings.runs_factor
+        self.runs = max(runs, REPETITIONS * FEWEST_PARTICLES)
+        self.aimed_runs = self.runs * min(_MOST_RUNS_FACTOR, member.T // last)
+        early = f" and t = {last}" * (last < member.T)
+        self.name = f"{self.streams} at delta = {self.delta:g}{early}"
+        first = bound.bound.first_step if bound.is_at_once else last
+        self.event = TailEvent(_Threshold(curve), first, last)
+        self.is_informative = bool(informative_steps(curve, sure, first, last))
         self.trial = None
-        if all(np.all(bound(t) > 0) for t in every_step(first, last)):
-            self.trial = Trial(self.dynamic, bound, first, last, experiment.step_cost)
+        if all(np.all(curve(t) > 0) for t in every_step(first, last)):
+            self.trial = Trial(self.dynamic, curve, first, last, step_cost=0)
 
     @cached_property
     def jumps(self) -> list[Jump]:
@@ -77,7 +90,7 @@ class DeepTail:
         """The largest up to the event's last step, if their sizes have a power-law tail."""
         from tailaudit.simulation.forcing import words_drawn  # Numba is slow to import.
 
-        last, name = self.event.horizon, f"{self.case.experiment.name} steps"
+        last, name = self.event.horizon, f"{self.streams} steps"
         draws = words_drawn(dynamic, 1)
         return power_law_jumps(dynamic, last, draws, seed=self.seed, name=name)
 
@@ -182,7 +195,7 @@ class DeepTail:
         when = "at" if self.event.is_last else "up to"
         return DeepTailTest(
             check=CHECK,
-            description=f"{self.case.label} by {how}, at delta = {self.delta:g}, "
+            description=f"{self.label} by {how}, at delta = {self.delta:g}, "
             f"{when} t = {self.event.horizon:,}",
             method=method,
             delta=self.delta,

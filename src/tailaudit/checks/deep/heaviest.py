@@ -34,7 +34,7 @@ def _needed(bound: StudyBound, member: Member, step: int, seed: int) -> float:
     from tailaudit.tails.forced import broad_forcing  # Numba is slow to import.
 
     dynamic, first = bound.dynamic(member), bound.first_step(member.T)
-    first = first if bound.event == "uniform" else step
+    first = first if bound.is_at_once else step
     needed, t = np.full(_RUNS, -np.inf), 0
     try:
         if not (forcing := broad_forcing(dynamic, step, member.delta)):

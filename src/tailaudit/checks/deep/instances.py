@@ -2,21 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from tailaudit.audit.family import Member
 from tailaudit.base.blame import blaming
-from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.measure import Measured
 from tailaudit.checks.bounds.study_bound import StudyBound
-from tailaudit.checks.bounds.tail import Case
 from tailaudit.simulation.dynamic import Dynamic, Observed, State, SteppedDynamic
-from tailaudit.simulation.experiment import Experiment
 from tailaudit.simulation.streams import Streams
+from tailaudit.tails.curves import Curve
 from tailaudit.tails.tally import levels
-
-_NANOSECONDS_A_STEP = 50
 
 
 def hardest_admitted(
@@ -29,30 +26,27 @@ def hardest_admitted(
         return next(filter(bound.family.admits, members), None)
 
 
-def deep_case(
-    bound: StudyBound, member: Member, constant: float, settings: Settings, may_diverge: bool
-) -> Case:
-    """A bound that is no multiple of a fixed curve becomes one on the constant that a run needs.
+def judged(
+    bound: StudyBound, member: Member, constant: float, may_diverge: bool = False
+) -> tuple[Dynamic, Curve, Curve]:
+    """The dynamic, the curve that it must not cross, and what holds surely.
 
-    Runs that are made up, and not drawn, `may_diverge` without that being the study's mistake.
+    A bound that is no multiple of a fixed curve becomes one on the constant that a run needs.
     """
-
-    def build() -> Dynamic:
-        dynamic = bound.dynamic(member)
-        dynamic.may_diverge, dynamic.close_checks = may_diverge, 0
-        return dynamic if bound.is_product else _NeededConstant(dynamic, bound, member, constant)
-
-    runs = settings.pick(quick=1, default=1, full=16) * bound.study.runs
-    name = f"study.{bound.file.name}" + f".T{member.T}" * (not bound.is_plain)
-    label, cost = bound.label(member), _NANOSECONDS_A_STEP + build().size()[0]
-    experiment = Experiment(name, build, member.T, runs, cost)
-    if not bound.is_product:
-        return Case(label, experiment, lambda t, ell: constant + 0 * t, lambda t: np.inf, [])
-    curve, sure = (
-        bound.curve(member, constant),
-        bound.study.sure_curve(bound.bound.quantity, member),
+    dynamic = bound.dynamic(member, may_diverge=may_diverge, is_checked=False)
+    if bound.is_product:
+        return dynamic, bound.curve(member, constant), bound.sure_curve(member)
+    needed = _NeededConstant(dynamic, bound, member, constant)
+    return (
+        needed,
+        partial(np.full_like, fill_value=constant),
+        partial(np.full_like, fill_value=np.inf),
     )
-    return Case(label, experiment, lambda t, ell: curve(t), sure, [])
+
+
+def streams_of(bound: StudyBound, horizon: int) -> str:
+    """The name that seeds a study's runs. For a plain bound they are its stored runs."""
+    return f"study.{bound.file.name}" + f".T{horizon}" * (not bound.is_plain)
 
 
 class _NeededConstant(SteppedDynamic):

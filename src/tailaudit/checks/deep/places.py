@@ -12,7 +12,7 @@ from tailaudit.checks.bounds.measure import Measured
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.deep.event import DeepTail, Method
 from tailaudit.checks.deep.heaviest import candidates, heaviest
-from tailaudit.checks.deep.instances import deep_case, hardest_admitted
+from tailaudit.checks.deep.instances import hardest_admitted, judged, streams_of
 from tailaudit.checks.tightness.trial import is_sound, rung_reached
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
@@ -39,9 +39,8 @@ class Place:
 
     def tail(self, bound: StudyBound, constant: float, settings: Settings) -> DeepTail:
         """The event here, for the bound with this constant."""
-        first = bound.bound.first_step if bound.event == "uniform" else self.step
-        case = deep_case(bound, self.member, constant, settings, self.method == "extrapolation")
-        return DeepTail(case, first, self.step, self.member.delta, settings)
+        is_made_up = self.method == "extrapolation"
+        return DeepTail(bound, self.member, constant, self.step, settings, may_diverge=is_made_up)
 
 
 Ladder = tuple[Place, np.ndarray | None]
@@ -87,12 +86,12 @@ class Ladders:
         t = np.union1d(checkpoints(horizon), np.arange(first, first + _SCREENED_STEPS))
         if not len(t := t[(first <= t) & (t < horizon)]):
             return []
-        case = deep_case(self.bound, member, self.constant, self.settings, may_diverge=False)
-        runs, name = range(min(_SCREENING_RUNS, case.experiment.runs)), case.experiment.name
-        seed = self.settings.seed
-        found = simulate(case.experiment.build(), t, runs, seed=seed, name=f"{name} steps")
+        dynamic, curve, _ = judged(self.bound, member, self.constant)
+        count = self.settings.pick(quick=1, default=1, full=16) * self.bound.study.runs
+        runs, name = range(min(_SCREENING_RUNS, count)), f"{streams_of(self.bound, horizon)} steps"
+        found = simulate(dynamic, t, runs, seed=self.settings.seed, name=name)
         highest = np.sort(found.values["X"], axis=0)[-4:].mean(axis=0)
-        bound = case.bound_at(member.delta)(t.astype(float))
+        bound = curve(t.astype(float))
         ratios = np.where(bound > 0, highest / np.where(bound > 0, bound, 1), -np.inf)
         return t[np.argsort(-ratios, kind="stable")[:_EXPOSED_STEPS]].tolist()
 
@@ -121,8 +120,7 @@ class Ladders:
         key = repr((member.parameters, member.T, step, is_tuned and member.delta))
         tail = Place("extrapolation", member, step).tail(self.bound, self.constant, self.settings)
         if key not in self._jumps:
-            dynamic = self.bound.dynamic(member)
-            dynamic.may_diverge, dynamic.close_checks = True, 0
+            dynamic = self.bound.dynamic(member, may_diverge=True, is_checked=False)
             self._jumps[key] = tail.large_steps(dynamic)
         # Any other bound is judged on a dynamic that also holds the constant that a run needs.
         return self._jumps[key] if self.bound.is_product or not self._jumps[key] else tail.jumps
@@ -131,7 +129,7 @@ class Ladders:
 def early_steps(bound: StudyBound, horizon: int) -> list[int]:
     """A claim's first three steps, and their doublings up to half the horizon."""
     first = bound.first_step(horizon)
-    last = min(horizon // 2, _SHORT_EVENT if bound.event == "uniform" else horizon)
+    last = min(horizon // 2, _SHORT_EVENT if bound.is_at_once else horizon)
     doublings = (first << k for k in range((last // first).bit_length()))
     return sorted({*range(first, min(first + 3, horizon)), *doublings})
 

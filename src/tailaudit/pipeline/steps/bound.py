@@ -9,7 +9,4 @@ from tailaudit.pipeline.lookup import claim_of
 
 
 def run(job: Job, settings: Settings, threads: int) -> None:
-    checks = claim_of(job, settings).checks
-    checks = [check for check in checks if check.has_bounds]
-    bounds = {key: table for check in checks for key, table in check.bounds(settings).items()}
-    write_bounds(Path(job.outputs[0]), bounds)
+    write_bounds(Path(job.outputs[0]), claim_of(job, settings).bounds(settings))

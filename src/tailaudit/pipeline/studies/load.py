@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from tailaudit.audit.bound import Bound
 from tailaudit.audit.paper import Paper
-from tailaudit.audit.study import Bound, Study, StudyFile, require_name
+from tailaudit.audit.study import Study, StudyFile, require_name
 from tailaudit.base.blame import blaming
 from tailaudit.base.errors import InputError
 from tailaudit.base.fingerprint import object_fingerprint
@@ -96,7 +97,12 @@ def load_study(path: Path) -> StudyFile:
         reads = {file for file in reads if f"file {file}" not in uses.made}
         reads.update(file for use in uses.present() for file in files_of(use))
         description = (module.__doc__ or "").strip()
-        return StudyFile(path, study, description, *fingerprints, frozenset(reads))
+        paper = getattr(module, "PAPER", None)
+        if not isinstance(paper, Paper | None):
+            raise InputError("PAPER must be a Paper(title=..., authors=...)")
+        return StudyFile(
+            path, path.stem, study, description, *fingerprints, frozenset(reads), paper
+        )
 
 
 def _extend_path() -> None:
@@ -127,7 +133,7 @@ def _fingerprints(
         for value in getattr(owner, "__dict__", {}).values()
         if isinstance(value, np.ndarray | int | float) and not np.asarray(value).dtype.hasobject
     ]
-    formulas = [bound.formula for bound in study.claims.values() if not callable(bound.formula)]
+    formulas = [bound.formula for bound in study.bounds.values() if not callable(bound.formula)]
     code = {name: used.source.digest for name, used in sorted(modules_behind(names).items())}
     whole = code.pop(module.__name__)
     own = {used.name: code[used.name] for used in own_code if used.name in code}

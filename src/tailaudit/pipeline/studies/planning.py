@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tailaudit.base.errors import InputError
-from tailaudit.base.fingerprint import object_fingerprint
+from tailaudit.base.fingerprint import code_fingerprint, object_fingerprint
 from tailaudit.base.imports import own_modules
 from tailaudit.base.settings import Settings
 from tailaudit.pipeline.catalogue import (
@@ -101,6 +101,11 @@ def study_jobs(folder: Folder, settings: Settings) -> list[Job]:
         rests_on, job.own = (
             study.rests_on(job.step, job.name) if study else ("", owns.get(job.key, ""))
         )
+        if not study and job.step in ("simulate", "estimate") and job.name.startswith("study."):
+            # Nothing tells which part of a paper's code and config its Study rests on.
+            rests_on = code_fingerprint(job.module) + settings.model_dump_json(
+                exclude={"shard_runs"}
+            )
         job.fingerprint = object_fingerprint([job.fingerprint, rests_on, states])
     return jobs
 
@@ -115,8 +120,9 @@ def _watched_jobs(folder: Folder, settings: Settings) -> tuple[list[Job], Any, U
             load(folder.package)  # A folder may have no module but this one.
             # Planning comes first, as it refuses what is too large to try.
             jobs = chain_jobs([folder], OVERVIEW + folder.path.name if is_folder else "", settings)
-            if study:
-                study.first_steps(settings)
+            for claim, _ in folder.offers("claims", settings):
+                for check in claim.checks:
+                    check.try_out(settings)
     return jobs, study, uses
 
 

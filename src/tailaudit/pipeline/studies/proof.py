@@ -10,11 +10,13 @@ from tailaudit.audit.analysis import Analysis
 from tailaudit.audit.claim import Claim
 from tailaudit.audit.study import StudyFile
 from tailaudit.base.blame import blaming
+from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
-from tailaudit.checks.bounds.tail import Case, TailBound
+from tailaudit.checks.bounds.claims import sampled_check
+from tailaudit.checks.bounds.stored import StoredBound, Tested
 from tailaudit.checks.certified.profiles import profile_claim, standing
 from tailaudit.checks.certified.record import Certified, Target
-from tailaudit.proofs.certificate import Certificate
+from tailaudit.proofs.certificate import Certificate, Event
 from tailaudit.proofs.named import NamedProcess
 from tailaudit.proofs.process import ConditionError, Process
 from tailaudit.report.drawing import Drawing
@@ -26,16 +28,28 @@ class Proof:
 
     def __init__(self, file: StudyFile, process: Process, claims: Sequence[Claim]) -> None:
         self._file = file
-        self._bounds = [(c, k) for c in claims for k in c.checks if isinstance(k, TailBound)]
+        found = ((claim, sampled_check(claim)) for claim in claims)
+        self._bounds = [
+            (claim, check)
+            for claim, check in found
+            if isinstance(check, StoredBound) and check.bound.event != "always"
+        ]
+        if not self._bounds:
+            raise InputError(
+                f"{file.path}: process= needs a tail bound on the X of a single dynamic, at one "
+                "horizon"
+            )
         self._delta = float(max(file.study.deltas))
 
         def build(parameters: dict[str, float]) -> Process:
             return process.model_copy(update={"name": file.name, "parameters": parameters})
 
         def runs(settings: Settings) -> list:
-            return [(case.experiment, case.sure_at) for case in self._cases(settings)]
+            return list(
+                {e.experiment.name: (e.experiment, e.sure) for e in self._tested(settings)}.values()
+            )
 
-        events = dict.fromkeys(check.event for _, check in self._bounds)
+        events = dict.fromkeys(_event(check) for _, check in self._bounds)
         self.certified = Certified(
             process=NamedProcess(
                 file.name, f"what {file.name} observes", build, process.parameters
@@ -65,13 +79,17 @@ class Proof:
 
     def figures(self, settings: Settings) -> list[Drawing]:
         claimed = {
-            target: {c.id: k.cases(settings)[0] for c, k in self._bounds if k.event == target.event}
+            target: {
+                c.id: replace(k.tested(settings)[0], delta=self._delta)
+                for c, k in self._bounds
+                if _event(k) == target.event
+            }
             for target in self.certified.targets
         }
         return [proof_figure(f"{self._file.name}.certified", self.claim.id, claimed, settings)]
 
     def _certify(self, target: Target, settings: Settings) -> Certificate:
-        horizon = self._cases(settings)[0].experiment.horizon
+        horizon = self._file.study.horizons[0]
         return self.certified.process.certify(horizon, self._delta, target.event)
 
     def _certificates(self, settings: Settings) -> list[Certificate]:
@@ -82,6 +100,10 @@ class Proof:
                 found.append(self._certify(target, settings))
         return found
 
-    def _cases(self, settings: Settings) -> Sequence[Case]:
+    def _tested(self, settings: Settings) -> Sequence[Tested]:
         """The dynamic's runs, and then the control's."""
-        return self._bounds[0][1].cases(settings)
+        return self._bounds[0][1].tested(settings)
+
+
+def _event(check: StoredBound) -> Event:
+    return "uniform" if check.bound.is_at_once else "last"

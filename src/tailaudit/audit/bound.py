@@ -1,0 +1,93 @@
+"""A bound: a formula, and the event in which a quantity is held against it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from numbers import Real
+from typing import NoReturn, get_args
+
+import numpy as np
+
+from tailaudit.base.conditions import Conditions
+from tailaudit.base.errors import InputError
+from tailaudit.base.formula import Formula
+from tailaudit.tails.tally import Claimed
+
+_EVENTS = get_args(Claimed)
+# The limits proper are in simulation/limits.py, which also says what a request would cost.
+_LARGEST_COUNT = 1e30
+
+
+def _missing_event() -> NoReturn:
+    raise InputError(f'a Bound needs event="last" or another of {", ".join(_EVENTS)}')
+
+
+@dataclass(frozen=True)
+class Bound:
+    """The claim Pr[quantity > formula] < delta, at the steps from `first_step` on.
+
+    `formula` is arithmetic in t, delta, the horizon T, the `constants`, the study's parameters and
+    definitions, and whatever its dynamic observes; or else a function of an array t and delta.
+
+    The `event` "each" makes a separate claim for each step, with T read as t. "last" is the same,
+    except that a formula which names T is judged at t = T alone. "uniform" is that the bound is
+    crossed at any step. "always" says that no run ever crosses it. "mean" says that
+    E quantity <= formula, at the steps that "last" would judge.
+
+    Results speak of the first of the `constants`. None for its value means "for some constant".
+    `given` holds conditions on delta and the parameters, as in "delta <= 1/e". Without `strict`
+    the chance may equal delta.
+
+    Runs can support but not refute a bound that holds `eventually`, which is for every large enough
+    t; or `for_some` choice that the study fixes, such as "learning rate"; or that is `stronger`
+    than the paper's in the way that this sentence says.
+    """
+
+    formula: str | Callable[..., np.ndarray]
+    _: KW_ONLY
+    event: Claimed = field(default_factory=_missing_event)
+    title: str = ""
+    first_step: int = 1
+    quantity: str = "X"
+    constants: Mapping[str, float | None] = field(default_factory=dict)
+    given: str = ""
+    strict: bool = True
+    eventually: bool = False
+    for_some: str = ""
+    stronger: str = ""
+
+    def __post_init__(self) -> None:
+        names = set() if callable(self.formula) else Formula(str(self.formula), None).names
+        if self.event not in _EVENTS:
+            raise InputError(f"event must be one of {', '.join(_EVENTS)}, not {self.event!r}")
+        object.__setattr__(self, "first_step", whole_count("first_step", self.first_step))
+        if not isinstance(self.quantity, str):
+            raise InputError("quantity must be the name of something that the dynamic observes")
+        if not isinstance(self.constants, Mapping):
+            raise InputError('constants must map names to numbers, as in {"c": 624} or {"C": None}')
+        for name, value in self.constants.items():
+            if name not in names - {"t", "T", "delta"}:
+                raise InputError(f"{name!r} is no constant of the bound's formula")
+            if value is not None and not (isinstance(value, Real) and 0 < float(value) < 1e50):
+                raise InputError(f"the constant {name} must be a positive number or None")
+        if list(self.constants.values()).count(None) > 1:
+            raise InputError("only one constant can be None; give the same name to all of them")
+        numbers = {name: value and float(value) for name, value in self.constants.items()}
+        object.__setattr__(self, "constants", numbers)
+        if "t" in Conditions(self.given, None).names:
+            raise InputError("given cannot name t; start the bound later with first_step")
+
+    @property
+    def can_refute(self) -> bool:
+        """Whether runs that break the formula show the statement to be false."""
+        return not (self.eventually or self.for_some or self.stronger)
+
+    def at(self, **values: object) -> np.ndarray:
+        """The formula's value, with its constants, for these values of its other names."""
+        return Formula(str(self.formula), None)(**self.constants, **values)  # type: ignore[arg-type]
+
+
+def whole_count(name: str, value: object) -> int:
+    """Accepts 1e4 for 10000."""
+    if not isinstance(value, Real) or not 1 <= float(value) <= _LARGEST_COUNT or float(value) % 1:
+        raise InputError(f"{name} must be a whole number from 1 to 1e30, not {value!r}")
+    return int(float(value))

@@ -1,0 +1,34 @@
+"""Judge a study without the workflow."""
+
+from pathlib import Path
+from typing import Any
+
+from tailaudit.audit.study import Study, StudyFile, require_name
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import read_settings
+from tailaudit.checks.bounds.claims import study_claims
+from tailaudit.checks.in_process import judge_claims
+from tailaudit.pipeline.studies.finding import FOLDER
+from tailaudit.pipeline.studies.proof import Proof
+
+
+def judge(study: Study, *, name: str | None = None, **config: Any) -> dict[str, dict[str, Any]]:
+    """Each claim's result by its name, as `tailaudit show --json` gives it. No file is written.
+
+    `config` takes the workflow's keys, such as `seed=1`. The `name` seeds the draws. For a study
+    from studies/NAME.py it is NAME, so the results are the workflow's; for any other it is "study".
+    """
+    if not isinstance(study, Study):
+        raise InputError(f"judge takes a Study, not a {type(study).__name__}")
+    path = study.made_in
+    if path.parent.name == FOLDER.name:
+        path, name = FOLDER / path.name, name or path.stem
+    require_name("a study", name := name or "study")
+    file = StudyFile(path if path.is_file() else Path(name), name, study)
+    claims = study_claims(file)
+    if study.process:
+        claims.append(Proof(file, study.process, claims).claim)
+    return {
+        result.claim.removeprefix(f"{name}-"): result.model_dump(mode="json") | {"outdated": None}
+        for result in judge_claims(claims, read_settings(config))
+    }

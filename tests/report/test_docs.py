@@ -213,3 +213,10 @@ def test_the_bounds_tried_on_the_lemmas_searches_hold():
     names = {}
     exec(re.search(r"```python\n(.*?)```", page("chou2022"), re.S)[1], names)
     assert (names["test"].violations, names["test"].control_refuted) == (0, True)
+
+
+def test_judge_gives_the_verdicts_in_its_examples_comments(capsys):
+    programs = re.findall(r"```python\n(.*?)```", page("studies"), re.S)
+    program = next(program for program in programs if "judge(" in program)
+    exec(programs[0] + program, {"__name__": __name__})
+    assert capsys.readouterr().out.split() == re.findall(r"  # (\w+)", program) != []

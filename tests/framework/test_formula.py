@@ -1,9 +1,12 @@
 import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
+import sympy
 from flint import arb
 
+from tailaudit import Bound
 from tailaudit.base.errors import InputError
 from tailaudit.base.formula import Formula
 
@@ -28,10 +31,20 @@ VALUES = {"t": 7.0, "delta": 0.05, "lambda": 0.5}
         ),
     ],
 )
-def test_floats_and_intervals_give_the_value(text, expected):
+def test_floats_intervals_and_symbols_give_the_value(text, expected):
     formula = Formula(text, VALUES)
     assert formula(**VALUES) == pytest.approx(expected, rel=1e-14)
     assert float(formula.enclose(**VALUES)) == pytest.approx(expected, rel=1e-14)
+    exact = formula.symbolic(**{name: Fraction(str(value)) for name, value in VALUES.items()})
+    assert not exact.has(sympy.Float) and float(exact) == pytest.approx(expected, rel=1e-14)
+
+
+def test_a_bound_is_evaluated_exactly_with_its_constants():
+    bound = Bound("c*log(1/delta)/t", event="last", constants={"c": 1.1})
+    ell = sympy.Symbol("ell", positive=True)
+    assert bound.symbolic(t=2, delta=sympy.exp(-ell)) == 11 * ell / 20
+    assert bound.enclose(t=11, delta=arb(-10).exp()).contains(1)
+    assert (bound.constant, Bound("8*log(1/delta)/t", event="last").constant) == (1.1, 8)
 
 
 def test_integer_arrays_do_not_overflow():

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from fractions import Fraction
 from numbers import Real
-from typing import NoReturn, get_args
+from typing import Any, NoReturn, get_args
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from tailaudit.base.conditions import Conditions
 from tailaudit.base.errors import InputError
 from tailaudit.base.formula import Formula
 from tailaudit.tails.tally import Claimed
+from tailaudit.tails.terms import Terms
 
 _EVENTS = get_args(Claimed)
 # The limits proper are in simulation/limits.py, which also says what a request would cost.
@@ -83,7 +85,27 @@ class Bound:
 
     def at(self, **values: object) -> np.ndarray:
         """The formula's value, with its constants, for these values of its other names."""
-        return Formula(str(self.formula), None)(**self.constants, **values)  # type: ignore[arg-type]
+        return self._parsed(**self.constants, **values)  # type: ignore[arg-type]
+
+    def enclose(self, **values: Any) -> Any:
+        """A flint interval around that value, for a witness."""
+        return self._parsed.enclose(**{n: str(c) for n, c in self.constants.items()}, **values)
+
+    def symbolic(self, **values: Any) -> Any:
+        """That value in SymPy, for a proof."""
+        exact = {name: Fraction(str(value)) for name, value in self.constants.items()}
+        return self._parsed.symbolic(**exact, **values)
+
+    @property
+    def constant(self) -> float:
+        """The first of its `constants`, or else the number in front of its formula, or else 1."""
+        return Terms.of(self._parsed, self.constants).constant or 1.0
+
+    @property
+    def _parsed(self) -> Formula:
+        if callable(self.formula):
+            raise InputError("a Bound that is a function can only be sampled; type its formula")
+        return Formula(str(self.formula), None)
 
 
 def whole_count(name: str, value: object) -> int:

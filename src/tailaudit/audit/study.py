@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -106,6 +106,10 @@ class Study:
     def expanded(self, text: object) -> str:
         """A formula or conditions, with the study's definitions written out."""
         return expanded(str(text), dict(self.definitions))
+
+    def written_out(self, bound: Bound) -> Bound:
+        """The bound with the study's definitions written out, so that it can be evaluated."""
+        return replace(bound, formula=self.expanded(bound.formula))
 
     def sure_formula(self, quantity: str) -> Formula | None:
         """What the quantity never exceeds, if the study says so."""

@@ -49,6 +49,7 @@ _FUNCTIONS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
     "min": (np.minimum, lambda x, y: x.min(y)),
     "max": (np.maximum, lambda x, y: x.max(y)),
 }
+_SYMPY = {"pow": "Pow", "abs": "Abs", "ceil": "ceiling", "min": "Min", "max": "Max"}
 _CONSTANTS = {"e": math.e, "pi": math.pi}
 # Made at each use, because an interval keeps the precision at which it was made.
 _INTERVAL_CONSTANTS = {"e": arb.const_e, "pi": arb.pi}
@@ -111,6 +112,14 @@ class Formula:
         known = {name: arb(values[name]) for name in self.names}
         known |= {name: _INTERVAL_CONSTANTS[name]() for name in self._constants}
         return _in_intervals(self.tree, known)
+
+    def symbolic(self, /, **values: Any) -> Any:
+        """The formula in SymPy, with these expressions for its names. Its numbers stay exact."""
+        import sympy
+
+        self._require(values)
+        known = {name: sympy.sympify(values[name], strict=True) for name in self.names}
+        return _in_symbols(self.tree, {"e": sympy.E, "pi": sympy.pi} | known)
 
     def with_tree(self, tree: _Node) -> "Formula":
         """A part of this formula, or a rearrangement of it. Its messages quote the whole."""
@@ -251,6 +260,20 @@ def _in_intervals(tree: _Node, values: Mapping[str, Any]) -> Any:
     head, *operands = tree
     arguments = [_in_intervals(operand, values) for operand in operands]
     return _apply(_FUNCTIONS[head][1] if isinstance(head, str) else head, arguments)
+
+
+def _in_symbols(tree: _Node, values: Mapping[str, Any]) -> Any:
+    import sympy
+
+    if not isinstance(tree, tuple):
+        return values[tree] if isinstance(tree, str) else sympy.Rational(tree)
+    head, *operands = tree
+    arguments = [_in_symbols(operand, values) for operand in operands]
+    if head in ("log2", "log10"):
+        return sympy.log(*arguments, int(head[3:]))
+    if head == "log1p":
+        return sympy.log(1 + arguments[0])
+    return _apply(getattr(sympy, _SYMPY.get(head, head)) if head in _FUNCTIONS else head, arguments)
 
 
 def _apply(function: Callable[..., Any], arguments: list[Any]) -> Any:

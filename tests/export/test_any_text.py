@@ -44,7 +44,7 @@ WITH_ARGUMENTS = (
     r"\mathrm@ \mathcal@ \boldsymbol@ \operatorname@ \text@ {@} {@} @@ @@@ @^@ @_@ @_@^@ @' "
     r"\left(@\right. \left@\right@ \big@ \substack{@\\@} \begin{cases}@&@\\@\end{cases} "
     r"\begin{aligned}@&@\\@\end{aligned} \begin{bmatrix}@\\@\end{bmatrix} sqrt(@) max{@} <@,@> "
-    r"@/@ (@)/(@) abs(@) (@] @^(@) @'^@ @_@' 1e5^@ @^-@"
+    r"@/@ (@)/(@) abs(@) (@] @^(@) @'^@ @_@' 1e5^@ @^-@ @*@ t0@"
 )
 SIGNS = [*map(chr, range(32, 127)), *"\t\n\x08\x7f\xa0\xadéőẫçǆ²₁⁻½℃≤δΩ√—“中😀\u0301\u2028"]
 LEAVES = [*sorted(SYMBOLS), *sorted(COMMANDS), *"xyzXT0129" * 20]

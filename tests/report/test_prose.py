@@ -47,6 +47,10 @@ def test_any_text_can_be_quoted():
         ("max{L*^2, w*} |Z|_*", r"\max\{L_{*}^{2}, w^{*}\} |Z|_{*}"),
         ("ceil(2 log2 T) t^1.5", r"\lceil 2 \log_{2} T \rceil t^{1.5}"),
         ("<a - b, c> < 100 2^i L_*^2", r"\langle a - b, c \rangle < 100 \cdot 2^{i} L_{*}^{2}"),
+        ("500*G^2*log(1/delta)/(L_star^2*t0)", r"500 G^{2} \log(1/\delta)/(L_{*}^{2} {t_{0}})"),
+        ("a/b*c + 2^beta1", r"a/b \cdot c + 2^{\beta_{1}}"),
+        ("t**2*3*-.5 == 1E3* x", r"t^{2} \cdot 3 \cdot -.5 = 10^{3} x"),
+        ("regret_T*log10(t)", r"\operatorname{regret}_{T} \log_{10}(t)"),
         ("2.5e-6 < 1,000", r"2.5 \cdot 10^{-6} < 1{,}000"),
         ("sqrt(Pr[x in (0, 1)])", r"\sqrt{\Pr[x \in (0, 1)]}"),
         (r"\frac{\delta}{2} \text{ in all}", r"\frac{\delta}{2} \text{ in all}"),
@@ -75,6 +79,11 @@ def test_a_display_stacks_only_fractions_whose_extent_is_plain(shorthand, latex)
     statement = f"If $x > 0$, then $${shorthand}$$."
     assert displayed(statement).replace(" ", "") == latex.replace(" ", "")
     assert plain(statement) == f"If x > 0, then {shorthand}."
+
+
+@pytest.mark.parametrize("typed", ["2^log(t)", "2^t^2", "2*δ²"])
+def test_a_typed_formula_that_could_be_misread_is_shown_as_typed(typed):
+    assert typeset(typed) is None and plain(f"${typed}$") == typed
 
 
 @pytest.mark.parametrize(

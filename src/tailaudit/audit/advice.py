@@ -7,11 +7,14 @@ from tailaudit.audit.verdict import breaks, controls_of, passes
 from tailaudit.tails.limits import runs_needed
 
 NO_CONTROL = "has no sabotaged control to show that it could have failed"
+CANNOT_REFUTE = "runs cannot refute a statement of this form"
 NO_SURE = "runs can show that a mean is small only if `sure` bounds the quantity"
 
 
 def runs_to_decide(test: TailTest) -> int | None:
     """About how many runs decide it if violations keep their rate; None if no number would."""
+    if not test.chance:  # One crossing refutes, and none is support.
+        return None
     surely, possibly = test.violations / test.runs, test.possible_violations / test.runs
     if surely > test.delta:
         needed = runs_needed(surely, test.delta, test.alpha / test.events)
@@ -19,7 +22,7 @@ def runs_to_decide(test: TailTest) -> int | None:
         needed = runs_needed(possibly, test.delta, test.alpha)
     else:
         return None
-    is_decided = test.lower > test.delta or test.upper < test.delta
+    is_decided = breaks(test) or passes(test)
     return needed if needed is None or is_decided else max(needed, test.runs + 1)
 
 
@@ -32,7 +35,7 @@ def why_undecided(test: TailTest | MeanTest, evidence: Sequence[Evidence]) -> st
             return f"is not refuted, but {NO_SURE}"
         return f"needs more than {test.runs:,} runs or a smaller `sure`: {test.worst_step}"
     if breaks(test):
-        return "fails here, but runs cannot refute a statement of this form"
+        return f"fails here, but {CANNOT_REFUTE}"
     if needed := runs_to_decide(test):
         return f"needs about {needed:,} runs, and had {test.runs:,}"
     if test.broken_runs:

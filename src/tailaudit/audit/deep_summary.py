@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from tailaudit.audit.advice import CANNOT_REFUTE
 from tailaudit.audit.evidence import DeepTailTest, Evidence
 from tailaudit.audit.scope import deltas_in_words, honest_tests, joined
 from tailaudit.audit.verdict import casts_doubt
+from tailaudit.tails.tally import AT_ONCE
 
 _METHODS = {
     "splitting": "Splitting",
@@ -39,12 +41,14 @@ def deep_doubt(test: DeepTailTest) -> str:
     found = f"{test.description} gives about {test.estimate:.2g}"
     if test.method == "extrapolation":
         return f"{found}, so the bound fails unless that tail ends beyond the steps that were seen"
+    if not test.can_refute:
+        return f"{found}, but {CANNOT_REFUTE}"
     return f"{found}; more runs would decide"
 
 
 def _where(tests: Sequence[DeepTailTest], evidence: Sequence[Evidence]) -> str:
     sampled, where = honest_tests(evidence)[0], ""
-    if sampled.event == "last":
+    if sampled.event not in AT_ONCE:
         steps = sorted({test.horizon or sampled.horizon for test in tests})
         where = f", at t = {joined([f'{step:,}' for step in steps])}"
         if early := set.intersection(*(set(test.earlier_steps) for test in tests)):

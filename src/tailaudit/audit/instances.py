@@ -14,7 +14,7 @@ from tailaudit.audit.evidence import (
     TailTest,
 )
 from tailaudit.audit.result import FailingInstance, Judgement
-from tailaudit.audit.scope import scope
+from tailaudit.audit.scope import at_deltas, scope
 from tailaudit.audit.verdict import passes, refutes
 
 
@@ -40,7 +40,7 @@ def finding(test: TailTest | MeanTest | DeepTailTest) -> str:
     step = test.horizon if test.first_step == test.horizon else test.step
     when = f"at t = {step:,}" if step else f"by t = {test.horizon:,}"
     return (
-        f"{test.description} at $delta$ = {test.delta:.10g}: {at_least}{test.violations:,} of "
+        f"{test.description}{at_deltas([test.delta])}: {at_least}{test.violations:,} of "
         f"{test.runs:,} runs cross the bound {when}"
     )
 
@@ -65,7 +65,7 @@ def counterexample(evidence: Sequence[Evidence]) -> FailingInstance | None:
     return FailingInstance(
         parameters=fields["parameters"] or {},
         T=horizon,
-        delta=item.delta,
+        delta=item.delta or None,
         step=step or horizon,
     )
 

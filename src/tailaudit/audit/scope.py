@@ -14,6 +14,12 @@ def deltas_in_words(deltas: Iterable[float]) -> str:
     return "$delta$ = " + joined([f"{delta:.10g}" for delta in sorted(set(deltas))])
 
 
+def at_deltas(deltas: Iterable[float | None]) -> str:
+    """As in " at delta = 0.1". A test of a claim that names no delta has 0 or None for it."""
+    named = [delta for delta in deltas if delta]
+    return f" at {deltas_in_words(named)}" * bool(named)
+
+
 def horizons_in_words(horizons: Iterable[int]) -> str:
     return "T = " + joined([f"{horizon:,}" for horizon in sorted(set(horizons))])
 

@@ -27,8 +27,15 @@ from tailaudit.audit.instances import (
     would_pass,
 )
 from tailaudit.audit.result import ClaimResult, Judgement
-from tailaudit.audit.scope import deltas_in_words, honest_tests, joined, scope, steps_in_words
-from tailaudit.audit.verdict import ORDINARY_DELTA, casts_doubt, supports
+from tailaudit.audit.scope import (
+    at_deltas,
+    deltas_in_words,
+    honest_tests,
+    joined,
+    scope,
+    steps_in_words,
+)
+from tailaudit.audit.verdict import ORDINARY_DELTA, casts_doubt, passes, supports
 
 
 def summarise(result: ClaimResult, others: Mapping[str, ClaimResult]) -> str:
@@ -154,6 +161,11 @@ def _support(judgement: Judgement, *, ordinary_only: bool) -> str:
     sentences = [
         f"Supported {scope(passed)}, by {experiments}{_constant(judgement, ordinary_only)}."
     ]
+    if passed[0].event == "always":
+        sentences.append(
+            f"No run crossed the bound, but {min(test.runs for test in passed):,} runs can miss "
+            "a rare path."
+        )
     left = {t.delta: t for t in tails if all(t.delta != other.delta for other in passed)}
     if idle := [delta for delta, test in left.items() if not test.informative]:
         sentences.append(f"At {deltas_in_words(idle)} the bound is vacuous in this range.")
@@ -165,7 +177,7 @@ def _support(judgement: Judgement, *, ordinary_only: bool) -> str:
     if shrinking := [test for test in tails if test.room_ends_at]:
         test = min(shrinking, key=lambda test: test.room_ends_at or 0)
         sentences.append(
-            f"The room is shrinking: on {test.description} at $delta$ = {test.delta:.10g} the "
+            f"The room is shrinking: on {test.description}{at_deltas([test.delta])} the "
             f"runs gain on the bound like $t^{test.room_shrinks_like:g}$, and at that rate it "
             f"would fail by about t = {test.room_ends_at:,}."
         )
@@ -180,7 +192,7 @@ def _constant(judgement: Judgement, ordinary_only: bool, lead: str = "; ") -> st
     reason = ""
     if forced := found.forced:
         reason = f" ({forced.description} needs about that much at $delta$ = {forced.delta:g})"
-    return f"{lead}{change} at {deltas_in_words(found.deltas)}{reason}"
+    return f"{lead}{change}{at_deltas(found.deltas)}{reason}"
 
 
 def _refutation(judgement: Judgement, has_repair: bool) -> str:
@@ -205,7 +217,7 @@ def _what_it_would_take(judgement: Judgement) -> str:
     evidence = judgement.evidence
     doubts = [item for item in evidence if casts_doubt(item)]
     tails = [test for test in honest_tests(evidence) if test.informative]
-    for item in [*doubts, *sorted(tails, key=lambda test: (test.upper >= test.delta, -test.delta))]:
+    for item in [*doubts, *sorted(tails, key=lambda test: (not passes(test), -test.delta))]:
         match item:
             case TailTest():
                 return f"{item.description} {scope([item])}, {why_undecided(item, evidence)}"

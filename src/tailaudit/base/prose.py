@@ -21,7 +21,8 @@ _PLAIN = {command: sign for sign, command in SIGNS.items()} | {
 # Pandoc's rule, made stricter: "$5 and $6" and "$HOME/$USER" hold no mathematics.
 _SPAN = re.compile(r"(?<![\w\\$])(\$\$?)(?=\S)([^$]+)(?<=[^\s\\])\1(?![\w$])")
 _COMMAND = re.compile(r"\\([A-Za-z]+|.?)", re.S)
-_UNSAFE = re.compile(r'[^ -~\n]|[#%&~`"@]|\^\^')
+# The signs beyond ASCII are those that a `Formula` may be typed with.
+_UNSAFE = re.compile(r'[^ -~\n²³\u2212\u00d7·πδληΛ]|[#%&~`"@]|\^\^')
 _RUNS_INTO_NAME = re.compile(r"(?<=[^\W_])(?=\\(?!left|right)[A-Za-z])")
 _BRACKET = re.compile(r"\\(langle|lceil|lfloor) *| *\\(rangle|rceil|rfloor)")
 _ARGUMENT = r"\s*(?:\{((?:[^{}]|\{[^{}]*\})*)\}|(\\?\w+))"

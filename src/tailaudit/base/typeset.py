@@ -63,8 +63,9 @@ SIGNS = {"<=": "le", ">=": "ge", "!=": "ne", "+-": "pm", "->": "to", "...": "dot
 # What a token of shorthand stands for.
 _MEANS = {sign: f"\\{name}" for sign, name in SIGNS.items()} | {
     **{" | ": r"\mid", ".": r"\cdot", " *": r"\cdot", "*": "^ *", "*^": "_ * ^"},
-    **{"_*": "_ *", "^*": "^ *", "{*": "{ *"},
-    **{"eps": r"\epsilon", "log2": r"\log _ 2", "tr": r"\operatorname{tr}"},
+    **{"_*": "_ *", "_star": "_ *", "^*": "^ *", "{*": "{ *", "**": "^", "==": "="},
+    "log1p": r"\operatorname{log1p}",
+    **{"eps": r"\epsilon", "tr": r"\operatorname{tr}"},
 }
 # A token that opens a bracket: what is written before it, and its two delimiters.
 _BRACKETS = {
@@ -73,12 +74,16 @@ _BRACKETS = {
     **{f"{name}{{": (f"\\{name}", r"\{", r"\}") for name in ("max", "min")},
     "1{": (r"\mathbf{1}", r"\{", r"\}"),
 }
-_NUMBER = r"\d+(?:,\d{3}\b)*(?:\.\d+)?(?:e[+-]?\d{1,9})?"
+_NUMBER = r"(?:\d+(?:,\d{3}\b)*(?:\.\d+)?|(?<![A-Za-z\d.)\]}|])\.\d+)(?:[eE][+-]?\d{1,9})?"
+# As in a `Formula`, a star between two factors is a product. The star of w* has no factor after it.
+_TIMES = "\0"  # Its token, which no prose can hold.
+_PRODUCT_STAR = re.compile(r"(?<=[\w)])(?<!_)\*(?=[\w(-]|\.\d)|(?<=[\d)])(?<![_^]\d)\*(?= )")
 _SHORTHAND = "|".join(
     [
-        r"(?:sqrt|ceil|floor|abs)\(|(?:max|min|(?<![_^])1)\{|log2\b|[A-Za-z]+(?:_hat\b)?",
+        r"(?:sqrt|ceil|floor|abs)\(|(?:max|min|(?<![_^])1)\{|log1p|_star\b",
+        r"[A-Za-z]+(?:_hat\b|\d+\b)?",
         _NUMBER,
-        r"[<>!]=|\+-|->|\.{2,3}|[ _^{]\*|\*\^| \| |\\(?:left|right|[Bb]igg?[lr]?)\.",
+        r"[<>!=]=|\+-|->|\.{2,3}|[ _^{*]\*|\*\^| \| |\\(?:left|right|[Bb]igg?[lr]?)\.",
         _LATEX,
     ]
 )
@@ -102,6 +107,7 @@ def typeset(shorthand: str, *, display: bool = False) -> str | None:
     A `display` stacks its fractions, and its brackets grow with what they hold.
     """
     text = _INNER_PRODUCT.sub(r"\\langle \1\\rangle ", " ".join(shorthand.split()))
+    text = _PRODUCT_STAR.sub(_TIMES, text.replace(" ** ", "**"))
     typed = re.findall(_SHORTHAND, _ADJACENT_NUMBERS.sub(" * ", text))
     tokens = [part for token in typed for part in _meaning(token)]
     return _Printer(tokens, display).whole() if len(shorthand) <= _LONGEST else None
@@ -167,6 +173,9 @@ def _shorthand(node: Any, least: int) -> str:
 def _meaning(token: str) -> list[str]:
     if token.endswith("_hat"):
         return [r"\hat", "{", *_meaning(token.removesuffix("_hat")), "}"]
+    if indexed := re.fullmatch(r"([A-Za-z]+)(\d+)", token):  # Such as log2, or t0
+        name = [*_meaning(indexed[1]), "_", indexed[2]]
+        return name if indexed[1] == "log" else ["{", *name, "}"]
     if token.isalpha() and token not in _MEANS:
         if f"\\{token}" in _BARE:
             return [f"\\{token}"]
@@ -178,7 +187,7 @@ def _meaning(token: str) -> list[str]:
 
 
 def _number(typed: str) -> str:
-    digits, _, power = typed.replace(",", "{,}").partition("e")
+    digits, _, power = typed.replace(",", "{,}").lower().partition("e")
     factor = "" if digits == "1" else rf"{digits} \cdot "
     return f"{factor}10^{{{int(power)}}}" if power else digits
 
@@ -202,8 +211,12 @@ class _Printer:
 
     def _row(self, depth: int, *closers: str) -> str:
         """Atoms with their scripts, up to one of the closers, which is not taken."""
-        parts = []
+        parts: list[str] = []
         while self._tokens[-1] not in closers:
+            if self._takes(_TIMES):  # Side by side, a/b c would read as a/(b c).
+                needs_sign = "/" in parts or not re.match(r"[A-Za-z({\\]", self._tokens[-1])
+                parts += [r"\cdot "] * needs_sign
+                continue
             atom = "{}" if self._tokens[-1] in _SCRIPTS else self._atom(depth, closers)
             scripts = self._scripts(depth)
             # TeX drops the braces round a lone accent, so {\hat x_1}_2 has a double script.
@@ -285,6 +298,8 @@ class _Printer:
         else:
             is_negative = self._tokens[-1] == "-" and self._tokens[-2].lstrip("\\")[:1].isalnum()
             inside = (self._tokens.pop() if is_negative else "") + self._atom(depth)
+            if re.search(r"\\(log|ln|exp|min|max|operatorname)", inside):  # As in 2^log(t)
+                _require(self._tokens[-1] not in ("(", "_"))
         self._display = display
         return f"{{{inside}}}"
 

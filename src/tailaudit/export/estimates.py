@@ -97,13 +97,13 @@ def judge_estimates(estimates: Callable[[int], Any], claimed: float, what: str, 
     nonnegative supermartingale, and so is the average over the stakes. By Ville's inequality, the
     chance that this average ever reaches 1e6 is at most 1e-6.
     """
-    claimed = max(claimed, 1e-250)  # A mean can be claimed to be 0 or less.
+    scale = max(claimed, 1e-250)  # A chance or a mean can be claimed to be 0.
     stakes = np.r_[0.9, 0.5 ** np.arange(1, 40)][:, None]
     log_products, seen = np.zeros(len(stakes)), np.zeros(0)
     for batch in itertools.count():
         drawn = estimates(64 * 2 ** min(batch // 2, 7))
         assert np.all((drawn >= 0) & np.isfinite(drawn)), "a value is negative or not finite"
-        log_products += np.log(1 - stakes + stakes * drawn / claimed).sum(axis=1)
+        log_products += np.log(1 - stakes + stakes * drawn / scale).sum(axis=1)
         seen = np.r_[seen, drawn]
         refuted = np.logaddexp.reduce(log_products) >= np.log(1e6 * len(stakes))
         if batch >= 3 and (refuted or len(seen) >= most):  # Fewer would give a poor figure.

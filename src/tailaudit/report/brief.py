@@ -12,6 +12,7 @@ from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
 from tailaudit.report.blocks import Paragraph, Terms
 from tailaudit.report.errata import witnesses
 from tailaudit.report.terminal import terminal
+from tailaudit.report.text import EVENTS
 
 
 def verdicts(result: ClaimResult) -> str:
@@ -38,6 +39,8 @@ def _details(result: ClaimResult) -> Iterator[tuple[str, str]]:
         yield from (("Witness", found) for found in witnesses(result.printed.evidence)[:1])
     if proof := _proof(best):
         yield "Proof", proof
+    if event := result.printed.event:
+        yield "Event", f"{event}: {EVENTS[event]}."
     yield "Printed", result.printed.statement or result.title
     if result.repaired:
         yield "Repaired", result.repaired.statement or result.title
@@ -56,7 +59,9 @@ def _hardest(judgement: Judgement) -> str:
             )
         return _sampled(found.hardest)
     if tails := honest_tests(judgement.evidence):
-        return _sampled(max(tails, key=lambda test: (test.informative, test.upper / test.delta)))
+        return _sampled(
+            max(tails, key=lambda test: (test.informative, test.upper / (test.chance or 1)))
+        )
     if means := [e for e in judgement.evidence if isinstance(e, MeanTest) and not e.is_control]:
         return f"{finding(max(means, key=lambda test: test.estimate))}."
     for growth in (e for e in judgement.evidence if isinstance(e, GrowthTest) and e.needed):

@@ -163,6 +163,8 @@ def _witness(item: Evidence) -> str:
     match item:
         case Counterexample() if refutes(item):
             return f"{about}. Found: {item.replay.observed}. Claimed: {item.replay.claimed}."
+        case TailTest(event="always") if refutes(item):
+            return f"Simulation of {finding(item)}, and no path may."
         case TailTest() if refutes(item):
             limit = f"at level {item.alpha:g}, is {rounded_down(item.lower):g}"
             return f"Simulation of {finding(item)}. The lower confidence limit, {limit}."

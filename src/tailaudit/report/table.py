@@ -41,6 +41,7 @@ def audit_row(result: ClaimResult) -> dict[str, Any]:
     hardest = passing and passing.hardest.model_copy(update={"smallest_constant": passing.constant})
     means = [e for e in result.printed.evidence if isinstance(e, MeanTest) and not e.is_control]
     tested = hardest.model_dump() if hardest else _of_means(means)
+    tested["delta"] = tested.get("delta") or None
     # Where a search has refuted one constant, the hardest instance may have escaped it.
     if result.printed.verdict == "refuted" and is_searched(result.printed.evidence):
         tested = {}

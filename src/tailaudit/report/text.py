@@ -23,7 +23,7 @@ from tailaudit.audit.evidence import (
 from tailaudit.audit.foundations import proof_of
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.scope import joined, parameters_in_words
-from tailaudit.audit.verdict import casts_doubt, refutes, supports
+from tailaudit.audit.verdict import breaks, casts_doubt, refutes, supports
 from tailaudit.base.prose import literal
 from tailaudit.report.blocks import (
     Block,
@@ -53,6 +53,14 @@ IMPACTS = {
     "substantive": "the statement or the step needs a real change",
     "corner": "it fails only at the edge of its range",
     "misprint": "the intent is plain",
+}
+#: What a judgement's event asks of the bound.
+EVENTS = {
+    "last": "the chance of crossing the bound is judged at the horizon alone",
+    "each": "the chance of crossing the bound is judged at each step on its own",
+    "uniform": "the chance of crossing the bound is judged over all steps at once",
+    "always": "the bound must hold at every step of every path, so one crossing refutes it",
+    "mean": "the bound is on the mean",
 }
 TAIL_HEADER = (
     "instance",
@@ -128,7 +136,8 @@ def _terms(meanings: dict[str, str]) -> list[Block]:
 def reading(judgement: Judgement, shown: list[Evidence]) -> Iterator[Block]:
     """Evidence that is in `shown` already is only referred to. The rest is added to it."""
     yield Paragraph([judgement.statement, Span("display", judgement.latex.strip())])
-    yield Paragraph(judgement.tested, is_aside=True)
+    event = judgement.event and f"The event is `{judgement.event}`: {EVENTS[judgement.event]}. "
+    yield Paragraph((event + judgement.tested).strip(), is_aside=True)
     blocks: list[Block] = []
     listed = [e for e in judgement.evidence if not isinstance(e, TailTest | MeanTest | GrowthTest)]
     if repeated := {f"`{literal(item.check)}`": None for item in listed if item in shown}:
@@ -192,7 +201,7 @@ def tail_rows(judgement: Judgement) -> list[list[str]]:
     return [
         [
             test.description + f", T = {test.horizon:,}" * (test.parameters is not None),
-            f"{test.delta:.10g}" if test.delta > 0.999 else f"{test.delta:.3g}",
+            f"{test.delta:.{10 if test.delta > 0.999 else 3}g}" if test.delta else "",
             _crossed(test),
             f"{test.lower:.2g} to {test.upper:.2g}",
             _informative(test),
@@ -227,7 +236,7 @@ def _informative(test: TailTest) -> str:
 
 def _outcome(test: TailTest, judgement: Judgement) -> str:
     if test.is_control:
-        return "control: " + ("refuted" if test.lower > test.delta else "NOT refuted")
+        return "control: " + ("refuted" if breaks(test) else "NOT refuted")
     if refutes(test):
         return "refutes" + (f" at t = {test.step:,}" if test.step else "")
     if supports(test, judgement.evidence):

@@ -43,7 +43,7 @@ def binomial_tail(n, p, least):
 
 
 def sampled(delta, horizon, **more):
-    about = {"lower": 1, "is_control": False, "runs": 64, "parameters": None}
+    about = {"lower": 1, "is_control": False, "runs": 64, "parameters": None, "event": "last"}
     return TailTest.model_construct(delta=delta, horizon=horizon, **about | more)
 
 

@@ -9,12 +9,14 @@ import pytest
 from tailaudit.audit.claim import Check, Claim, Context, Reading
 from tailaudit.audit.evidence import MomentTest, TailTest
 from tailaudit.audit.judge import judge
+from tailaudit.audit.paper import Paper
 from tailaudit.audit.result import claim_path
 from tailaudit.audit.verdict import decide
 from tailaudit.base.settings import Settings
 from tailaudit.checks.exact import Exact
 from tailaudit.checks.verify import verify_result
 from tailaudit.pipeline.catalogue import all_claims
+from tailaudit.pipeline.offers import Part
 from tailaudit.pipeline.plan import chain_jobs
 from tailaudit.proofs.facts import Fact
 
@@ -123,10 +125,12 @@ def test_a_proof_for_ordinary_deltas_confirms_only_those():
 def test_the_workflow_judges_the_used_claims_first():
     claims = [GAP, PROFILE, THEOREM, claim("corollary", proof("theorem"))]
     settings = Settings()
-    offers = {"claims": [(each, "tailaudit.proofs.facts") for each in claims]}
-    paper = SimpleNamespace(offers=lambda what, settings: offers.get(what, []))
-    jobs = chain_jobs([paper], "", settings)
-    assert jobs[-1].inputs == [str(claim_path(settings, c)) for c in ("gap", "profile", "theorem")]
+    part = Part(
+        "tailaudit.proofs.facts", settings, Paper(title="A"), SimpleNamespace(CLAIMS=claims)
+    )
+    jobs = chain_jobs([part], settings)
+    (corollary,) = (job for job in jobs if job.name == "corollary")
+    assert corollary.inputs == [str(claim_path(settings, c)) for c in ("gap", "profile", "theorem")]
 
 
 def test_a_stored_proof_cannot_hide_what_it_uses():

@@ -15,7 +15,7 @@ from tailaudit.export.note import note
 from tailaudit.export.script import script_for
 from tailaudit.export.trial_run import CPU_SECONDS, reproduces
 from tailaudit.pipeline.jobs import Job, Plan
-from tailaudit.pipeline.offers import offered, reporting_errors
+from tailaudit.pipeline.offers import load, reporting_errors
 from tailaudit.pipeline.results import Reader, command_for, working_folder
 from tailaudit.pipeline.studies.finding import study_paths
 from tailaudit.pipeline.studies.load import load_study
@@ -103,9 +103,8 @@ def _drawn(job: Job, plan: Plan) -> bytes:
     if missing := [path for path in job.inputs if not Path(path).exists()]:
         raise InputError(f"it needs {missing[0]}; try: {command_for(job, plan.settings)}")
     with reporting_errors(job.module), tempfile.TemporaryDirectory() as scratch:
-        drawings = offered(job.module, "figures", plan.settings)
         png, pdf = Path(scratch, "figure.png"), Path(scratch, "figure.pdf")
-        save(next(drawing for drawing in drawings if drawing.name == job.name), png, pdf)
+        save(load(job.module, plan.settings).figure(job.name), png, pdf)
         return pdf.read_bytes()
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from tailaudit.pipeline.jobs import Job, Plan
-from tailaudit.pipeline.lookup import experiment_of
+from tailaudit.pipeline.offers import load
 from tailaudit.simulation.experiment import Experiment
 from tailaudit.simulation.streams import Streams
 
@@ -29,7 +29,7 @@ def measured_plan(plan: Plan) -> Plan:
     for job in plan.of("simulate"):
         name = job.name.split("/")[0]
         if name not in factors:
-            experiment = experiment_of(job, plan.settings)
+            experiment = load(job.module, plan.settings).experiment(name)
             factors[name] = measured_step_cost(experiment) / experiment.step_cost
         jobs[job.key] = job.model_copy(update={"seconds": job.seconds * factors[name]})
     return Plan(settings=plan.settings, jobs=jobs)

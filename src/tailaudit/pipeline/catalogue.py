@@ -1,14 +1,15 @@
 """Find the papers, those that are shipped and those in studies/, and what they hold."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
-from tailaudit.pipeline.offers import OWN, SHIPPED, load, offered, reporting_errors
+from tailaudit.pipeline.offers import OWN, SHIPPED, Part, load, package_of, reporting_errors
 from tailaudit.pipeline.studies.finding import study_paths
 
 if TYPE_CHECKING:
@@ -31,8 +32,8 @@ class Folder:
     package: str
     path: Path
 
-    def modules(self, called: str | None = None) -> list[str]:
-        """All but those that are loaded for a purpose of their own, or only those `called` so."""
+    def keys(self, called: str | None = None) -> list[str]:
+        """Of its modules but those with a purpose of their own, or only of those `called` so."""
         if self.path.is_file():
             return [self.package] if called in (None, "algorithm") else []
         files = [file.relative_to(self.path) for file in self.path.rglob(f"{called or '*'}.py")]
@@ -42,21 +43,32 @@ class Folder:
             if not any(part.startswith(("_", ".")) for part in file.parts)
             and (called or file.stem not in ("on_data", "commands", "compiled"))
         ]
-        order = load(self.package).PAPER.folders if len(names) > 1 else ()
+        order = load(self.package, Settings()).paper.folders if len(names) > 1 else ()
         names.sort(key=lambda parts: (_rank(parts[0], order), parts))
         return [".".join([self.package, *parts]) for parts in names]
 
-    def offers(self, what: str, settings: Settings) -> list[tuple[Any, str]]:
-        """Its claims, analyses or figures, each with its module. With data, only those on it."""
-        with reporting_errors(self.package):
-            modules = self.modules("on_data" if settings.data else None)
-            found = [(item, name) for name in modules for item in offered(name, what, settings)]
-        return sorted(found, key=lambda pair: _order(pair[0])) if what == "claims" else found
+    def parts(self, settings: Settings) -> list[Part]:
+        """The paper, loaded. With data, only what it has for data."""
+        return [load(key, settings) for key in self.keys("on_data" if settings.data else None)]
+
+    def offers(self, what: str, settings: Settings) -> list[tuple[Any, Part]]:
+        return gather(self.parts(settings), what)
 
     def algorithms(self) -> Iterator[tuple["Algorithm", str]]:
-        for module in self.modules("algorithm"):
-            if algorithm := getattr(load(module), "ALGORITHM", None):
-                yield algorithm, module
+        for key in self.keys("algorithm"):
+            if algorithm := load(key, Settings()).algorithm:
+                yield algorithm, key
+
+
+def gather(parts: Sequence[Part], what: str) -> list[tuple[Any, Part]]:
+    """Their claims, analyses or figures, each with its part. Claims are in the reports' order."""
+    found, papers = [], [package_of(part.key) for part in parts]
+    for part in parts:
+        with reporting_errors(part.key):
+            found += [(item, part) for item in getattr(part, what)]
+    if what == "claims":
+        found.sort(key=lambda pair: (papers.index(package_of(pair[1].key)), _order(pair[0])))
+    return found
 
 
 def shipped_folders() -> list[Folder]:
@@ -67,7 +79,7 @@ def shipped_folders() -> list[Folder]:
 def own_folders() -> list[Folder]:
     """Those in studies/. Their code is run afresh when it is next needed."""
     if paths := study_paths():
-        load("tailaudit.pipeline.studies.load").forget()
+        import_module("tailaudit.pipeline.studies.load").forget()
     return [Folder(OWN + path.stem, path) for path in paths]
 
 
@@ -79,10 +91,9 @@ def folders() -> Iterator[Folder]:
 
 def all_claims(settings: Settings | None = None) -> list["Claim"]:
     """Every claim, in the order of the reports."""
-    found = [
-        pair for folder in folders() for pair in folder.offers("claims", settings or Settings())
-    ]
-    refuse_clashes("id", ((claim.id, module) for claim, module in found))
+    parts = [part for folder in folders() for part in folder.parts(settings or Settings())]
+    found = gather(parts, "claims")
+    refuse_clashes("id", ((claim.id, part.key) for claim, part in found))
     return [claim for claim, _ in found]
 
 

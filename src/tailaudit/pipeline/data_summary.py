@@ -1,5 +1,6 @@
 """What was read from a data file, and what each algorithm that takes data says about it."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,6 @@ from tailaudit.checks.dataset import dataset
 from tailaudit.data.prepare import Dataset
 from tailaudit.data.spectrum import require_gap, spectrum
 from tailaudit.pipeline.catalogue import shipped_folders
-from tailaudit.pipeline.offers import load
 
 
 def data_summary(settings: Settings) -> Analysis:
@@ -38,7 +38,7 @@ def summarise_data(path: Path, read: Dataset, k: int, delta: float) -> dict[str,
         "delta": delta,
         "remarks": [],
     }
-    for module in (name for folder in shipped_folders() for name in folder.modules("on_data")):
-        found, lines = load(module).describe(read.matrix, k, delta)
+    for module in (name for folder in shipped_folders() for name in folder.keys("on_data")):
+        found, lines = import_module(module).describe(read.matrix, k, delta)
         summary |= found | {"remarks": [*summary["remarks"], "", *lines]}
     return summary

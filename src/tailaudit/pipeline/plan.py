@@ -12,22 +12,21 @@ from tailaudit.base.digest import file_digest
 from tailaudit.base.errors import InputError
 from tailaudit.base.fingerprint import code_fingerprint, object_fingerprint
 from tailaudit.base.settings import Settings
-from tailaudit.pipeline.catalogue import Folder, place_of, refuse_clashes, shipped_folders
+from tailaudit.pipeline.catalogue import gather, place_of, refuse_clashes, shipped_folders
 from tailaudit.pipeline.costs import BOUND_SECONDS_PER_STEP, checked_requests, with_costs
 from tailaudit.pipeline.jobs import Job, Plan
-from tailaudit.pipeline.offers import code_behind, offered
+from tailaudit.pipeline.offers import OVERVIEW, Part, load
 from tailaudit.pipeline.pages import notebook_jobs, summary_jobs
 from tailaudit.report.drawing import Drawing
 from tailaudit.simulation.experiment import Experiment
 
 _STEPS = "tailaudit.pipeline.steps"
-_FIGURES = "tailaudit.report.claim_figures"
-OVERVIEW = "tailaudit.pipeline.overview:"
 
 
 def make_plan(settings: Settings) -> Plan:
     """The jobs of the shipped papers."""
-    jobs = chain_jobs(shipped_folders(), OVERVIEW, settings)
+    parts = [part for folder in shipped_folders() for part in folder.parts(settings)]
+    jobs = chain_jobs([*parts, load(f"{OVERVIEW}:", settings)], settings)
     data = file_digest(settings.data)[:16]
     for job in jobs:
         job.own = data * (job.step in ("verdict", "analyse"))
@@ -37,40 +36,36 @@ def make_plan(settings: Settings) -> Plan:
     return Plan(settings=settings, jobs={job.key: job for job in (*jobs, *pages)})
 
 
-def chain_jobs(folders: Sequence[Folder], overview: str, settings: Settings) -> list[Job]:
-    """The jobs that these papers need, and those of the `overview` that spans them, if any."""
-    claims, analyses, drawings = (
-        [pair for folder in folders for pair in folder.offers(what, settings)]
-        + [(item, overview) for item in (offered(overview, what, settings) if overview else ())]
-        for what in ("claims", "analyses", "figures")
-    )
-    refuse_clashes("id", ((claim.id, module) for claim, module in claims))
-    refuse_clashes("file", ((str(analysis.output), module) for analysis, module in analyses))
-    refuse_clashes("figure", ((drawing.name, module) for drawing, module in drawings))
+def chain_jobs(parts: Sequence[Part], settings: Settings) -> list[Job]:
+    """The jobs that make all that these offer."""
+    claims, analyses, drawings = (gather(parts, what) for what in ("claims", "analyses", "figures"))
+    refuse_clashes("id", ((claim.id, part.key) for claim, part in claims))
+    refuse_clashes("file", ((str(analysis.output), part.key) for analysis, part in analyses))
+    refuse_clashes("figure", ((drawing.name, part.key) for drawing, part in drawings))
     jobs: list[Job] = []
     experiments = _distinct(
-        [(e, module) for c, module in claims for k in c.checks for e in k.experiments(settings)]
-        + [(e, module) for other, module in [*analyses, *drawings] for e in other.experiments]
+        [(e, part.key) for c, part in claims for k in c.checks for e in k.experiments(settings)]
+        + [(e, part.key) for other, part in [*analyses, *drawings] for e in other.experiments]
     )
     requests = checked_requests([e for e, _ in experiments.values()], settings)
 
     below = _beneath(claims)
-    for claim, module in claims:
-        jobs += _claim_jobs(claim, module, sorted(below[claim.id]), settings)
-    for analysis, module in analyses:
+    for claim, part in claims:
+        jobs += _claim_jobs(claim, part, sorted(below[claim.id]), settings)
+    for analysis, part in analyses:
         jobs.append(
             Job(
                 step="analyse",
                 name=analysis.output.relative_to(settings.results).as_posix(),
-                module=module,
+                module=part.key,
                 inputs=[*_stored(analysis.experiments, settings), *map(str, analysis.inputs)],
                 outputs=[str(analysis.output)],
-                fingerprint=_judging_fingerprint(module, "analyse", settings),
+                fingerprint=_judging_fingerprint(part, "analyse", settings),
                 seconds=analysis.seconds,
             )
         )
-    for drawing, module in drawings:
-        jobs.append(_figure_job(drawing, module, settings))
+    for drawing, part in drawings:
+        jobs.append(_figure_job(drawing, part, settings))
     for experiment, module in experiments.values():
         jobs += _experiment_jobs(experiment, module, settings)
     return [with_costs(job, requests, settings) for job in jobs]
@@ -89,13 +84,13 @@ def _distinct(wanted: Sequence[tuple[Experiment, str]]) -> dict[str, tuple[Exper
     return found
 
 
-def _beneath(claims: Sequence[tuple[Claim, str]]) -> dict[str, set[str]]:
+def _beneath(claims: Sequence[tuple[Claim, Part]]) -> dict[str, set[str]]:
     needs = {claim.id: claim.needs for claim, _ in claims}
-    for claim, module in claims:
-        _require_name("a claim", claim.id, module)
+    for claim, part in claims:
+        _require_name("a claim", claim.id, part.key)
         if unknown := [other for other in claim.needs if other not in needs]:
             missing = f"'{unknown[0]}', which is no claim of its paper"
-            raise InputError(f"{place_of(module)}: '{claim.id}' rests on {missing}")
+            raise InputError(f"{place_of(part.key)}: '{claim.id}' rests on {missing}")
     try:
         return beneath(needs)
     except CycleError as error:
@@ -114,10 +109,10 @@ def _stored(experiments: Sequence[Experiment], settings: Settings) -> list[str]:
     return [str(path) for path in (*shards, *(e.tails_path(settings) for e in experiments))]
 
 
-def _judging_fingerprint(module: str, step: str, settings: Settings) -> str:
+def _judging_fingerprint(part: Part, step: str, settings: Settings) -> str:
     """Any change to the config may change what is judged, except how runs are sharded."""
     config = settings.model_dump(mode="json", exclude={"shard_runs"})
-    code = code_fingerprint(*code_behind(module), f"{_STEPS}.{step}")
+    code = code_fingerprint(*part.code(step), f"{_STEPS}.{step}")
     return object_fingerprint([code, config, file_digest(settings.data)])
 
 
@@ -153,7 +148,7 @@ def _experiment_jobs(experiment: Experiment, module: str, settings: Settings) ->
     )
 
 
-def _claim_jobs(claim: Claim, module: str, below: list[str], settings: Settings) -> Iterator[Job]:
+def _claim_jobs(claim: Claim, part: Part, below: list[str], settings: Settings) -> Iterator[Job]:
     """A verdict reads the results of the claims `below` it, to say what they leave open."""
     has_bounds = any(check.has_bounds for check in claim.checks)
     bounds = [str(bounds_path(settings, claim.id))] if has_bounds else []
@@ -162,9 +157,9 @@ def _claim_jobs(claim: Claim, module: str, below: list[str], settings: Settings)
         yield Job(
             step="bound",
             name=claim.id,
-            module=module,
+            module=part.key,
             outputs=bounds,
-            fingerprint=_judging_fingerprint(module, "bound", settings),
+            fingerprint=_judging_fingerprint(part, "bound", settings),
             seconds=1 + BOUND_SECONDS_PER_STEP * steps,
         )
     others = [claim_path(settings, other) for other in below]
@@ -172,27 +167,27 @@ def _claim_jobs(claim: Claim, module: str, below: list[str], settings: Settings)
     yield Job(
         step="verdict",
         name=claim.id,
-        module=module,
+        module=part.key,
         inputs=[
             *bounds,
             *_stored(list(claim.experiments(settings).values()), settings),
             *map(str, others),
         ],
         outputs=[str(claim_path(settings, claim.id))],
-        fingerprint=_judging_fingerprint(module, "verdict", settings),
+        fingerprint=_judging_fingerprint(part, "verdict", settings),
         seconds=1 + sum(check.seconds(settings) for check in claim.checks),
         is_cited=bool(claim.paper and claim.paper.authors) and claim.kind != "certificate",
     )
 
 
-def _figure_job(drawing: Drawing, module: str, settings: Settings) -> Job:
+def _figure_job(drawing: Drawing, part: Part, settings: Settings) -> Job:
     return Job(
         step="figure",
         name=drawing.name,
-        module=module,
+        module=part.key,
         inputs=[*map(str, drawing.inputs), *_stored(drawing.experiments, settings)],
         outputs=[str(settings.figures / f"{drawing.name}.{kind}") for kind in ("png", "pdf")],
-        fingerprint=code_fingerprint(*code_behind(module), f"{_STEPS}.figure", _FIGURES),
+        fingerprint=code_fingerprint(*part.code("figure"), f"{_STEPS}.figure"),
         caption=drawing.caption,
         claims=list(drawing.claims),
     )

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from tailaudit.base.settings import Settings
 from tailaudit.pipeline.jobs import Job
-from tailaudit.pipeline.offers import offered
+from tailaudit.pipeline.offers import load
 from tailaudit.report.pixels import kept_if_same
 from tailaudit.report.style import save
 
 
 def run(job: Job, settings: Settings, threads: int) -> None:
-    drawing = next(d for d in offered(job.module, "figures", settings) if d.name == job.name)
+    drawing = load(job.module, settings).figure(job.name)
     png, pdf = map(Path, job.outputs)
     with kept_if_same(png):
         save(drawing, png, pdf)

@@ -2,12 +2,13 @@
 
 from tailaudit.base.settings import Settings
 from tailaudit.pipeline.jobs import Job
-from tailaudit.pipeline.lookup import experiment_of
+from tailaudit.pipeline.offers import load
 from tailaudit.simulation.progress import Progress
 
 
 def run(job: Job, settings: Settings, threads: int) -> None:
-    experiment = experiment_of(job, settings)
-    shard = range(*map(int, job.name.split("/")[1].split("-")))
+    name, span = job.name.split("/")
+    experiment = load(job.module, settings).experiment(name)
+    shard = range(*map(int, span.split("-")))
     progress = Progress(job.name, len(shard) * experiment.horizon)
     experiment.store(shard, settings, threads, progress=progress)

@@ -9,7 +9,7 @@ from tailaudit.audit.judge import judge
 from tailaudit.audit.result import ClaimResult
 from tailaudit.base.settings import Settings
 from tailaudit.pipeline.jobs import Job
-from tailaudit.pipeline.lookup import claim_of
+from tailaudit.pipeline.offers import load
 
 
 def run(job: Job, settings: Settings, threads: int) -> None:
@@ -17,7 +17,7 @@ def run(job: Job, settings: Settings, threads: int) -> None:
     bounds = read_bounds(stored) if str(stored) in job.inputs else {}
     results = [path for path in map(Path, job.inputs) if path.parent == Path(job.outputs[0]).parent]
     beneath = {path.stem: ClaimResult.read(path) for path in results}
-    result = judge(claim_of(job, settings), Context(settings, bounds, beneath))
+    result = judge(load(job.module, settings).claim(job.name), Context(settings, bounds, beneath))
     # How the runs were sharded changes nothing, not even the file.
     unsharded = settings.model_copy(update={"shard_runs": None})
     result.model_copy(update={"settings": unsharded}).write(Path(job.outputs[0]))

@@ -6,10 +6,10 @@ from typing import Any
 from tailaudit.audit.study import Study, StudyFile, require_name
 from tailaudit.base.errors import InputError
 from tailaudit.base.settings import read_settings
-from tailaudit.checks.bounds.claims import study_claims
 from tailaudit.checks.in_process import judge_claims
+from tailaudit.pipeline.offers import OWN
 from tailaudit.pipeline.studies.finding import FOLDER
-from tailaudit.pipeline.studies.proof import Proof
+from tailaudit.pipeline.studies.shorthand import StudyPart
 
 
 def judge(study: Study, *, name: str | None = None, **config: Any) -> dict[str, dict[str, Any]]:
@@ -25,10 +25,9 @@ def judge(study: Study, *, name: str | None = None, **config: Any) -> dict[str, 
         path, name = FOLDER / path.name, name or path.stem
     require_name("a study", name := name or "study")
     file = StudyFile(path if path.is_file() else Path(name), name, study)
-    claims = study_claims(file)
-    if study.process:
-        claims.append(Proof(file, study.process, claims).claim)
+    settings = read_settings(config)
+    claims = StudyPart(OWN + name, settings, file).claims
     return {
         result.claim.removeprefix(f"{name}-"): result.model_dump(mode="json") | {"outdated": None}
-        for result in judge_claims(claims, read_settings(config))
+        for result in judge_claims(claims, settings)
     }

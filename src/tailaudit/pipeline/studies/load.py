@@ -7,7 +7,6 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 import numpy as np
 
@@ -18,10 +17,12 @@ from tailaudit.base.blame import blaming
 from tailaudit.base.errors import InputError
 from tailaudit.base.fingerprint import object_fingerprint
 from tailaudit.base.imports import Module, modules_behind, own_modules
+from tailaudit.base.settings import Settings
+from tailaudit.pipeline.offers import Part, package_of
 from tailaudit.pipeline.studies.finding import FOLDER, stray_studies
 from tailaudit.pipeline.studies.unseen import named_files
 from tailaudit.pipeline.studies.uses import digest, files_of
-from tailaudit.pipeline.studies.watch import Uses, helpers, is_helper, patiently, watching
+from tailaudit.pipeline.studies.watch import Uses, helpers, is_helper, patiently, replaced, watching
 
 
 def blaming_folder(module: str) -> AbstractContextManager[None]:
@@ -30,32 +31,32 @@ def blaming_folder(module: str) -> AbstractContextManager[None]:
     return blaming(folder) if folder.is_dir() else nullcontext()
 
 
+def load_own(key: str, settings: Settings) -> Part:
+    """A module of a paper in studies/, or a study."""
+    if not (file := FOLDER / f"{key.split('.')[1]}.py").is_file():
+        return Part(key, settings, _import(package_of(key)).PAPER, _import(key))
+    from tailaudit.pipeline.studies.shorthand import StudyPart  # A folder needs less.
+
+    study = _kept_study(file)
+    if study.study.experiments:
+        raise InputError(f"{file}: a Study of experiments belongs in a paper's folder")
+    with patiently(file, "loading"):  # Reading the claims calls the user's code.
+        return StudyPart(key, settings, study)
+
+
 @cache
-def load_module(name: str) -> Any:
-    """A module of a paper in studies/, or a study as such a module."""
+def _import(name: str) -> ModuleType:
     path = FOLDER / name.split(".")[1]
-    if (file := path.with_name(f"{path.name}.py")).is_file():
-        shorthand, study = (
-            importlib.import_module("tailaudit.pipeline.studies.shorthand"),
-            load_study(file),
-        )
-        with patiently(file, "loading"):  # Reading the claims calls the user's code.
-            return shorthand.as_module(study)
     _extend_path()
-    if name.count(".") > 1:
-        load_module(f"{FOLDER.name}.{path.name}")
-    elif strays := stray_studies(path):
+    if name.count(".") == 1 and (strays := stray_studies(path)):
         raise InputError(
             f"{strays[0]}: a Study is audited only in a file of its own directly in {FOLDER}/; "
             "move it there, or set it aside with a name that starts with _"
         )
     with blaming(path):
         require_name("a paper", path.name)
-        previous, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-        try:
+        with replaced(sys, "dont_write_bytecode", True):
             module = importlib.import_module(name)
-        finally:
-            sys.dont_write_bytecode = previous
         if name.count(".") == 1 and not isinstance(getattr(module, "PAPER", None), Paper):
             raise InputError(f"{path / '__init__.py'}: it must set PAPER = Paper(...)")
         return module
@@ -70,7 +71,8 @@ def code_of(module: str) -> list[Module]:
 
 def forget() -> None:
     """Have the user's code run afresh when it is next loaded."""
-    load_module.cache_clear()
+    _import.cache_clear()
+    _kept_study.cache_clear()
     for name in [name for name in sys.modules if name.partition(".")[0] == FOLDER.name]:
         del sys.modules[name]
     for name in helpers:
@@ -103,6 +105,9 @@ def load_study(path: Path) -> StudyFile:
         return StudyFile(
             path, path.stem, study, description, *fingerprints, frozenset(reads), paper
         )
+
+
+_kept_study = cache(load_study)
 
 
 def _extend_path() -> None:

@@ -14,15 +14,16 @@ from tailaudit.base.imports import own_modules
 from tailaudit.base.settings import Settings
 from tailaudit.pipeline.catalogue import (
     Folder,
+    gather,
     own_folders,
     place_of,
     refuse_clashes,
     shipped_folders,
 )
 from tailaudit.pipeline.jobs import Job, Plan
-from tailaudit.pipeline.offers import OWN, load, reporting_errors
+from tailaudit.pipeline.offers import OVERVIEW, OWN, load, reporting_errors
 from tailaudit.pipeline.pages import summary_jobs
-from tailaudit.pipeline.plan import OVERVIEW, chain_jobs
+from tailaudit.pipeline.plan import chain_jobs
 from tailaudit.pipeline.studies.load import code_of, forget
 from tailaudit.pipeline.studies.uses import digest
 from tailaudit.pipeline.studies.watch import Uses, patiently, watching
@@ -93,7 +94,7 @@ def study_jobs(folder: Folder, settings: Settings) -> list[Job]:
         jobs, study, uses = _watched_jobs(folder, settings)
     if not any(job.step == "verdict" for job in jobs):
         raise InputError(f"{place_of(folder.package + '.__init__')}: no module sets CLAIMS")
-    code = code_of(folder.package) if study else own_modules(folder.modules())
+    code = code_of(folder.package) if study else own_modules(folder.keys())
     uses.drop_code(code)  # Each job has the code that it needs in its fingerprint already.
     states = uses.present()
     owns = {} if study else _own_parts(jobs, states)
@@ -115,12 +116,16 @@ def _watched_jobs(folder: Folder, settings: Settings) -> tuple[list[Job], Any, U
     forget()  # What was loaded before would not be seen to read its files.
     is_folder = folder.path.is_dir()
     with _same_environment(), watching() as uses, reporting_errors(folder.package):
-        study = None if is_folder else load(folder.package)
+        study = None if is_folder else load(folder.package, settings)
         with patiently(folder.path, "loading" if is_folder else "taking its first steps"):
-            load(folder.package)  # A folder may have no module but this one.
+            if study:
+                parts = [study]
+            else:
+                load(folder.package, settings)  # A folder may have no module but this one.
+                parts = [*folder.parts(settings), load(f"{OVERVIEW}:{folder.path.name}", settings)]
             # Planning comes first, as it refuses what is too large to try.
-            jobs = chain_jobs([folder], OVERVIEW + folder.path.name if is_folder else "", settings)
-            for claim, _ in folder.offers("claims", settings):
+            jobs = chain_jobs(parts, settings)
+            for claim, _ in gather(parts, "claims"):
                 for check in claim.checks:
                     check.try_out(settings)
     return jobs, study, uses

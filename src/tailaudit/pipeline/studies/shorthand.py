@@ -1,57 +1,64 @@
 """A study as the one-file paper that it stands for."""
 
 from dataclasses import fields
-from types import SimpleNamespace
+from typing import Any
 
 from tailaudit.audit.bound import Bound
 from tailaudit.audit.paper import Paper
 from tailaudit.audit.study import StudyFile
 from tailaudit.base.errors import InputError
 from tailaudit.base.fingerprint import object_fingerprint
+from tailaudit.base.settings import Settings
 from tailaudit.checks.algorithm import Algorithm, Instance
 from tailaudit.checks.bounds.claims import study_claims
 from tailaudit.checks.bounds.guard import Guarded
 from tailaudit.checks.bounds.study_bound import some_members
+from tailaudit.pipeline.offers import Part
 from tailaudit.pipeline.studies.proof import Proof
 from tailaudit.pipeline.studies.uses import digest
 
 
-def as_module(file: StudyFile) -> SimpleNamespace:
-    """What the modules of a paper's folder would offer."""
-    study, claims = file.study, study_claims(file)
-    if study.experiments:
-        raise InputError(f"{file.path}: a Study of experiments belongs in a paper's folder")
-    proof = Proof(file, study.process, claims) if study.process else None
-    # A claim with more than a bound rests on the whole file.
-    bare = {f"{file.name}-{n}": c for n, c in study.claims.items() if isinstance(c, Bound)}
+class StudyPart(Part):
+    """The only part of its paper."""
 
-    def rests_on(step: str, name: str) -> tuple[str, str]:
+    def __init__(self, key: str, settings: Settings, file: StudyFile) -> None:
+        super().__init__(key, settings, file.paper or Paper(title=f"Study {file.name}"))
+        study, self._file, self._claims = file.study, file, study_claims(file)
+        self._proof = Proof(file, study.process, self._claims) if study.process else None
+
+    def listed(self, what: str) -> list[Any]:
+        if what == "claims":
+            return [*self._claims, self._proof.claim] if self._proof else self._claims
+        return getattr(self._proof, what)(self.settings) if self._proof else []
+
+    @property
+    def algorithm(self) -> Algorithm:
+        file = self._file
+        return Algorithm(
+            name=file.name,
+            instances={file.name: lambda horizon, delta: _instance(file, horizon, delta)},
+            horizon=file.study.horizons[-1],
+            tuned_to_horizon="T" in file.study.family().tuned_to,
+            certified=self._proof.certified if self._proof else None,
+        )
+
+    def rests_on(self, step: str, name: str) -> tuple[str, str]:
         """What a job needs of the study, so that an edit to one bound leaves the rest alone.
 
         The second is the user's own part of the first.
         """
+        file = self._file
         if step in ("simulate", "estimate") or name.startswith("surveys/"):
             return file.dynamics, file.own_dynamics
-        if (bound := bare.get(name.removesuffix(".deep"))) and not callable(bound.formula):
+        bound = file.study.claims.get(name.removeprefix(f"{file.name}-").removesuffix(".deep"))
+        # A claim with more than a formula rests on the whole file.
+        if isinstance(bound, Bound) and not callable(bound.formula):
             own = digest(file.own_dynamics, _as_given(bound))
             return object_fingerprint([file.dynamics, repr(bound)]), own
         return file.fingerprint, file.own
 
-    return SimpleNamespace(
-        PAPER=file.paper or Paper(title=f"Study {file.name}"),
-        ALGORITHM=Algorithm(
-            name=file.name,
-            instances={file.name: lambda horizon, delta: _instance(file, horizon, delta)},
-            horizon=study.horizons[-1],
-            tuned_to_horizon="T" in study.family().tuned_to,
-            certified=proof.certified if proof else None,
-        ),
-        CLAIMS=[*claims, proof.claim] if proof else claims,
-        analyses=proof and proof.analyses,
-        figures=proof and proof.figures,
-        USES=[__name__],
-        rests_on=rests_on,
-    )
+    def _source(self) -> list[str]:
+        return [__name__]
 
 
 def _as_given(bound: Bound) -> dict[str, str]:

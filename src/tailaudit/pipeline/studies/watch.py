@@ -135,10 +135,10 @@ def watching(is_job: bool = False) -> Iterator[Uses]:
     known = {*sys.modules, "__mp_main__"}  # multiprocessing's second name for the running script
     with ExitStack() as stack:
         # Python trusts cached bytecode after an edit that keeps the size, within the same second.
-        stack.enter_context(_replaced(sys, "dont_write_bytecode", True))
+        stack.enter_context(replaced(sys, "dont_write_bytecode", True))
         for wrap, places in () if _watched else ((_reporting, _UNAUDITED), (_spelling, _SPELLERS)):
             for owner, name in places:
-                stack.enter_context(_replaced(owner, name, wrap(getattr(owner, name))))
+                stack.enter_context(replaced(owner, name, wrap(getattr(owner, name))))
         _watched.append(Uses(is_job=is_job))
         try:
             yield _watched[-1]
@@ -183,7 +183,8 @@ def is_users(path: Path) -> bool:
 
 
 @contextmanager
-def _replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
+def replaced(owner: Any, name: str, value: Any) -> Iterator[None]:
+    """As `mock.patch.object`, whose import every job would pay for."""
     previous = getattr(owner, name)
     setattr(owner, name, value)
     try:

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
+from tailaudit import Bound, InputError, Study
 from tailaudit.audit.advice import runs_to_decide
 from tailaudit.audit.claim import Check, Claim, Context, Reading
 from tailaudit.audit.evidence import ForcedConstant, Replay, TailTest
 from tailaudit.audit.judge import judge
 from tailaudit.base.settings import Settings
-from tailaudit.checks.bounds.tail import Case, TailBound
+from tailaudit.checks import sampled
 from tailaudit.checks.exact import Exact, Witness
+from tailaudit.checks.in_process import judge_claims
 from tailaudit.checks.inequality import Inequality, Sides
 from tailaudit.papers.chou2022.sgd.dynamic import Sgd
 from tailaudit.papers.chou2022.sgd.instances import INSTANCES
@@ -19,41 +21,28 @@ from tailaudit.report.table import audit_row
 from tailaudit.report.text import tail_rows
 from tailaudit.simulation.dynamic import SteppedDynamic
 from tailaudit.simulation.experiment import Experiment
-from tailaudit.simulation.runner import simulate
-from tailaudit.simulation.runs import checkpoints
-from tailaudit.tails.crossings import Crossings
-from tailaudit.tails.quantiles import write_tails
+from tailaudit.tails.tally import Tally
 
 COIN, ASCENT = Sgd(INSTANCES["coin"]()), Sgd(INSTANCES["coin"](), ascend=True)
 
 
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def judged(*checks):
-    settings = Settings()
     claim = Claim("test", "test", "test", "test", Reading("test", checks))
-    for name, experiment in claim.experiments(settings).items():
-        shard = range(experiment.runs)
-        runs = simulate(experiment.build(), checkpoints(1000), shard, seed=0, name=name)
-        runs.write(experiment.shard_path(settings, shard), name, 0, 0)
-        write_tails(experiment.tails_path(settings), runs)
-    bounds = {key: table for check in checks for key, table in check.bounds(settings).items()}
-    return judge(claim, Context(settings, bounds))
+    return judge_claims([claim], Settings())[0]
 
 
-def tail(constant, event="last", dynamic=COIN, control=ASCENT, runs=4096, bound=None, **options):
+def tail(constant, event="last", dynamic=COIN, control=ASCENT, runs=4096, **options):
     """The claim that X_t <= constant log(1/delta) / t at delta = 0.1, up to t = 1000."""
 
-    def case(name, dynamic):
-        experiment = Experiment(name, lambda: dynamic, 1000, runs)
-        formula = bound or (lambda t, ell: constant * ell / t)
-        return Case(name, experiment, formula, lambda t: 0.25, [0.1], name == "control")
+    def experiments(settings):
+        return [
+            Experiment(name, lambda own=own: own, 1000, runs, is_control=name == "control")
+            for name, own in {"honest": dynamic, "control": control}.items()
+            if own
+        ]
 
-    cases = [case("honest", dynamic), *([case("control", control)] if control else [])]
-    return TailBound("tail", event, constant, lambda settings: cases, **options)
+    bound = Bound(f"{constant}*log(1/delta)/t", event=event, **options)
+    return sampled("tail", bound, Study(experiments=experiments, deltas=[0.1], sure=0.25))
 
 
 @pytest.mark.parametrize(
@@ -68,13 +57,17 @@ def tail(constant, event="last", dynamic=COIN, control=ASCENT, runs=4096, bound=
         (tail(2, runs=132), "supported"),
         (tail(2, control=None), "inconclusive"),
         (tail(2, control=COIN), "inconclusive"),
-        (tail(0.2, can_refute=False), "inconclusive"),
+        (tail(0.2, eventually=True), "inconclusive"),
         (tail(2, dynamic=ASCENT), "refuted"),
-        (tail(2, bound=lambda t, ell: np.full_like(t, np.nan)), "vacuous"),
     ],
 )
 def test_tail_claims(check, verdict):
     assert judged(check).printed.verdict == verdict
+
+
+def test_a_bound_that_is_not_a_number_gets_no_verdict():
+    with pytest.raises(InputError, match="is nan at t = 1"):
+        judged(tail("2*sqrt(-t)"))
 
 
 def test_undecided_claims_say_what_it_would_take():
@@ -83,14 +76,23 @@ def test_undecided_claims_say_what_it_would_take():
 
 
 def test_the_smallest_constant_is_where_support_ends():
-    smallest = judged(tail(2, spare_seconds=60)).printed.evidence[0].smallest_constant
+    smallest = judged(replace(tail(2), spare_seconds=60)).printed.evidence[0].smallest_constant
     assert judged(tail(smallest * 1.001)).printed.verdict == "supported"
     assert judged(tail(smallest * 0.999)).printed.verdict != "supported"
 
 
+def counted(values, bound, steps=1):
+    """The test of `[run]` values at one step, which stands for so many."""
+    t = np.ones(1)
+    tally = Tally("last", 0.1, len(values), steps, t, 1)
+    tally.add(t, values[:, None], bound * t, 0 * t, np.inf)
+    about = {"check": "", "description": "", "experiment": "", "is_control": False}
+    about |= {"first_step": 1, "horizon": 1, "informative": True, "informative_from": 1}
+    return TailTest.counted(tally.needs(), "last", 0.1, 1, **about)
+
+
 def test_a_quantity_that_stays_negative_needs_the_factor_zero():
-    crossings = Crossings.at_checkpoints(np.full((200, 3), -1.0), np.ones(3))
-    assert crossings.smallest_factor(0.1) == 0
+    assert counted(np.full(200, -1.0), 1).smallest_constant == 0
 
 
 def test_the_constant_that_diverging_runs_need_comes_with_its_horizon():
@@ -146,7 +148,7 @@ def test_a_replay_that_is_too_large_is_named(monkeypatch):
     [
         (tail(1, dynamic=AtStep333(np.log(10) / 333)), "meet the bound to within rounding"),
         (tail(1, dynamic=AtStep333(np.nan)), "4,096 of 4,096 runs that are not finite"),
-        (tail(0.2, can_refute=False), "runs cannot refute a statement of this form"),
+        (tail(0.2, eventually=True), "runs cannot refute a statement of this form"),
         (tail(2, control=COIN), "needs a stronger sabotage"),
         (tail(2, control=AtStep333(np.nan)), "4,096 are not finite"),
         (tail(2, control=None), "has no sabotaged control"),
@@ -160,10 +162,7 @@ def test_where_more_runs_would_not_help_the_real_reason_is_given(check, reason):
 
 def test_advice_asks_for_more_runs_than_there_were():
     for violations in range(200):
-        crossings = Crossings.at_checkpoints(np.c_[np.arange(200) < violations] * 1.0, np.r_[0.5])
-        about = {"check": "", "description": "", "experiment": "", "event": "last"}
-        about |= {"first_step": 1, "horizon": 1, "informative": True, "informative_from": 1}
-        test = TailTest.of(replace(crossings, events=1000), 0.1, 1e-6, 1, is_control=False, **about)
+        test = counted((np.arange(200) < violations) * 1.0, 0.5, steps=1000)
         if test.lower <= 0.1 <= test.upper and violations != 20:
             assert runs_to_decide(test) > 200
 

@@ -6,18 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from judging import results_of
 from scipy import special
 
 from tailaudit import Streams, sample
-from tailaudit.audit.claim import Context
-from tailaudit.audit.judge import judge
 from tailaudit.base.settings import Settings
 from tailaudit.checks.verify import verify_result
-from tailaudit.pipeline.catalogue import own_folders
+from tailaudit.pipeline.catalogue import find_claim
 from tailaudit.pipeline.studies.load import load_study
-from tailaudit.simulation.runner import simulate
-from tailaudit.simulation.runs import checkpoints
-from tailaudit.tails.quantiles import write_tails
 
 ROOT = Path(__file__).parents[2]
 SETTINGS = Settings(scale="quick")
@@ -34,22 +30,9 @@ def audit(name, **size):
     size = {"deltas": [0.1], "deep_deltas": []} | size
     smaller = f"\nimport dataclasses\nSTUDY = dataclasses.replace(STUDY, **{size})\n"
     Path(f"studies/{name}.py").write_text((ROOT / f"examples/{name}.py").read_text() + smaller)
-    (own,) = own_folders()
-    claims = [claim for claim, _ in own.offers("claims", SETTINGS)]
-    for analysis, _ in own.offers("analyses", SETTINGS):
-        if not analysis.output.exists():
-            analysis.compute(analysis.output, 1)
-    for label, experiment in claims[0].experiments(SETTINGS).items():
-        (shard,) = experiment.shards(SETTINGS)
-        ends = checkpoints(experiment.horizon)
-        runs = simulate(experiment.build(), ends, shard, seed=0, name=label)
-        runs.write(experiment.shard_path(SETTINGS, shard), label, 0, 0)
-        write_tails(experiment.tails_path(SETTINGS), runs)
-    results = {}
-    for claim in claims:
-        result = judge(claim, Context(SETTINGS, claim.checks[0].bounds(SETTINGS)))
-        assert all(finding.passed for finding in verify_result(result, claim))
-        results[claim.id.removeprefix(f"{name}-")] = result
+    results = results_of(f"studies/{name}.py", scale="quick")
+    for result in results.values():
+        assert all(finding.passed for finding in verify_result(result, find_claim(result.claim)))
     return results
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from judging import results_of
 from matplotlib.figure import Figure
 from scipy.stats import binom, norm
 
@@ -13,6 +14,7 @@ from tailaudit.audit.claim import Context
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import claim_path
 from tailaudit.base.settings import Settings
+from tailaudit.base.storage import in_memory
 from tailaudit.checks.bounds.evolution import marks
 from tailaudit.checks.verify import verify_result
 from tailaudit.pipeline.catalogue import own_folders
@@ -72,6 +74,13 @@ def folder(tmp_path, monkeypatch):
     Path("studies").mkdir()
 
 
+@pytest.fixture(autouse=True)
+def tables():
+    """What `judge` computes stays at hand for figures."""
+    with in_memory():
+        yield
+
+
 def write(bound, **fields):
     fields = {"horizon": 20, "runs": 2048, "deltas": [0.05], "deep_deltas": []} | COINS | fields
     given = ", ".join(f"{name}={value}" for name, value in fields.items())
@@ -84,10 +93,7 @@ def claim():
 
 def audit(bound, **fields):
     write(bound, **fields)
-    for analysis, _ in own_folders()[0].offers("analyses", SETTINGS):
-        if not analysis.output.exists():
-            analysis.compute(analysis.output, 1)
-    return judge(claim(), Context(SETTINGS, {}))
+    return results_of("studies/mine.py", scale="quick")["a"]
 
 
 def plan():
@@ -245,8 +251,6 @@ def test_a_true_rate_is_supported_with_its_constant_and_its_blind_spot():
     assert "could not have been seen" in result.summary
     assert is_drawn(result)
     for changes in ({"control": None}, {"control": "Noise(9, -0.5)"}, {"horizon": [20, 200]}):
-        for survey in Path("results").rglob("*.parquet"):
-            survey.unlink()
         undecided = audit(bound, dynamic="Noise(3, -0.5)", **RATE | changes)
         assert undecided.printed.verdict == "inconclusive"
 
@@ -316,7 +320,8 @@ def test_another_constant_that_passes_takes_no_step(monkeypatch):
     fields = {"dynamic": "Family(Coin, p=0.5)", "sure": 1, "deep_deltas": [1e-3]}
     audit(HOEFFDING, **fields)
     monkeypatch.setattr("tailaudit.checks.bounds.guard.Guarded.advance", None)
-    result = audit(HOEFFDING.replace("0.75", "0.8"), **fields)
+    write(HOEFFDING.replace("0.75", "0.8"), **fields)
+    result = judge(claim(), Context(SETTINGS, {}))
     assert result.printed.verdict == "supported"
     assert "Splitting found no failure at delta = 0.001" in result.summary
 
@@ -424,17 +429,14 @@ def test_a_rate_in_log_delta_grows_under_heavy_tails():
 def test_the_manuals_example_gets_the_verdicts_that_the_page_gives():
     page = (Path(__file__).parents[2] / "docs/studies.md").read_text()
     Path("studies/mine.py").write_text(page.split("```python\n")[1].partition("```")[0])
-    for analysis, _ in own_folders()[0].offers("analyses", SETTINGS):
-        analysis.compute(analysis.output, 1)
-    claims = own_folders()[0].offers("claims", SETTINGS)
-    got = {c.id: judge(c, Context(SETTINGS, {})).printed.verdict for c, _ in claims}
+    results = results_of("studies/mine.py", scale="quick")
     for names, verb, verdict in [
         (["hoeffding", "empirical", "mean"], "come out", "supported"),
         (["normal"], "is", "refuted"),
         (["rate"], "is", "inconclusive"),
     ]:
         assert f"`{names[-1]}` {verb} `{verdict}`" in page
-        assert [got[f"mine-{name}"] for name in names] == [verdict] * len(names)
+        assert [results[name].printed.verdict for name in names] == [verdict] * len(names)
 
 
 @pytest.mark.parametrize(

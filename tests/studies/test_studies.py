@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from judging import results_of
 from matplotlib.figure import Figure
 from scipy.integrate import quad
 from scipy.special import k0
@@ -22,6 +23,7 @@ from tailaudit.audit.judge import judge
 from tailaudit.audit.result import claim_path
 from tailaudit.base.formula import Formula
 from tailaudit.base.settings import Settings
+from tailaudit.base.storage import in_memory
 from tailaudit.base.typeset import latex
 from tailaudit.checks.bounds.guard import Guarded
 from tailaudit.checks.verify import verify_result
@@ -33,7 +35,6 @@ from tailaudit.pipeline.studies.planning import with_studies
 from tailaudit.report.claim_figures import figures_of
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
-from tailaudit.tails.quantiles import write_tails
 from tailaudit.tails.terms import Terms
 
 TEMPLATE = (PACKAGE / "templates/study.py").read_text()
@@ -48,6 +49,13 @@ SHORT = ("horizon=1000", "horizon=100")
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def tables():
+    """What `judge` computes stays at hand for figures."""
+    with in_memory():
+        yield
 
 
 def write(*edits, source=TEMPLATE, path=FILE):
@@ -67,17 +75,7 @@ def plan():
 
 
 def judged():
-    """The chain without Snakemake."""
-    claims = all_study_claims()
-    for analysis, _ in own_folders()[0].offers("analyses", SETTINGS):
-        analysis.compute(analysis.output, 1)
-    for name, experiment in claims[0].experiments(SETTINGS).items():
-        (shard,) = experiment.shards(SETTINGS)
-        ends = checkpoints(experiment.horizon)
-        runs = simulate(experiment.build(), ends, shard, seed=0, name=name)
-        runs.write(experiment.shard_path(SETTINGS, shard), name, 0, 0)
-        write_tails(experiment.tails_path(SETTINGS), runs)
-    return [judge(c, Context(SETTINGS, c.checks[0].bounds(SETTINGS))) for c in claims]
+    return list(results_of(FILE).values())
 
 
 def deep_tails(result, method="splitting"):
@@ -302,7 +300,7 @@ def test_an_unusual_study_is_still_drawn(edits):
     write(("horizon=1000", "horizon=100, runs=512, deep_deltas=[1e-4]"), *edits)
     (result,), (claim,) = judged(), all_study_claims()
     result.write(claim_path(SETTINGS, claim.id))
-    write_bounds(bounds_path(SETTINGS, claim.id), claim.checks[0].bounds(SETTINGS))
+    write_bounds(bounds_path(SETTINGS, claim.id), claim.bounds(SETTINGS))
     for drawing in figures_of(claim, SETTINGS):
         figure = Figure()
         drawing.draw(figure)

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
+from tailaudit.audit.evidence import TailTest
+from tailaudit.audit.verdict import breaks, passes
 from tailaudit.checks.tightness.trial import Trial
 from tailaudit.simulation.dynamic import SteppedDynamic
 from tailaudit.simulation.rerun import Rerun
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.simulation.streams import Streams
-from tailaudit.tails.counting import Counter
 from tailaudit.tails.crossings import Grade, grade
 from tailaudit.tails.event import TailEvent
 from tailaudit.tails.limits import allowed_violations, lower_limit, upper_limit
 from tailaudit.tails.sample import sample_tail
+from tailaudit.tails.windows import Windows
 
 RUNS, ALPHA = 150, 0.01
 
@@ -59,11 +61,18 @@ def draw(seed):
 
 
 def counted(process, levels, event, first, delta, **options):
-    counter = Counter(lambda t: levels[t.astype(int) - 1], event, first)
+    windows = Windows(lambda t: levels[t.astype(int) - 1], event, delta, first, alpha=ALPHA)
     ends = checkpoints(len(levels))
     runs = simulate(process, ends, range(RUNS), seed=0, name="paths")
     rerun = Rerun(lambda: process, 0, "paths", 1)
-    return counter.count(runs, counter.tabulate(ends), rerun, delta, ALPHA, **options)
+    needs = windows.needs(runs, windows.tabulate(ends), rerun, **options)
+    about = {"check": "", "description": "", "experiment": "", "is_control": False}
+    about |= {"first_step": first, "horizon": 1, "informative": True, "informative_from": 1}
+    return TailTest.counted(needs, event, delta, 1, alpha=ALPHA, **about)
+
+
+def counts(test):
+    return test.violations, test.possible_violations
 
 
 @pytest.mark.parametrize("event", ["last", "uniform"])
@@ -81,16 +90,29 @@ def test_counts_and_decisions_are_those_of_the_whole_paths(event):
         decisions.add(decision)
 
         cheap = counted(process, levels, event, first, delta)
-        lower, upper = cheap.limits(ALPHA)
-        assert cheap.counts()[0] <= count <= cheap.counts()[1], seed
+        lower, upper = cheap.lower, cheap.upper
+        assert counts(cheap)[0] <= count <= counts(cheap)[1], seed
         assert (lower > delta, upper < delta) == decision, seed
-        assert any(decision) or cheap.counts() == (count, count), seed
+        assert any(decision) or counts(cheap) == (count, count), seed
 
         exact = counted(process, levels, event, first, delta, spare_seconds=60)
-        assert exact.counts() == (count, count), seed
+        assert counts(exact) == (count, count), seed
         if event == "last" and count:
-            assert exact.worst_step() == first + per_event.argmax(), seed
+            assert per_event[exact.step - first] == count, seed
     assert len(decisions) == 3
+
+
+def test_one_crossing_between_checkpoints_is_found_where_a_bound_holds_always():
+    seen = set()
+    for seed in range(40):
+        process, paths, levels, first, delta = draw(seed)
+        levels = paths.max(axis=0) + 0.01
+        if has_crossed := seed % 2:
+            levels[(first + len(levels)) // 2 - 1] -= 0.02
+        test = counted(process, levels, "always", first, delta)
+        assert (test.violations > 0, test.possible_violations > 0) == (has_crossed,) * 2, seed
+        seen.add((breaks(test), passes(test)))
+    assert seen == {(True, False), (False, True)}
 
 
 @pytest.mark.parametrize("event", ["last", "uniform"])
@@ -103,9 +125,9 @@ def test_the_smallest_factor_is_exact_if_affordable_and_never_too_small(event):
         ordered = np.sort(ratios, axis=0)
         factor = max(0, np.max(ordered[-1 - allowed_violations(RUNS, delta, ALPHA)]))
         exact = counted(process, levels, event, first, delta, spare_seconds=60)
-        assert exact.smallest_factor(delta, ALPHA) == pytest.approx(factor), seed
+        assert exact.smallest_constant == pytest.approx(factor), seed
         cheap = counted(process, levels, event, first, delta)
-        assert cheap.smallest_factor(delta, ALPHA) >= factor - 1e-12, seed
+        assert cheap.smallest_constant >= factor - 1e-12, seed
 
 
 def test_sampling_and_the_search_see_the_same_paths():

@@ -7,8 +7,7 @@ import pytest
 from scipy.stats import binom
 
 from tailaudit.base.formula import Formula
-from tailaudit.tails.crossings import Crossings
-from tailaudit.tails.limits import lower_limit
+from tailaudit.tails.limits import lower_limit, upper_limit
 from tailaudit.tails.means import mean_lower_limit, mean_upper_limit
 from tailaudit.tails.tally import Tally
 from tailaudit.tails.terms import Terms
@@ -71,16 +70,16 @@ def test_a_tally_counts_as_the_crossing_rule_does_for_any_constant(event, consta
     tally = Tally(event, 0.1, 500, 40, shown=t[-1:], constant=1)
     for part in (slice(0, 7), slice(7, 40)):
         tally.add(t[part], values[:, part], shape[part], rest[:, part], np.inf)
-    crossed = Crossings.at_checkpoints(values, constant * shape + rest)
-    by_step = np.logical_or.accumulate(crossed.surely, 1) if event == "uniform" else crossed.surely
+    crossed = values > constant * shape + rest
+    by_step = np.logical_or.accumulate(crossed, 1) if event == "uniform" else crossed
     level = 1e-6 / (40 if event == "last" else 1)
     failing = [
         s for s, k in zip(t, by_step.sum(0), strict=True) if lower_limit(k, 500, level) > 0.1
     ]
-    crossed = crossed.ever() if event == "uniform" else crossed
-    assert tally.needs().counts(constant) == crossed.counts()
+    count = by_step.sum(0).max()
+    assert tally.needs().counts(constant) == (count, count)
     assert tally.needs().first_failure(constant) == min(failing, default=None)
-    assert (tally.needs().overall[2] < constant) == (crossed.limits()[1] < 0.1)
+    assert (tally.needs().overall[2] < constant) == (upper_limit(count, 500) < 0.1)
 
 
 @pytest.mark.parametrize(

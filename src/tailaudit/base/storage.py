@@ -84,8 +84,9 @@ def is_json_of_kind(path: Path, kind: str) -> bool:
 
 @contextmanager
 def in_memory() -> Iterator[None]:
-    """Within the block, tables are written to memory and read from there."""
-    token = _held.set({})
+    """Within the block, tables are written to memory and read from there. Blocks nest."""
+    outer = _held.get()
+    token = _held.set({} if outer is None else outer)
     try:
         yield
     finally:

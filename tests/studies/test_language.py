@@ -1,0 +1,233 @@
+"""Events, definitions, and claims with repairs, on the mean of fair signs."""
+
+import json
+import math
+import runpy
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+from judging import results_of
+from scipy.stats import binom
+
+from tailaudit import Bound, Claim, Family, InputError, Repair, SteppedDynamic, Study, judge
+from tailaudit.base.settings import Settings
+from tailaudit.checks import Exact
+from tailaudit.checks.in_process import judge_claims
+from tailaudit.checks.verify import verify_result
+from tailaudit.pipeline.catalogue import all_claims, find_claim
+from tailaudit.pipeline.jobs import Plan
+from tailaudit.pipeline.studies.planning import with_studies
+
+
+@dataclass
+class Signs(SteppedDynamic):
+    """X is the squared mean of signs of size `scale`, and S the size of their sum."""
+
+    scale: float = 1
+    drift: float = 0
+
+    def init(self, runs):
+        return {"sum": np.zeros(runs), "t": np.ones(runs)}
+
+    def step(self, state, streams, t):
+        state["sum"] += self.scale * streams.signs(1)[0] + self.drift
+        state["t"][:] = t
+
+    def observe(self, state):
+        return {"X": (state["sum"] / state["t"]) ** 2, "S": abs(state["sum"])}
+
+
+SIZE = {"horizon": 100, "runs": 2048, "deltas": [0.1], "deep_deltas": []}
+SOURCE = Path(__file__).read_text().partition("\nSIZE =")[0].replace("from judging", "#")
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def result_of(claim, **fields):
+    fields = {"dynamic": Signs(), "control": Signs(drift=3)} | SIZE | fields
+    return results_of(Study(claims={"a": claim}, **fields))["a"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "event", "meaning", "verdict", "steps"),
+    [
+        # At T = 100 this is 8 log(1/delta) / T. With T read as t it is 0.002 at t = 1, where X = 1.
+        ("8*log(1/delta)*T/100^2", "last", "last", "supported", "t = T = 100"),
+        ("8*log(1/delta)*T/100^2", "each", "each", "refuted", "each t from 1 to T = 100"),
+        ("8*log(1/delta)*t/100^2", "last", "each", "refuted", "each t from 1 to T = 100"),
+        ("8*log(1/delta)/T", "each", "each", "supported", "each t from 1 to T = 100"),
+    ],
+)
+def test_last_is_each_or_the_horizon_alone_and_says_which(formula, event, meaning, verdict, steps):
+    printed = result_of(Bound(formula, event=event)).printed
+    assert (printed.event, printed.verdict) == (meaning, verdict)
+    assert steps in printed.statement
+
+
+@pytest.mark.parametrize("dynamic", [Signs(), Family(Signs, scale=1)])
+def test_one_run_refutes_a_bound_that_holds_always(dynamic):
+    # Only a run that starts with nine equal signs passes 8.5, at t = 9: a chance of 1 in 256.
+    given = {"dynamic": dynamic, "horizon": 9}
+    rare = result_of(Bound("8.5", event="always", quantity="S"), **given)
+    test = rare.printed.evidence[0]
+    assert (rare.printed.verdict, rare.counterexample.step) == ("refuted", 9)
+    assert test.lower < 1 / 256 < test.upper < 0.1
+    true = result_of(Bound("t", event="always", quantity="S"), **given)
+    assert (true.printed.verdict, true.printed.at_ordinary_delta) == ("supported", None)
+    assert "delta" not in true.printed.statement + true.summary + rare.summary
+    unguarded = result_of(Bound("t", event="always", quantity="S"), control=None, **given)
+    assert unguarded.printed.verdict == "inconclusive"
+    idle = result_of(Bound("t", event="always", quantity="S"), sure="t", **given)
+    assert idle.printed.verdict == "vacuous"
+
+
+@pytest.mark.parametrize("kind", [dict, list])
+def test_definitions_serve_the_bound_what_holds_surely_and_the_assumption(kind):
+    def tests(formula, assume, sure, **fields):
+        family = Family(Signs, assume, scale=[1, 2, 3])
+        control = Family(Signs, scale=1, drift=3)
+        bound = Bound(formula, event="each")
+        printed = result_of(bound, dynamic=family, control=control, sure=sure, **fields).printed
+        return printed, [test for test in printed.evidence if test.kind == "tail"]
+
+    pairs = [("v", "scale^2"), ("L", "log(2) + ell"), ("ell", "log(1/delta)"), ("unused", "1")]
+    short, found = tests("2*v*L/t", "v < 5", "v", definitions=kind(pairs))
+    _, expected = tests("2*scale^2*(log(2) + log(1/delta))/t", "scale^2 < 5", "scale^2")
+    assert found == expected and len(found) == 3 and short.verdict == "supported"
+    assert "2*v*L/t" in short.statement and "ell = log(1/delta)" in short.statement
+    assert "unused" not in short.statement and "L = " in short.latex
+
+
+@pytest.mark.parametrize(
+    ("claim", "fields", "message"),
+    [
+        ("H/t", {"definitions": {"H": "1 + K", "K": "H"}}, "uses itself"),
+        ("H/t", {"definitions": {"t": "1"}}, "cannot name a definition"),
+        ("H/t", {"definitions": [("H", "1"), ("H", "2")]}, "defined twice"),
+        ("H/t", {"definitions": "H = 1"}, "must map names to formulas"),
+        ("H/t", {"definitions": {"H": "q"}}, "'q' is not a variable"),
+        ("S/t", {"definitions": {"S": "1"}}, "observed too"),
+        ("a0", {"definitions": {f"a{i}": f"a{i + 1}*a{i + 1}" for i in range(60)}}, "longer than"),
+        ("1/t", {"definitions": {"scale": "1"}, "dynamic": Family(Signs, scale=2)}, "rename"),
+        ("1/T", {"dynamic": Family(lambda T: Signs())}, "built for one T"),
+        (Bound("1", event="each", given="delta < 0.001"), {}, "no delta meets"),
+        (Claim(id="b", says=Bound("1", event="each")), {}, "gets its id"),
+    ],
+)
+def test_a_mistake_in_the_language_gets_one_line(claim, fields, message):
+    with pytest.raises(InputError, match=message) as caught:
+        result_of(Bound(claim, event="each") if isinstance(claim, str) else claim, **fields)
+    assert "\n" not in str(caught.value)
+
+
+def test_a_repair_is_tested_up_to_its_edge_and_no_further():
+    # X_1 = 1, which is above 8 log(1/delta) from delta = 0.883 on.
+    def repaired(edge):
+        repair = Repair(given=f"delta <= {edge}", impact="corner", why="It tends to 0.")
+        claim = Claim(says=Bound("8*log(1/delta)/t", event="each"), repair=repair)
+        return result_of(claim, deltas=[0.1, 0.95])
+
+    result = repaired(0.8)
+    assert (result.printed.verdict, result.impact) == ("refuted", "corner")
+    assert result.repaired.verdict == "supported"
+    assert {test.delta for test in result.repaired.evidence} == {0.1, 0.8}
+    assert repaired(0.9).repaired.verdict == "refuted"
+
+
+def test_a_repair_may_narrow_the_family():
+    family, control = Family(Signs, scale=[1, 3]), Family(Signs, scale=1, drift=3)
+    claim = Claim(says=Bound("2*log(2/delta)/t", event="each"), repair=Repair(given="scale <= 1"))
+    result = result_of(claim, dynamic=family, control=control)
+    assert result.counterexample.parameters == {"scale": 3}
+    assert result.repaired.verdict == "supported" and "scale <= 1" in result.repaired.statement
+
+
+@pytest.mark.parametrize("form", [{"eventually": True}, {"for_some": "step size"}])
+def test_runs_cannot_refute_what_holds_eventually_or_for_some_choice(form):
+    bound = Bound("0.5*sqrt(log(1/delta))/t", event="each", **form)
+    result = result_of(bound, deep_deltas=[1e-4], horizon=20)
+    assert result.printed.verdict == "inconclusive"
+
+
+def test_a_proof_confirms_the_general_statement_unless_runs_refute_it():
+    def proved(formula):
+        proof = Exact("proof", "taken as proved", lambda: {"step": True})
+        return result_of(Claim(says=Bound(formula, event="each"), proof=proof)).printed
+
+    true = proved("2*log(2/delta)/t")
+    assert true.verdict == "confirmed" and "every delta in (0, 1)" in true.statement
+    assert proved("0.2*log(2/delta)/t").verdict == "refuted"
+
+
+def test_judge_writes_nothing_and_gives_what_the_workflow_shows(snakemake, tailaudit):
+    Path("studies").mkdir()
+    Path("studies/mine.py").write_text(f"""{SOURCE}
+from tailaudit import Paper
+PAPER = Paper(title="Signs", authors="the authors")
+STUDY = Study(dynamic=Signs(), control=Signs(drift=3), horizon=30, runs=2048, deep_deltas=[1e-4],
+    claims=dict(a=Claim(place="Theorem 1", says=Bound("log(1/delta)/t", event="each"),
+    repair=Repair(says=Bound("2*log(2/delta)/t", event="each"), why="A factor is missing."))))
+""")
+    (result,) = judge(runpy.run_path("studies/mine.py")["STUDY"], scale="quick").values()
+    assert sorted(path.name for path in Path().rglob("*")) == ["mine.py", "studies"]
+    snakemake(Path(), "results/quick/claims/mine-a.json")
+    shown = json.loads(tailaudit("show", "mine-a", "--json").out)
+    assert shown["paper"]["authors"] == "the authors"
+    assert result | {"paper": shown["paper"]} == shown
+    assert (shown["printed"]["verdict"], shown["repaired"]["verdict"]) == ("refuted", "supported")
+    assert tailaudit("verify", "mine-a").status == 0
+
+
+def write_paper(claims, scale=1):
+    Path("studies/mine").mkdir(parents=True, exist_ok=True)
+    Path("studies/mine/__init__.py").write_text(
+        'from tailaudit import Paper\nPAPER = Paper(title="Signs")'
+    )
+    Path("studies/mine/theorem.py").write_text(f"""{SOURCE}
+ONE = Study(dynamic=Signs({scale}), control=Signs(drift=3), horizon=30, deltas=[0.1], runs=2048)
+MANY = Study(dynamic=Family(Signs, scale=(0.5, 1)), control=Signs(drift=3), horizon=[1, 10, 100],
+    sure=1, deltas=[0.1], deep_deltas=[], runs=2048)
+CLAIMS = [{claims}]
+""")
+
+
+def test_a_papers_folder_gets_families_means_rates_and_deep_tails(tailaudit):
+    write_paper("""
+        Claim(id="deep", says=Bound("4*sqrt(log(1/delta))/T", event="last"), about=ONE),
+        Claim(id="mean", says=Bound("0.5/t", event="mean"), about=MANY),
+        Claim(id="rate", says=Bound("C/T^2", event="last", constants={"C": None}), about=MANY),
+    """)
+    claims = [find_claim(name) for name in ("deep", "mean", "rate")]
+    deep, mean, rate = results = judge_claims(claims, Settings())
+    reach = math.sqrt(4 * 30 * math.log(1 / deep.counterexample.delta) ** 0.5)
+    assert 2 * binom.sf(15 + reach / 2, 30, 0.5) > deep.counterexample.delta < 0.1
+    assert mean.counterexample.parameters["scale"] ** 2 > 0.5  # E X_t = scale^2 / t.
+    assert rate.printed.verdict == "inconclusive" and "grows like T^" in rate.summary
+    for result, claim in zip(results, claims, strict=True):
+        assert all(finding.passed for finding in verify_result(result, claim))
+    rows = {row["id"]: row["formula"] for row in json.loads(tailaudit("claims", "--json").out)}
+    assert (rows["mean"], rows["lemma-2.1"]) == ("0.5/t", None)
+    figures = {job.name for job in with_studies(Plan(settings=Settings(), jobs={})).of("figure")}
+    assert {"deep", "deep.deep", "mean", "rate"} <= figures
+
+
+def test_a_papers_study_is_simulated_again_when_it_is_edited():
+    def simulations(scale):
+        write_paper('Claim(id="a", says=Bound("9/t", event="each"), about=ONE)', scale)
+        return with_studies(Plan(settings=Settings(), jobs={})).of("simulate")
+
+    assert simulations(1) == simulations(1) != simulations(2.5)
+
+
+def test_each_shipped_formula_stands_once_in_the_source():
+    papers = Path(__file__).parents[2] / "src/tailaudit/papers"
+    source = "".join(path.read_text() for path in papers.rglob("*.py"))
+    theorems = [claim for claim in all_claims() if claim.kind == "theorem"]
+    assert theorems and all(claim.says for claim in theorems)
+    for claim in filter(lambda claim: claim.says, all_claims()):
+        assert source.count(f'"{claim.says.formula}"') == 1, claim.id

@@ -169,7 +169,7 @@ def test_judge_writes_nothing_and_gives_what_the_workflow_shows(snakemake, taila
     Path("studies/mine.py").write_text(f"""{SOURCE}
 from tailaudit import Paper
 PAPER = Paper(title="Signs", authors="the authors")
-STUDY = Study(dynamic=Signs(), control=Signs(drift=3), horizon=30, runs=2048, deep_deltas=[1e-4],
+STUDY = Study(dynamic=Signs(), control=Signs(drift=3), horizon=30, deep_deltas=[1e-4],
     claims=dict(a=Claim(place="Theorem 1", says=Bound("log(1/delta)/t", event="each"),
     repair=Repair(says=Bound("2*log(2/delta)/t", event="each"), why="A factor is missing."))))
 """)
@@ -178,7 +178,7 @@ STUDY = Study(dynamic=Signs(), control=Signs(drift=3), horizon=30, runs=2048, de
     snakemake(Path(), "results/quick/claims/mine-a.json")
     shown = json.loads(tailaudit("show", "mine-a", "--json").out)
     assert shown["paper"]["authors"] == "the authors"
-    assert result | {"paper": shown["paper"]} == shown
+    assert result == shown
     assert (shown["printed"]["verdict"], shown["repaired"]["verdict"]) == ("refuted", "supported")
     assert tailaudit("verify", "mine-a").status == 0
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,12 +23,12 @@ if TYPE_CHECKING:
     from tailaudit.proofs.process import Process
 
 
-def _running_file() -> Path:
-    """The file whose top-level code is running."""
+def _running_module() -> Mapping[str, Any]:
+    """The names of the module whose top-level code is running."""
     frame = inspect.currentframe()
     while frame and frame.f_back and frame.f_code.co_name != "<module>":
         frame = frame.f_back
-    return Path(frame.f_code.co_filename if frame else "")
+    return frame.f_globals if frame else {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +59,7 @@ class Study:
     definitions: Mapping[str, str] | Sequence[tuple[str, str]] = ()
     process: "Process | None" = None
     experiments: Callable[[Settings], Sequence[Experiment]] | None = None
-    made_in: Path = field(default_factory=_running_file, repr=False, compare=False)
+    made_in: Mapping[str, Any] = field(default_factory=_running_module, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "runs", whole_count("runs", self.runs))

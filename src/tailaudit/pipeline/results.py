@@ -103,7 +103,9 @@ class Reader:
         own = own_folders()
         if studies := [folder for folder in own if folder.path.as_posix() == result.place]:
             return self._plan_with(f"verdict {result.claim}", result.settings, studies)
-        papers = [None, *(folder for folder in own if folder.path.is_dir())]
+        # A study's claim that cites a paper has its place there.
+        citing = [f for f in own if f.path.is_file() and result.claim.startswith(f"{f.path.stem}-")]
+        papers = [*citing, None, *(folder for folder in own if folder.path.is_dir())]
         return self._plan_with(f"verdict {result.claim}", result.settings, papers)
 
     def _plan_with(

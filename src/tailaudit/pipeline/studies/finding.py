@@ -43,6 +43,8 @@ def stray_studies(folder: Path) -> list[Path]:
         parts = file.with_suffix("").parts[1 : -1 if file.stem == "__init__" else None]
         if any(part.startswith(("_", ".")) for part in parts):
             continue
+        if is_paper and not re.search(rb"[(,]\s*claims\s*=", file.read_bytes()):
+            continue  # A Study without claims of its own is what the paper's claims are about.
         if re.search(rb"(?m)^STUDY\b", file.read_bytes()):
             is_stray = not any("STUDY" in name or name[-1] == parts[-1] for name in taken)
         else:

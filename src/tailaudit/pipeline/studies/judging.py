@@ -20,11 +20,12 @@ def judge(study: Study, *, name: str | None = None, **config: Any) -> dict[str, 
     """
     if not isinstance(study, Study):
         raise InputError(f"judge takes a Study, not a {type(study).__name__}")
-    path = study.made_in
+    path, description, paper = Path(study.made_in.get("__file__") or name or "study"), "", None
     if path.parent.name == FOLDER.name:
         path, name = FOLDER / path.name, name or path.stem
+        description, paper = study.made_in.get("__doc__") or "", study.made_in.get("PAPER")
     require_name("a study", name := name or "study")
-    file = StudyFile(path if path.is_file() else Path(name), name, study)
+    file = StudyFile(path, name, study, description.strip(), paper=paper)
     settings = read_settings(config)
     claims = StudyPart(OWN + name, settings, file).claims
     return {

@@ -16,7 +16,7 @@ from tailaudit.base.settings import Settings
 from tailaudit.checks.exact import Exact
 from tailaudit.checks.verify import verify_result
 from tailaudit.pipeline.catalogue import all_claims
-from tailaudit.pipeline.offers import Part
+from tailaudit.pipeline.offers import PaperPart
 from tailaudit.pipeline.plan import chain_jobs
 from tailaudit.proofs.facts import Fact
 
@@ -125,7 +125,7 @@ def test_a_proof_for_ordinary_deltas_confirms_only_those():
 def test_the_workflow_judges_the_used_claims_first():
     claims = [GAP, PROFILE, THEOREM, claim("corollary", proof("theorem"))]
     settings = Settings()
-    part = Part(
+    part = PaperPart(
         "tailaudit.proofs.facts", settings, Paper(title="A"), SimpleNamespace(CLAIMS=claims)
     )
     jobs = chain_jobs([part], settings)

@@ -96,3 +96,14 @@ def test_the_workflow_builds_sound_targets_and_misses_no_edit_in_a_copy(project,
     line = "tailaudit: studies/other.py, line 6: SyntaxError: invalid syntax"
     for target in ("results/quick/claims/other-last.json", "all"):
         assert run(target) == (2, [line])
+
+
+def test_a_study_that_cites_a_paper_gets_errata_and_another_does_not(project):
+    cites = "from tailaudit import Paper\nPAPER = Paper(title='On means', authors='Doe')"
+    project.study(setup=cites, early=4)
+    project.study("own")
+    wanted = {job.name for job in project.plan().of("errata") if job.in_all}
+    assert wanted == {"errata", "studies/mine.errata"}
+    project.run()
+    project.run(["errata"])
+    assert "On means" in Path("results/quick/studies/mine.errata.md").read_text()

@@ -131,3 +131,12 @@ def test_a_change_to_a_lemma_is_a_change_of_the_theorem_that_rests_on_it(project
     lemma.write_text(lemma.read_text() + "MORE = 1\n")
     changed = {claim for claim, own in own_parts().items() if own != before[claim]}
     assert changed == {"third-lemma-2", "third-theorem-1"}
+
+
+def test_only_a_result_of_other_code_can_have_a_withdrawn_check(refuted, tailaudit, monkeypatch):
+    evidence = storage.read_json(RESULT, "claim")["printed"]["evidence"]
+    restamp(storage.made_by(RESULT), evidence=[item | {"check": "other"} for item in evidence])
+    assert tailaudit("verify", RESULT).status == 1
+    upgrade(monkeypatch)
+    done = tailaudit("verify", RESULT)
+    assert (done.status, "withdrawn (printed: other)" in done.out) == (3, True)

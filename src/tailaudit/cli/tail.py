@@ -2,8 +2,7 @@
 
 import math
 from dataclasses import asdict
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Option
@@ -21,17 +20,6 @@ _SAMPLED_RUNS = 10_000
 _PROBABILITIES = ("estimate", "lower", "upper")
 
 
-class Method(StrEnum):
-    sample = "sample"
-    exact = "exact"
-    splitting = "split"  # A member called split would hide the method of str.
-
-
-class Event(StrEnum):
-    last = "last"
-    uniform = "uniform"
-
-
 def tail(
     dynamic: Annotated[str, typer.Argument(help="The name of an algorithm or of a study.")],
     horizon: Annotated[int, Option(parser=count, metavar="T")],
@@ -44,8 +32,10 @@ def tail(
         int | None,
         Option(parser=count, metavar="N", help="[default: 10,000; for split, up to 8e8 / T]"),
     ] = None,
-    method: Method = Method.sample,
-    event: Annotated[Event, Option(help="X_T > X, or X_t > X for some t <= T.")] = Event.last,
+    method: Literal["sample", "exact", "split"] = "sample",
+    event: Annotated[
+        Literal["last", "uniform"], Option(help="X_T > X, or X_t > X for some t <= T.")
+    ] = "last",
     first_step: Annotated[
         int | None, Option(parser=count, metavar="T0", help="Of a uniform event [default: 1]")
     ] = None,
@@ -69,13 +59,13 @@ def tail(
     from tailaudit.tails.event import TailEvent
     from tailaudit.tails.split import default_runs, split_tail
 
-    if first_step and event == Event.last:
+    if first_step and event == "last":
         raise InputError("--first-step belongs to --event uniform")
-    first_step = horizon if event == Event.last else first_step or 1
+    first_step = horizon if event == "last" else first_step or 1
     process = find_algorithm(dynamic).instance(instance, horizon, delta, schedule).dynamic
     label = f"{dynamic} {instance or dynamic}"
-    runs = runs or (default_runs(process, horizon) if method == Method.splitting else _SAMPLED_RUNS)
-    if method != Method.exact:
+    runs = runs or (default_runs(process, horizon) if method == "split" else _SAMPLED_RUNS)
+    if method != "exact":
         asked = Request.of(label, process, runs, horizon, windows=0)
         asked.check("lower --runs or --horizon")
     wanted = TailEvent.uniform(horizon, threshold, first_step, quantity)
@@ -85,11 +75,11 @@ def tail(
         "threads": threads or available_threads(),
         "alpha": alpha,
     }
-    if method == Method.exact:
+    if method == "exact":
         from tailaudit.tails.exact import exact_log_tail
 
         found, lines = _exact(exact_log_tail(process, wanted))
-    elif method == Method.splitting:
+    elif method == "split":
         found, lines = _split(split_tail(process, wanted, runs, **how), alpha)
     else:
         from tailaudit.tails.sample import sample_tail

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
-from tailaudit.pipeline.offers import OWN, SHIPPED, Part, load, package_of, reporting_errors
+from tailaudit.pipeline.offers import OWN, SHIPPED, PaperPart, load, package_of, reporting_errors
 from tailaudit.pipeline.studies.finding import study_paths
 
 if TYPE_CHECKING:
@@ -47,11 +47,11 @@ class Folder:
         names.sort(key=lambda parts: (_rank(parts[0], order), parts))
         return [".".join([self.package, *parts]) for parts in names]
 
-    def parts(self, settings: Settings) -> list[Part]:
+    def parts(self, settings: Settings) -> list[PaperPart]:
         """The paper, loaded. With data, only what it has for data."""
         return [load(key, settings) for key in self.keys("on_data" if settings.data else None)]
 
-    def offers(self, what: str, settings: Settings) -> list[tuple[Any, Part]]:
+    def offers(self, what: str, settings: Settings) -> list[tuple[Any, PaperPart]]:
         return gather(self.parts(settings), what)
 
     def algorithms(self) -> Iterator[tuple["Algorithm", str]]:
@@ -60,7 +60,7 @@ class Folder:
                 yield algorithm, key
 
 
-def gather(parts: Sequence[Part], what: str) -> list[tuple[Any, Part]]:
+def gather(parts: Sequence[PaperPart], what: str) -> list[tuple[Any, PaperPart]]:
     """Their claims, analyses or figures, each with its part. Claims are in the reports' order."""
     found, papers = [], [package_of(part.key) for part in parts]
     for part in parts:

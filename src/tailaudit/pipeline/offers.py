@@ -19,7 +19,7 @@ _READINGS, _FIGURES = "tailaudit.checks.bounds.claims", "tailaudit.report.claim_
 
 
 @dataclass(eq=False)
-class Part:
+class PaperPart:
     """What one module of a paper offers with these settings. A job names it by its `key`."""
 
     key: str
@@ -95,13 +95,13 @@ class Part:
         return claim
 
 
-def load(key: str, settings: Settings) -> Part:
+def load(key: str, settings: Settings) -> PaperPart:
     """`key` is a module's dotted name. A study's is studies.NAME; an overview's, OVERVIEW:PAPER."""
     if key.startswith(OWN):
         return import_module(_USERS).load_own(key, settings)
     if key.startswith(OVERVIEW):
         return import_module(OVERVIEW).Overview(key, settings)
-    return Part(key, settings, import_module(package_of(key)).PAPER, import_module(key))
+    return PaperPart(key, settings, import_module(package_of(key)).PAPER, import_module(key))
 
 
 def package_of(key: str) -> str:

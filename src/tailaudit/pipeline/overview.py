@@ -9,14 +9,14 @@ from tailaudit.checks.certified.record import Certified
 from tailaudit.checks.certified.tables import summary_table
 from tailaudit.checks.tightness.stored import tightness_table
 from tailaudit.pipeline.catalogue import Folder, gather, shipped_folders
-from tailaudit.pipeline.offers import OWN, Part
+from tailaudit.pipeline.offers import OWN, PaperPart
 from tailaudit.pipeline.studies.finding import FOLDER
 from tailaudit.report.certified_figure import certified_figure
 from tailaudit.report.dependencies import dependency_figure
 from tailaudit.report.drawing import Drawing
 
 
-class Overview(Part):
+class Overview(PaperPart):
     """Its key ends in the name of a folder in studies/, or in none for the shipped papers."""
 
     def listed(self, what: str) -> list[Any]:
@@ -25,7 +25,7 @@ class Overview(Part):
         return self._tables() if what == "analyses" else self._drawings()
 
     @cached_property
-    def _parts(self) -> list[Part]:
+    def _parts(self) -> list[PaperPart]:
         return [part for folder in self._folders for part in folder.parts(self.settings)]
 
     @property

@@ -15,7 +15,7 @@ from tailaudit.base.settings import Settings
 from tailaudit.pipeline.catalogue import gather, place_of, refuse_clashes, shipped_folders
 from tailaudit.pipeline.costs import BOUND_SECONDS_PER_STEP, checked_requests, with_costs
 from tailaudit.pipeline.jobs import Job, Plan
-from tailaudit.pipeline.offers import OVERVIEW, Part, load
+from tailaudit.pipeline.offers import OVERVIEW, PaperPart, load
 from tailaudit.pipeline.pages import notebook_jobs, summary_jobs
 from tailaudit.report.drawing import Drawing
 from tailaudit.simulation.experiment import Experiment
@@ -36,7 +36,7 @@ def make_plan(settings: Settings) -> Plan:
     return Plan(settings=settings, jobs={job.key: job for job in (*jobs, *pages)})
 
 
-def chain_jobs(parts: Sequence[Part], settings: Settings) -> list[Job]:
+def chain_jobs(parts: Sequence[PaperPart], settings: Settings) -> list[Job]:
     """The jobs that make all that these offer."""
     claims, analyses, drawings = (gather(parts, what) for what in ("claims", "analyses", "figures"))
     refuse_clashes("id", ((claim.id, part.key) for claim, part in claims))
@@ -84,7 +84,7 @@ def _distinct(wanted: Sequence[tuple[Experiment, str]]) -> dict[str, tuple[Exper
     return found
 
 
-def _beneath(claims: Sequence[tuple[Claim, Part]]) -> dict[str, set[str]]:
+def _beneath(claims: Sequence[tuple[Claim, PaperPart]]) -> dict[str, set[str]]:
     needs = {claim.id: claim.needs for claim, _ in claims}
     for claim, part in claims:
         _require_name("a claim", claim.id, part.key)
@@ -109,7 +109,7 @@ def _stored(experiments: Sequence[Experiment], settings: Settings) -> list[str]:
     return [str(path) for path in (*shards, *(e.tails_path(settings) for e in experiments))]
 
 
-def _judging_fingerprint(part: Part, step: str, settings: Settings) -> str:
+def _judging_fingerprint(part: PaperPart, step: str, settings: Settings) -> str:
     """Any change to the config may change what is judged, except how runs are sharded."""
     config = settings.model_dump(mode="json", exclude={"shard_runs"})
     code = code_fingerprint(*part.code(step), f"{_STEPS}.{step}")
@@ -148,7 +148,9 @@ def _experiment_jobs(experiment: Experiment, module: str, settings: Settings) ->
     )
 
 
-def _claim_jobs(claim: Claim, part: Part, below: list[str], settings: Settings) -> Iterator[Job]:
+def _claim_jobs(
+    claim: Claim, part: PaperPart, below: list[str], settings: Settings
+) -> Iterator[Job]:
     """A verdict reads the results of the claims `below` it, to say what they leave open."""
     has_bounds = any(check.has_bounds for check in claim.checks)
     bounds = [str(bounds_path(settings, claim.id))] if has_bounds else []
@@ -180,7 +182,7 @@ def _claim_jobs(claim: Claim, part: Part, below: list[str], settings: Settings) 
     )
 
 
-def _figure_job(drawing: Drawing, part: Part, settings: Settings) -> Job:
+def _figure_job(drawing: Drawing, part: PaperPart, settings: Settings) -> Job:
     return Job(
         step="figure",
         name=drawing.name,

@@ -52,7 +52,7 @@ class Convex(Frozen):
     ramp: float = Field(ge=0.01, le=1000)
 
 
-class Tested(Frozen):
+class Reach(Frozen):
     """Runs have tested a profile up to this step, and can tell this chance from 0."""
 
     horizon: Step
@@ -79,7 +79,7 @@ class Certificate(Frozen):
     steps: list[Step] = Field(min_length=1, max_length=MAX_BLOCKS + 1)
     ceilings: list[float | None] = Field(max_length=MAX_BLOCKS)
     standing: str = "conditional"
-    tested: Tested | None = None
+    tested: Reach | None = None
     reason: str = "The bound is conditional on the profile, which was not checked."
 
     def bound_at(self, t: ArrayLike) -> np.ndarray:

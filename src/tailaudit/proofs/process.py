@@ -196,7 +196,7 @@ class Formulas:
         fixed = {key: slopes.constant(repr(value)) for key, value in self._parameters.items()}
         return slopes.humps(
             lambda **at: self._evaluate([name], fixed | at, slopes.enclose)[0],
-            [slopes.Span(*span) for span in spans],
+            [slopes.StepRange(*span) for span in spans],
         )
 
     def _evaluate(self, names: Iterable[str], known: dict[str, Any], method: Any) -> list[Any]:

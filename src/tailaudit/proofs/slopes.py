@@ -32,7 +32,7 @@ class Hump(NamedTuple):
     fall: float
 
 
-class Span(NamedTuple):
+class StepRange(NamedTuple):
     """The steps from `first` to `last`, with Lambda from 0 to `top`."""
 
     first: int
@@ -48,9 +48,9 @@ class _Ranged(NamedTuple):
     ends: tuple[Any, ...] = ()  # the values at the lowest and the highest Lambda, if they are kept
 
 
-def humps(formula: Callable[..., _Ranged], spans: list[Span]) -> list[list[Hump]]:
+def humps(formula: Callable[..., _Ranged], spans: list[StepRange]) -> list[list[Hump]]:
     """For each span, where but at its top `formula(t=, Lambda=)` may be largest. Spans ascend."""
-    whole = Span(spans[0].first, spans[-1].last, max(span.top for span in spans))
+    whole = StepRange(spans[0].first, spans[-1].last, max(span.top for span in spans))
     is_narrow = len(spans) == 1 or whole.last <= _NARROW * whole.first
     found = _search(formula, whole, _MOST_CUTS if is_narrow else 0)
     if is_narrow or not any(hump.fall for hump in found):
@@ -59,7 +59,7 @@ def humps(formula: Callable[..., _Ranged], spans: list[Span]) -> list[list[Hump]
     return humps(formula, spans[:half]) + humps(formula, spans[half:])
 
 
-def _search(formula: Callable[..., _Ranged], span: Span, cuts: int) -> list[Hump]:
+def _search(formula: Callable[..., _Ranged], span: StepRange, cuts: int) -> list[Hump]:
     """Cut the most doubtful cell in two, again and again."""
     t = constant([span.first, span.last])
     falling: dict[float, float] = {}

@@ -12,8 +12,16 @@ from tailaudit.audit.family import Member
 from tailaudit.audit.study import StudyFile
 from tailaudit.base.blame import blaming
 from tailaudit.base.errors import InputError
-from tailaudit.simulation.dynamic import Dynamic, Observed, State, SteppedDynamic
-from tailaudit.simulation.independence import MIXED, agree, checked, checked_step
+from tailaudit.simulation.dynamic import (
+    MIXED,
+    Dynamic,
+    Observed,
+    State,
+    SteppedDynamic,
+    agree,
+    checked,
+    checked_step,
+)
 from tailaudit.simulation.one_run import CompiledDynamic
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.streams import Streams

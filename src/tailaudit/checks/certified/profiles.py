@@ -10,7 +10,7 @@ from tailaudit.audit.verdict import decide
 from tailaudit.base.settings import Settings
 from tailaudit.checks.certified.record import DELTA, Certified
 from tailaudit.checks.certified.sampled_profile import SampledProfile, Trial
-from tailaudit.proofs.certificate import Certificate, Tested
+from tailaudit.proofs.certificate import Certificate, Reach
 from tailaudit.proofs.process import Process
 from tailaudit.simulation.experiment import Experiment
 
@@ -69,7 +69,7 @@ class Standing:
 
     verdict: str
     sentence: str
-    tested: Tested | None = None
+    tested: Reach | None = None
     shipped: bool = False
     misnamed: bool = False
     outdated: bool = False
@@ -147,7 +147,7 @@ def _by_runs(
         return Standing("conditional", sentence)
 
     depth = max(trial.depth for trial in trials)
-    tested = Tested(
+    tested = Reach(
         horizon=min(test.horizon for test in tests),
         delta=float(decimal.Context(2, decimal.ROUND_CEILING).create_decimal(depth)),
     )

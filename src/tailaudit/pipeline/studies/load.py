@@ -18,7 +18,7 @@ from tailaudit.base.errors import InputError
 from tailaudit.base.fingerprint import object_fingerprint
 from tailaudit.base.imports import Module, modules_behind, own_modules
 from tailaudit.base.settings import Settings
-from tailaudit.pipeline.offers import Part, package_of
+from tailaudit.pipeline.offers import PaperPart, package_of
 from tailaudit.pipeline.studies.finding import FOLDER, stray_studies
 from tailaudit.pipeline.studies.unseen import named_files
 from tailaudit.pipeline.studies.uses import digest, files_of
@@ -31,10 +31,10 @@ def blaming_folder(module: str) -> AbstractContextManager[None]:
     return blaming(folder) if folder.is_dir() else nullcontext()
 
 
-def load_own(key: str, settings: Settings) -> Part:
+def load_own(key: str, settings: Settings) -> PaperPart:
     """A module of a paper in studies/, or a study."""
     if not (file := FOLDER / f"{key.split('.')[1]}.py").is_file():
-        return Part(key, settings, _import(package_of(key)).PAPER, _import(key))
+        return PaperPart(key, settings, _import(package_of(key)).PAPER, _import(key))
     from tailaudit.pipeline.studies.shorthand import StudyPart  # A folder needs less.
 
     study = _kept_study(file)

@@ -13,12 +13,12 @@ from tailaudit.checks.algorithm import Algorithm, Instance
 from tailaudit.checks.bounds.claims import study_claims
 from tailaudit.checks.bounds.guard import Guarded
 from tailaudit.checks.bounds.study_bound import some_members
-from tailaudit.pipeline.offers import Part
+from tailaudit.pipeline.offers import PaperPart
 from tailaudit.pipeline.studies.proof import Proof
 from tailaudit.pipeline.studies.uses import digest
 
 
-class StudyPart(Part):
+class StudyPart(PaperPart):
     """The only part of its paper."""
 
     def __init__(self, key: str, settings: Settings, file: StudyFile) -> None:

@@ -133,7 +133,9 @@ def test_a_change_to_a_lemma_is_a_change_of_the_theorem_that_rests_on_it(project
     assert changed == {"third-lemma-2", "third-theorem-1"}
 
 
-def test_only_a_result_of_other_code_can_have_a_withdrawn_check(refuted, tailaudit, monkeypatch):
+def test_only_a_result_of_other_code_can_have_a_withdrawn_check(project, tailaudit, monkeypatch):
+    project.study(early=4)
+    project.run()
     evidence = storage.read_json(RESULT, "claim")["printed"]["evidence"]
     restamp(storage.made_by(RESULT), evidence=[item | {"check": "other"} for item in evidence])
     assert tailaudit("verify", RESULT).status == 1

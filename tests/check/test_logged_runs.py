@@ -217,3 +217,27 @@ def test_bad_input_gets_one_line(call, log, options, message):
     done = call(log, *options)
     assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
     assert message in done.err
+
+
+@pytest.mark.parametrize(("bound", "factor"), [(3, 1), (6, 0.5)])
+def test_a_count_that_equals_its_bound_needs_no_larger_factor(check, bound, factor):
+    found = check(table().assign(value=3), "--allow-copies", bound=bound)
+    assert (found["verdict"], found["smallest_factor"]) == ("supported", factor)
+
+
+def test_a_step_that_is_judged_apart_needs_every_run(check):
+    # Half of the runs log the odd steps and half the even ones, so no step has them all.
+    log = table().query("t == 10 or (run + t) % 2 == 0")
+    assert check(log, "--logged-only")["verdict"] == "supported"
+    assert check(log, "--logged-only", event="each")["verdict"] == "inconclusive"
+    even = table().query("t % 2 == 0")
+    assert check(even, event="each")["verdict"] == "inconclusive"
+    assert check(even, "--logged-only", event="each")["verdict"] == "supported"
+
+
+def test_one_doubtful_run_keeps_a_bound_from_holding_always(tailaudit, tmp_path):
+    planted([5], t=3, value=np.nan).to_csv(tmp_path / "runs.csv", index=False, na_rep="nan")
+    claim = "check", tmp_path / "runs.csv", "--bound", "1/t", "--event", "always"
+    assert "inconclusive: 1 of 200 runs may have diverged" in tailaudit(*claim).out
+    assert tailaudit(*claim, "--from", 4).status == 0
+    assert "takes no --delta" in tailaudit(*claim, "--delta", 0.1).err

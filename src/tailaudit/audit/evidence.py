@@ -248,6 +248,20 @@ class MeanTest(Record):
     first_failure: int | None
     worst_step: str  # the sample mean against the bound, in the theorem's own terms
 
+    @classmethod
+    def counted(cls, needs: Needs, constant: float, **about: Any) -> "MeanTest":
+        """A tally as evidence. `about` gives the fields that the runs cannot tell."""
+        lower, estimate, upper = needs.overall.tolist()
+        return cls(
+            runs=needs.runs,
+            constant=constant,
+            lower=lower,
+            estimate=estimate,
+            upper=upper if upper < HUGE else None,
+            first_failure=needs.first_failure(constant),
+            **about,
+        )
+
 
 class Needed(Record):
     """The constant that the hardest instance needs, for one choice of the listed parameters."""

@@ -1,8 +1,7 @@
 """tailaudit check"""
 
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
@@ -24,8 +23,11 @@ def _step(text: str | int) -> int:
 def check(
     bound: Annotated[str, Option(metavar="FORMULA", help="In t, T, delta and each --param.")],
     event: Annotated[
-        Literal["last", "uniform", "mean"],
-        Option(help="X_T > bound; X_t > bound for some t; or the claim E X_t <= bound."),
+        Literal["last", "each", "uniform", "always", "mean"],
+        Option(
+            help="X_T > bound; X_t > bound, for each t apart; X_t > bound for some t; "
+            "the claim that no run ever crosses; or the claim E X_t <= bound."
+        ),
     ],
     files: Annotated[
         list[Path] | None,
@@ -33,7 +35,7 @@ def check(
     ] = None,
     delta: Annotated[
         float | None,
-        Option(parser=probability, metavar="D", help="Needed unless the event is mean."),
+        Option(parser=probability, metavar="D", help="Needed unless the event is always or mean."),
     ] = None,
     constant: Annotated[
         str | None, Option(metavar="NAME", help="The bound holds for some value of this name.")
@@ -93,11 +95,12 @@ def check(
 
     Exits with 0 if supported, 1 if refuted, and 3 if vacuous or inconclusive.
     """
+    from tailaudit.audit.bound import Bound
     from tailaudit.base.formula import Formula
-    from tailaudit.checks.logs.statement import VARIABLES, Statement, read_parameters
-    from tailaudit.report.log_account import account
+    from tailaudit.checks.logs.question import VARIABLES, Question, read_parameters
+    from tailaudit.report.log_account import account, figures
 
-    if (delta is None) != (event == "mean"):
+    if (delta is None) != (event in ("mean", "always")):
         raise InputError(f"--event {event} " + ("takes no --delta" if delta else "needs --delta"))
     if dynamic and (constant or event == "mean"):
         raise InputError("--constant and --event mean go with a file of runs; else write a study")
@@ -120,7 +123,6 @@ def check(
     variables = [name for name in (*VARIABLES, *parameters) if delta or name != "delta"]
     if constant in variables or (constant and constant not in Formula(bound, None).names):
         raise InputError(f"--constant {constant} must be a name in the bound that has no value")
-    delta = delta or 1.0
     if dynamic:
         from tailaudit.checks.logs.simulated import check_instances, instances_of
         from tailaudit.pipeline.catalogue import find_algorithm
@@ -129,40 +131,30 @@ def check(
         horizon = horizon or algorithm.horizon
         tried = instances_of(algorithm, instance or [], horizon, delta)
         variables += dict.fromkeys(name for each in tried.values() for name in each.parameters)
-    formula = Formula(bound, [*variables, constant] if constant else variables)
-    tail: Literal["last", "uniform"] = "last" if event == "mean" else event
-    first = 1 if first_step is None else first_step
-    statement = Statement(formula, delta, tail, alpha, first, parameters)
-
-    if not files:
-        ruling = check_instances(statement, algorithm, tried, horizon or 1, runs, seed or 0)
-    else:
-        from tailaudit.checks.logs.judging import check_log
-        from tailaudit.checks.logs.readings import Settled, judge_readings
+    constants = {constant: None} if constant else {}
+    Formula(bound, [*variables, *constants])  # This refuses any other name.
+    question = Question(
+        Bound(bound, event=event, first_step=first_step or 1, constants=constants),
+        delta,
+        alpha,
+        parameters,
+        horizon,
+        from_zero=first_step == 0,
+        sure=None if sure is None else Formula(sure, variables),
+        logged_only=logged_only,
+        allow_copies=allow_copies,
+    )
+    if files:
+        from tailaudit.checks.logs.readings import judge_readings
         from tailaudit.data.logs import read_log
 
-        limit = None if sure is None else Formula(sure, variables)
         log = read_log(files, Layout(delimiter, decimal, header, skip, table), columns)
-        options: dict[str, Any] = {
-            "sure": limit,
-            "horizon": horizon,
-            "logged_only": logged_only,
-            "allow_copies": allow_copies,
-        }
-        settled = Settled(t_offset is not None or first_step in (0, 1), allow_copies, together)
-        if constant or event == "mean":
-            from tailaudit.checks.logs.needed import check_needs
-            from tailaudit.report.log_figure import save_needs_figure
+        knows_start = t_offset is not None or first_step in (0, 1)
+        ruling = judge_readings(log, question, knows_start=knows_start, together=together)
+    else:
+        ruling = check_instances(question, algorithm, tried, runs, seed or 0)
 
-            needs = partial(check_needs, event=event, constant=constant, **options)
-            found = judge_readings(log, statement, needs, settled)
-            emit(as_json, found.as_json(), "\n".join(found.lines()))
-            if figure:
-                save_needs_figure(found, bound, figure)
-            raise Exit(_EXIT_STATUS[found.verdict])
-        ruling = judge_readings(log, statement, partial(check_log, **options), settled)
-
-    emit(as_json, ruling.as_json(), "\n".join(account(ruling)))
+    emit(as_json, figures(ruling), "\n".join(account(ruling)))
     if figure:
         from tailaudit.report.log_figure import save_figure
 

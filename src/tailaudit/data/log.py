@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -27,9 +27,9 @@ class Part:
 class Log:
     """Rows in any order: `values[i]` belongs to run `labels[run[i]]` at t = `steps[step[i]]`.
 
-    Labels and steps are sorted, so nothing depends on the order of the rows. For an array of
-    runs x steps, `run` and `step` are views of its shape, which take no memory; `blocks` gives
-    plain rows in either case.
+    Labels and steps are sorted, so nothing depends on the order of the rows, and no run has a step
+    twice. For an array of runs x steps, `run` and `step` are views of its shape, which take no
+    memory; `blocks` gives plain rows in either case.
     """
 
     labels: list[int] | list[str]
@@ -39,8 +39,6 @@ class Log:
     values: np.ndarray
     notes: list[str]
     in_words: str = ""  # how the input was read
-    # The `pairs` that occur with different values, in order. No other pair occurs twice.
-    conflicts: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     ends_blank: np.ndarray | bool = False  # [run]: whether empty cells follow its last value
     axis: Axis = "known"
     clock: str | None = ""  # the name of the steps; None if the values were merely numbered
@@ -49,8 +47,10 @@ class Log:
     distinct: np.ndarray | None = None
     near_copies: np.ndarray | None = None
     rounding: Rounding = field(default_factory=Rounding)
-    ranges: np.ndarray | None = None  # [2, row]: the least and the most, where a value is a mean
-    lean: int = 0  # the sign with which `blocks` adds the rounding error
+    # For each row, where any row needs it:
+    least: np.ndarray | None = None  # the least that the value may stand for
+    most: np.ndarray | None = None  # the most, where the value is a tracker's mean
+    repeated: np.ndarray | None = None  # whether it was logged with different values
 
     @classmethod
     def from_array(cls, values: np.ndarray, steps: np.ndarray, notes: list[str]) -> "Log":
@@ -59,27 +59,38 @@ class Log:
 
     def blocks(self, steps: np.ndarray) -> Iterator["Log"]:
         """The rows at the steps of this mask, a few at a time, with their values as floats."""
-        for run, step, values in np.nditer(
-            [self.run, self.step, self.values],
+        # Of an array, only the columns that span those steps are gone through.
+        span = slice(steps.argmax(), len(steps) - steps[::-1].argmax())
+        columns = {n: c[:, span] if c.ndim == 2 else c for n, c in self._columns().items()}
+        for block in np.nditer(
+            list(columns.values()),
             flags=["external_loop", "buffered"],
-            op_dtypes=[np.int32, np.int32, float],
+            op_dtypes=[float if name == "values" else None for name in columns],
             casting="same_kind",
             buffersize=BLOCK_CELLS,
         ):
-            if (kept := steps[step]).any():
-                values = values[kept]
-                if self.lean:
-                    error = self.rounding.error(values)
-                    # A count that equals its bound stays below it, in any type.
-                    values += -error if self.lean < 0 else error * (values != np.floor(values))
-                yield replace(self, run=run[kept], step=step[kept], values=values)
+            rows = replace(self, **dict(zip(columns, block, strict=True)))
+            if (kept := steps[rows.step]).any():
+                yield rows.rows(kept)
 
-    def extremes(self) -> tuple["Log", "Log"]:
-        """With each value as small, and as large, as it may have been; itself twice if exact."""
-        if self.ranges is None and self.rounding == Rounding():
-            return self, self
-        least, most = (self.values, self.values) if self.ranges is None else self.ranges
-        return replace(self, values=least, lean=-1), replace(self, values=most, lean=1)
+    def extremes(self) -> tuple[np.ndarray, np.ndarray]:
+        """The least and the most that each value may have been; one array twice if it is exact."""
+        least, most = (self.values if end is None else end for end in (self.least, self.most))
+        if self.rounding == Rounding():
+            return least, most
+        # A count that equals its bound stays below it, in any type.
+        above = self.rounding.error(most) * (most != np.floor(most))
+        return least - self.rounding.error(least), most + above
+
+    def at(self, steps: np.ndarray) -> "Log":
+        """As an array of runs x these steps, with NaN where nothing was logged."""
+        columns: dict[str, Any] = {
+            name: replace(self, values=column).values_at(steps)
+            for name, column in self._columns().items()
+            if name not in ("run", "step")
+        }
+        array = Log.from_array(columns["values"], steps, self.notes)
+        return replace(array, labels=self.labels, rounding=self.rounding, **columns)
 
     def values_at(self, steps: np.ndarray, runs: np.ndarray | None = None) -> np.ndarray:
         """`[run, step]` for these rising steps: NaN if not logged, the largest if logged twice."""
@@ -89,21 +100,8 @@ class Log:
         values, column = np.full((len(runs), len(steps)), np.nan), steps.searchsorted(self.steps)
         for rows in self.blocks(np.isin(self.steps, steps)):
             kept = place[rows.run] >= 0
-            np.fmax.at(values, (place[rows.run[kept]], column[rows.step[kept]]), rows.values[kept])
+            values[place[rows.run[kept]], column[rows.step[kept]]] = rows.values[kept]
         return values
-
-    def pairs(self) -> np.ndarray:
-        """A number for each row's (run, t)."""
-        pairs = self.run.astype(np.int64)
-        pairs *= len(self.steps)
-        pairs += self.step
-        return pairs
-
-    def among(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Whether each row is one of these sorted pairs, and if so which."""
-        own = self.pairs()
-        place = pairs.searchsorted(own).clip(max=len(pairs) - 1)
-        return pairs[place] == own, place
 
     def distinct_runs(self) -> np.ndarray:
         """The first of each set of runs that have the same values at the same steps, in order.
@@ -123,54 +121,28 @@ class Log:
         is_kept[np.unique(sums, return_index=True)[1]] = True
         return np.flatnonzero(is_kept)
 
-    def without_repeats(self) -> "Log":
-        """With one row for each pair whose values agree, and the other repeats as `conflicts`."""
-        everywhere, repeats = np.ones(len(self.steps), bool), self.pairs()
-        repeats.sort()
-        again = repeats[1:] == repeats[:-1]
-        again[1:] &= ~again[:-1]  # Once for each pair.
-        repeats = repeats[1:][again]
-        if not len(repeats):
-            return self
-        chosen, start = np.empty(len(repeats), np.int32), 0  # any one row of each pair
-        for rows in self.blocks(everywhere):
-            repeated, place = rows.among(repeats)
-            chosen[place[repeated]] = start + np.flatnonzero(repeated)
-            start += len(repeated)
-        kept, differs, start = np.ones(len(self.values), bool), np.zeros(len(repeats), bool), 0
-        for rows in self.blocks(everywhere):
-            repeated, place = rows.among(repeats)
-            own, other = start + np.flatnonzero(repeated), chosen[place[repeated]]
-            same = self.values[own] == self.values[other]
-            same |= np.isnan(self.values[own]) & np.isnan(self.values[other])
-            differs[place[repeated][~same]] = True
-            kept[own[same & (own != other)]] = False
-            start += len(repeated)
-        log = replace(self, conflicts=repeats[differs])
-        if dropped := len(kept) - np.count_nonzero(kept):
-            notes = [*self.notes, f"rows that repeat a step with the same value: {dropped:,}"]
-            return replace(log.rows(kept), notes=notes)
-        return log
-
     def rows(self, kept: np.ndarray) -> "Log":
-        ranges = None if self.ranges is None else self.ranges[:, kept]
-        run, step, values = self.run[kept], self.step[kept], self.values[kept]
-        return replace(self, run=run, step=step, values=values, ranges=ranges)
+        """The log of just the rows of this mask."""
+        if kept.all():
+            return self
+        return replace(self, **{name: column[kept] for name, column in self._columns().items()})
 
     def of_runs(self, runs: np.ndarray) -> "Log":
         """The log of just these rising runs."""
         place = np.full(len(self.labels), -1, np.int32)
         place[runs] = np.arange(len(runs))
         log = self.rows((place >= 0)[self.run])
-        run, step = np.divmod(self.conflicts, len(self.steps))
         return replace(
             log,
             labels=np.array(self.labels, object)[runs].tolist(),
             run=place[log.run],
-            conflicts=(place[run].astype(np.int64) * len(self.steps) + step)[place[run] >= 0],
             ends_blank=np.broadcast_to(self.ends_blank, len(place))[runs],
             distinct=None,
         )
+
+    def _columns(self) -> dict[str, Any]:
+        names = ("run", "step", "values", "least", "most", "repeated")
+        return {name: column for name in names if (column := getattr(self, name)) is not None}
 
 
 def is_step(t: np.ndarray) -> np.ndarray:

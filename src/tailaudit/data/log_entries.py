@@ -37,7 +37,7 @@ class Entries:
     empty: np.ndarray
     table: Table | None = None
     roles: Roles | None = None
-    ranges: np.ndarray | None = None  # as `Log` has them
+    ranges: np.ndarray | None = None  # [2, entry]: the least and the most, if values are means
 
 
 class TableEntries:

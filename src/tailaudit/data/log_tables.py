@@ -46,15 +46,16 @@ def from_tables(name: str, files: Mapping[Path, str], layout: Layout, given: Log
     entries, kinds = TableEntries(files, layout, given), Kinds()
     log = _gather(name, map(kinds.watch, entries))
     log = replace(log, in_words=entries.in_words, notes=entries.notes + log.notes)
-    log = log.without_repeats()
+    log = _without_repeats(log)
     advice = kinds.notes(len(log.labels))
-    if len(log.conflicts):
-        run, step = divmod(int(log.conflicts[0]), len(log.steps))
+    if log.repeated is not None:
+        runs, steps = log.run[log.repeated], log.step[log.repeated]
+        run, step = runs.min(), steps[runs == runs.min()].min()
         again = TableEntries(files, layout, given)
         if told := _tell_apart(again, str(log.labels[run]), log.steps[step]):
             problem = f"run {log.labels[run]!r} has several values at t = {log.steps[step]:,}"
             # Where a few runs were resumed, they are only doubtful.
-            if 2 * len(np.unique(log.conflicts // len(log.steps))) > len(log.labels):
+            if 2 * len(np.unique(runs)) > len(log.labels):
                 raise InputError(f"{name}: {problem}, {told}")
             advice = [f"{WARNING}{problem}, {told}"]
     parts = kinds.parts(log.labels)
@@ -89,7 +90,8 @@ def _gather(name: str, blocks: Iterable[Entries]) -> Log:
     steps, step = times.ranked(times.distinct())
     log = Log(labels.tolist(), steps.to_numpy(), run, step, np.frombuffer(values), [])
     if ranged:
-        log = replace(log, ranges=(ranges := np.tile(log.values, (2, 1))))
+        ranges = np.tile(log.values, (2, 1))
+        log = replace(log, least=ranges[0], most=ranges[1])
         for start, own in ranged:
             ranges[:, start : start + own.shape[1]] = own
     if not empty.any():
@@ -99,6 +101,38 @@ def _gather(name: str, blocks: Iterable[Entries]) -> Log:
     np.maximum.at(last, 2 * run + empty, step)
     notes = [f"empty cells, taken as not logged: {np.count_nonzero(empty):,}"]
     return replace(log.rows(~empty), ends_blank=last[1::2] > last[::2], notes=notes)
+
+
+def _without_repeats(log: Log) -> Log:
+    """With one row for each run and step, which spans all the values that were logged there."""
+    pairs = _pairs(log)
+    pairs.sort()  # In place: a table of hashes would take several times the memory.
+    if not len(repeats := pairs[1:][pairs[1:] == pairs[:-1]]):
+        return log
+    rows = np.flatnonzero(pd.Index(pairs := _pairs(log)).isin(repeats))
+    rows = rows[np.lexsort((log.values[rows], pairs[rows]))]
+    starts = np.flatnonzero(np.diff(pairs[rows], prepend=-1))
+    values = log.values[rows]
+    is_new = np.r_[True, (values[1:] != values[:-1]) & ~np.isnan(values[:-1])]  # NaN sorts last.
+    is_new[starts] = True
+    if same := len(rows) - np.count_nonzero(is_new):
+        log.notes.append(f"rows that repeat a step with the same value: {same:,}")
+    if (differs := np.add.reduceat(is_new, starts) > 1).any():
+        least = log.values.copy() if log.least is None else log.least
+        log = replace(log, least=least, repeated=(repeated := np.zeros(len(pairs), bool)))
+        repeated[rows[starts]] = differs
+        for column, end in ((least, np.minimum), (log.values, np.maximum), (log.most, np.maximum)):
+            if column is not None:
+                column[rows[starts]] = end.reduceat(column[rows], starts)
+    kept = np.ones(len(pairs), bool)
+    kept[np.delete(rows, starts)] = False
+    return log.rows(kept)
+
+
+def _pairs(log: Log) -> np.ndarray:
+    pairs = np.multiply(log.run, len(log.steps), dtype=np.int64)
+    pairs += log.step
+    return pairs
 
 
 def _tell_apart(blocks: Iterable[Entries], run: str, t: int) -> str | None:

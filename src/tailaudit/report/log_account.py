@@ -1,13 +1,28 @@
-"""What `tailaudit check` found, in words."""
+"""What `tailaudit check` found, as JSON and in words."""
+
+from collections.abc import Iterator
+from typing import Any
 
 from tailaudit.audit.advice import why_undecided
-from tailaudit.audit.constant import rounded_down
+from tailaudit.audit.constant import rounded_down, rounded_up
+from tailaudit.audit.evidence import GrowthTest
+from tailaudit.audit.growth_summary import account_of_growth
+from tailaudit.audit.instances import account_of_means
 from tailaudit.audit.scope import deltas_in_words, steps_in_words
+from tailaudit.audit.verdict import breaks
 from tailaudit.base.prose import plain
-from tailaudit.checks.logs.ruling import JudgedRuns, Ruling
+from tailaudit.checks.logs.ruling import Ruling, Trial
 from tailaudit.data.table import WARNING, listed
+from tailaudit.report.needed_tables import needed_tables
+from tailaudit.report.terminal import terminal
 from tailaudit.tails.limits import runs_needed, runs_to_refute
 
+_EVENTS = {
+    "last": "X_T > bound at T = {horizon:,} alone",
+    "each": "X_t > bound for each t {steps}",
+    "uniform": "X_t > bound for some t {steps}",
+    "always": "X_t > bound in any run, for some t {steps}",
+}
 _USUAL_ALPHA = 0.05
 _DOUBTS = {
     "not_finite": "hold a NaN or an infinite value, or end in empty cells",
@@ -19,68 +34,120 @@ _DOUBTS = {
 }
 
 
+def figures(ruling: Ruling) -> dict[str, Any]:
+    """For `--json`."""
+    question, log = ruling.question, ruling.log
+    found = {
+        "verdict": ruling.verdict,
+        "read": (log.in_words or None) if log else None,
+        "event": question.bound.event,
+        "judged_as": ruling.event,
+        "distinct_runs": ruling.distinct_runs,
+        "notes": ruling.notes,
+        "not_checked": ruling.not_checked,
+    }
+    if log and not ruling.trials:
+        evidence = [item.model_dump(mode="json") for item in ruling.evidence]
+        return found | {"summary": _summary(ruling), "runs": len(log.labels), "evidence": evidence}
+    trial, forced = ruling.hardest, ruling.forced
+    factors = [other.smallest_factor for other in ruling.trials]
+    factors += [rounded_up(forced.forced, digits=6)] if forced else []
+    sabotaged = "each instance sabotaged, against the unchanged bound"
+    point = "last value" if ruling.event == "each" else "peak"
+    false_bound = f"a bound known to be false, a constant just below every run's {point}"
+    return found | {
+        **_of_trial(trial),
+        **trial.reach,
+        "smallest_factor": None if None in factors else max(f or 0.0 for f in factors),
+        "forced": forced and {"factor": forced.forced, "horizon": forced.horizon},
+        "violating_runs": [trial.log.labels[run] for run in trial.needs.violating],
+        "doubts": ruling.doubts,
+        "bound": question.formula.text,
+        "delta": question.delta,
+        "alpha": question.alpha,
+        "from": question.first_step if log else trial.test.first_step,
+        "horizon": trial.test.horizon,
+        "logged_only": question.logged_only,
+        "control": f"the same runs against {false_bound}" if log else sabotaged,
+        "trials": list(map(_of_trial, ruling.trials)),
+    }
+
+
+def _of_trial(trial: Trial) -> dict[str, Any]:
+    shown = ("runs", "violations", "possible_violations", "step", "lower", "upper", "informative")
+    return {
+        "source": trial.test.description,
+        **trial.test.model_dump(include={*shown, "informative_from"}),
+        "smallest_factor": trial.smallest_factor,
+        "runs_needed": trial.runs_needed,
+        "control_refuted": bool(trial.control and breaks(trial.control)),
+    }
+
+
 def account(ruling: Ruling) -> list[str]:
     """Lines for a person."""
-    found, test = ruling.as_json(), ruling.hardest.test
-    runs, horizon, uniform = test.runs, test.horizon, test.event == "uniform"
-    event = f"X_t > bound for {'some' if uniform else 'each'} t {steps_in_words([test])}"
-    if not uniform and test.events == 1:
-        event = f"X_T > bound at T = {horizon:,}"
-    lines = [f"read {found['read']}"] if found["read"] else []
+    lines = [f"read {ruling.log.in_words}"] if ruling.log else []
     lines += [note for note in ruling.notes if note.startswith(WARNING)]
-    lines += [
-        f"{ruling.verdict}: {_reason(ruling)}",
-        _field("bound", " ".join(found["bound"].split())),
-        _field("event", event + ", logged steps only" * ruling.logged_only),
-        _field("violations", f"{test.violations:,} of {runs:,} ({test.experiment})"),
-    ]
-    if ruling.distinct_runs and runs > 1:
-        lines.append(_field("distinct runs", _distinct(ruling.hardest, ruling.distinct_runs)))
-    if found["step"] and found["from"] < horizon:
-        lines.append(_field("worst step", f"t = {found['step']:,}"))
+    if ruling.trials:
+        lines.append(f"{ruling.verdict}: {_reason(ruling)}")
+        fields = list(_fields(ruling, figures(ruling)))
+    else:
+        lines += [_summary(ruling), "", terminal(needed_tables(ruling.evidence)), ""]
+        fields = [("event", "X_T at each horizon T alone")] * (ruling.event == "last")
+    fields += [("not checked", text) for text in ruling.not_checked]
+    fields += [("note", text) for text in ruling.notes if not text.startswith(WARNING)]
+    return lines + [f"  {name:<18}{text}" for name, text in fields]
+
+
+def _summary(ruling: Ruling) -> str:
+    if isinstance(test := ruling.evidence[0], GrowthTest):
+        return plain(" ".join(account_of_growth(test, ruling.verdict)))
+    return account_of_means(ruling.evidence, ruling.verdict)
+
+
+def _fields(ruling: Ruling, found: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    trial, logged_only = ruling.hardest, ruling.question.logged_only
+    test = trial.test
+    event = _EVENTS[test.event].format(horizon=test.horizon, steps=steps_in_words([test]))
+    yield "bound", " ".join(found["bound"].split())
+    yield "event", event + ", logged steps only" * logged_only
+    yield "violations", f"{test.violations:,} of {test.runs:,} ({test.description})"
+    if ruling.distinct_runs and test.runs > 1:
+        yield "distinct runs", _distinct(trial, ruling.distinct_runs)
+    if test.step and test.events > 1:
+        yield "worst step", f"t = {test.step:,}"
     if found["violating_runs"]:
-        lines.append(_field("violating runs", _runs(found["violating_runs"])))
-    for fault, which in found["doubts"].items():
-        what = _DOUBTS[fault].format(horizon=horizon)
-        if fault == "steps_not_logged" and uniform and not found["logged_only"]:
+        yield "violating runs", _runs(found["violating_runs"])
+    for fault, which in ruling.doubts.items():
+        what = _DOUBTS[fault].format(horizon=test.horizon)
+        if fault == "steps_not_logged" and test.event != "last" and not logged_only:
             what += " (--logged-only judges just the logged ones)"
-        lines.append(_field("not a pass", f"{len(which):,} of the runs {what}: {_runs(which)}"))
-    limits = f"{found['lower']:.3g} to {found['upper']:.3g}, each at level {found['alpha']:g}"
-    needed = found["runs_needed"]
+        yield "not a pass", f"{len(which):,} of the runs {what}: {_runs(which)}"
+    yield "probability", f"{test.lower:.3g} to {test.upper:.3g}, each at level {test.alpha:g}"
+    where = "at this delta and horizon" if test.delta else "on these runs"
+    yield "smallest factor", f"{_factor(found['smallest_factor'])}, {where}"
+    if test.delta:
+        needed = trial.runs_needed
+        yield "runs needed", f"about {needed:,}" if needed else "more runs alone would not decide"
     caught = "refuted, as it must be" if found["control_refuted"] else "not refuted"
-    lines += [
-        _field("probability", limits),
-        _field(
-            "smallest factor", f"{_factor(found['smallest_factor'])}, at this delta and horizon"
-        ),
-        _field(
-            "runs needed", f"about {needed:,}" if needed else "more runs alone would not decide"
-        ),
-        _field("control", f"{caught}: {found['control']}"),
-    ]
+    yield "control", f"{caught}: {found['control']}" if trial.control else "none"
     if ruling.verdict == "inconclusive":
-        lines += [_field("with so few runs", text) for text in _reach(ruling.hardest)]
-    if forced := found["forced"]:
-        exact = f"forces the factor {rounded_down(forced['factor']):g} by t = {forced['horizon']:,}"
-        lines.append(_field("best adversary", f"{exact}, by an exact computation"))
-    if len(found["trials"]) > 1:
-        lines += [
-            _field(
-                judged["source"],
-                f"{judged['violations']:,} violations; factor {_factor(judged['smallest_factor'])}"
-                + ("" if judged["informative"] else "; not informative"),
-            )
-            for judged in found["trials"]
-        ]
-    lines += [_field("not checked", text) for text in found["not_checked"]]
-    return lines + [_field("note", text) for text in ruling.notes if not text.startswith(WARNING)]
+        yield from (("with so few runs", text) for text in _reach(trial))
+    if forced := ruling.forced:
+        exact = f"forces the factor {rounded_down(forced.forced):g} by t = {forced.horizon:,}"
+        yield "best adversary", f"{exact}, by an exact computation"
+    for other in ruling.trials if len(ruling.trials) > 1 else ():
+        outcome = f"{other.test.violations:,} violations; factor {_factor(other.smallest_factor)}"
+        yield other.test.description, outcome + "; not informative" * (not other.test.informative)
 
 
 def _reason(ruling: Ruling) -> str:
-    judged = ruling.hardest
-    test, delta = judged.test, plain(deltas_in_words([judged.test.delta]))
+    trial = ruling.hardest
+    test, delta = trial.test, plain(deltas_in_words([trial.test.delta]))
     match ruling.verdict:
-        case "refuted" if ruling.forced and test.lower <= test.delta:
+        case "refuted" | "supported" if test.event == "always":
+            return f"{test.violations:,} of {test.runs:,} runs cross the bound, and none may"
+        case "refuted" if ruling.forced and not breaks(test):
             return (
                 f"{ruling.forced.description} crosses the bound with a chance of at least {delta}"
             )
@@ -92,35 +159,33 @@ def _reason(ruling: Ruling) -> str:
             step = test.informative_from
             later = f"; it would be from t = {step:,}" if step else ""
             return f"the bound is nowhere below what holds surely{later}"
-    if len(broken := ruling.doubts.get("not_finite", ())) >= test.delta * test.runs:
-        return (
-            f"{len(broken):,} of {test.runs:,} runs may have diverged: they {_DOUBTS['not_finite']}"
-        )
-    if distinct := judged.without_copies:
-        count = distinct.test.runs
+    if (broken := len(ruling.doubts.get("not_finite", ()))) and broken >= test.delta * test.runs:
+        return f"{broken:,} of {test.runs:,} runs may have diverged: they {_DOUBTS['not_finite']}"
+    if (distinct := trial.without_copies) and test.delta:
+        count = distinct.runs
         return f"the {test.runs:,} runs are copies of {count:,} distinct run{'s' * (count > 1)}"
-    if ruling.doubts and not judged.runs_needed:
+    if ruling.doubts and not trial.runs_needed:
         doubtful = test.possible_violations - test.violations
         return f"{doubtful:,} of {test.runs:,} runs may or may not cross the bound"
-    if test.upper < test.delta and (judged.runs_needed or 0) > test.runs:
+    if test.upper < test.delta and (trial.runs_needed or 0) > test.runs:
         return (
             "these runs are too few to refute even the control, so the test could not have failed"
         )
-    return f"the test {why_undecided(test, [judged.control])}"
+    return f"the test {why_undecided(test, ruling.evidence)}"
 
 
-def _distinct(judged: JudgedRuns, count: int) -> str:
-    if judged.without_copies:
+def _distinct(trial: Trial, count: int) -> str:
+    if trial.without_copies:
         return (
             f"{count:,}, so the limits hold both with the copies and without them; if the runs are "
             "equal by chance, as those of a short discrete process are, give --allow-copies"
         )
-    return f"{count:,}" + ", and equal runs count as independent" * (count < judged.test.runs)
+    return f"{count:,}" + ", and equal runs count as independent" * (count < trial.test.runs)
 
 
-def _reach(judged: JudgedRuns) -> list[str]:
+def _reach(trial: Trial) -> list[str]:
     """What the runs can and cannot decide, if they are too few for support."""
-    test, reach = (judged.without_copies or judged).test, judged.reach
+    test, reach = trial.without_copies or trial.test, trial.reach
     if test.runs >= (needed := reach["runs_to_support"] or 10**12):
         return []
     support = f"support is out of reach: it takes {needed:,} runs or more, with no violation"
@@ -132,12 +197,8 @@ def _reach(judged: JudgedRuns) -> list[str]:
     )
     if hits := reach["violations_to_refute"]:
         refutation = f"the bound would be refuted if {hits:,} of the {test.runs:,} crossed it"
-    shown = f"they show only that the chance of crossing is at most {judged.test.upper:.3g}"
-    return [support, refutation, *[shown] * (judged.test.upper < 0.999)]
-
-
-def _field(name: str, text: str) -> str:
-    return f"  {name:<18}{text}"
+    shown = f"they show only that the chance of crossing is at most {trial.test.upper:.3g}"
+    return [support, refutation, *[shown] * (trial.test.upper < 0.999)]
 
 
 def _factor(factor: float | None) -> str:

@@ -6,6 +6,7 @@ so another constant needs no new runs.
 
 import math
 from bisect import bisect_left
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Literal
@@ -66,7 +67,8 @@ class Needs:
     For a tail bound, k runs surely exceed a constant at one step if `ordered[-k]` does, and
     `ordered_steps[-k]` is that step. Where some values are in doubt, `possible` is the same for the
     runs that may. `broken` runs are not finite somewhere. The tally is `unsettled` if a replay
-    would remove some doubt, and is too large.
+    would remove some doubt, and is too large. `violating` holds the runs that surely exceed the
+    tally's own constant at the worst step, and is not stored.
     """
 
     runs: int
@@ -79,6 +81,7 @@ class Needs:
     possible: np.ndarray | None = None
     broken: int = 0
     unsettled: bool = False
+    violating: Sequence[int] = ()
 
     @property
     def overall(self) -> np.ndarray:
@@ -123,6 +126,7 @@ class Tally:
         self._runs, self._steps = runs, steps
         self._shared_alpha = alpha / (1 if event in AT_ONCE else steps)
         self._rows: list[np.ndarray] = []
+        self._violating = np.zeros(0, int)
         self._records, self._final = np.full(3, -np.inf), np.zeros(3)
         self._least = self._most = _Order(0 if event == "mean" else runs, event in AT_ONCE)
         self._ranks = (runs - 1,) * 3  # One run decides a bound that holds always.
@@ -159,13 +163,18 @@ class Tally:
         low = self._least.add(t, least)
         high = low if self._most is self._least else self._most.add(t, most)
         self._keep(t, self._at_ranks(low, high))
+        order, limit = self._least, self._constant * (1 + ROUNDING)
+        if (count := np.count_nonzero(order.ordered > limit)) and order.steps[-count] in t:
+            worst = least[:, t.searchsorted(order.steps[-count])]
+            worst = order.highest if self._event in AT_ONCE else worst
+            self._violating = np.flatnonzero(worst > limit)
 
     def needs(self) -> Needs:
         """Of all that was added."""
         rows, least = np.concatenate(self._rows), self._least
         possible = None if self._most is least else self._most.ordered
         found = rows[:, 0], rows[:, 1:], self._final, least.ordered, least.steps, possible
-        return Needs(self._runs, self._steps, *found)
+        return Needs(self._runs, self._steps, *found, violating=self._violating.tolist())
 
     def _keep(self, t: np.ndarray, limits: np.ndarray) -> None:
         records = np.maximum.accumulate(np.vstack([self._records, limits]))
@@ -189,7 +198,7 @@ class _Order:
 
     def __init__(self, runs: int, is_at_once: bool) -> None:
         self._is_at_once = is_at_once
-        self._highest, self.ordered = np.full((2, runs), -np.inf)
+        self.highest, self.ordered = np.full((2, runs), -np.inf)
         self.steps = np.zeros(runs)
 
     def add(self, t: np.ndarray, found: np.ndarray) -> np.ndarray:
@@ -197,8 +206,8 @@ class _Order:
         found = np.array(found.T, order="C")
         if self._is_at_once:
             for row in found:
-                self._highest = np.maximum(self._highest, row, out=row)
-            self._highest = self._highest.copy()
+                self.highest = np.maximum(self.highest, row, out=row)
+            self.highest = self.highest.copy()
         found.sort()
         highest = found.max(axis=0)
         raised = np.flatnonzero(highest > self.ordered)

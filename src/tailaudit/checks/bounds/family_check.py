@@ -19,7 +19,6 @@ from tailaudit.checks.bounds.survey import Effort, Findings, Survey, require_aff
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.tails.curves import informative_steps
 from tailaudit.tails.limits import ALPHA
-from tailaudit.tails.tally import HUGE
 
 
 @dataclass(frozen=True)
@@ -123,21 +122,16 @@ class FamilyBound(SampledBound):
                 **informative,
                 **about,
             )
-        lower, estimate, upper = needs.overall.tolist()
-        return MeanTest(
+        return MeanTest.counted(
+            needs,
+            constant,
             check=self.name,
             delta=None if bound.ignores_delta else member.delta,
             alpha=ALPHA,
             first_step=bound.first_step(member.T),
             horizon=member.T,
-            runs=needs.runs,
-            constant=constant,
             constant_name=bound.constant_name,
-            lower=lower,
-            estimate=estimate,
-            upper=upper if upper < HUGE else None,
             informative=informative["informative"],
-            first_failure=needs.first_failure(constant),
             worst_step=f"the mean of {worst}",
             **about,
         )

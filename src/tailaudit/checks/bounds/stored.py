@@ -171,7 +171,7 @@ class StoredBound(SampledBound):
             for each in tested:
                 table = each.table() if self.reads else context.bounds[self._key(each)]
                 known = None if experiment.is_control else replayed.get(each.delta)
-                evidence.append(self._test(each, runs, table, settings, known, **fitted))
+                evidence.append(self._test(each, runs, table, settings, known, **fitted)[0])
         return evidence
 
     def replay(self, stored: Evidence, settings: Settings) -> Evidence | None:
@@ -183,9 +183,14 @@ class StoredBound(SampledBound):
                 size = experiment.name, experiment.build(), count, experiment.horizon
                 request = Request.of(*size, step_cost=experiment.step_cost)
                 request.check("rebuild the result with snakemake instead")
-                runs = experiment.simulate(range(count), settings, available_threads())
-                return self._test(each, runs, each.table(), settings)
+                return self.afresh(each, settings)[0]
         return None
+
+    def afresh(self, tested: Tested, settings: Settings) -> tuple[TailTest, Needs, Runs]:
+        """The test on runs that are simulated here and now, with its tally and those runs."""
+        count = tested.experiment.count(settings)
+        runs = tested.experiment.simulate(range(count), settings, available_threads())
+        return *self._test(tested, runs, tested.table(), settings), runs
 
     def _listed(self, settings: Settings) -> Sequence[Experiment]:
         bound, study = self.bound, self.bound.study
@@ -215,14 +220,15 @@ class StoredBound(SampledBound):
         settings: Settings,
         needs: Needs | None = None,
         **fitted: float | None,
-    ) -> TailTest:
+    ) -> tuple[TailTest, Needs]:
         experiment = tested.experiment
         spare = _SPARE_SECONDS if self.bound.is_plain else self.spare_seconds
         spare *= not experiment.is_control
         rerun = _rerun(experiment, settings)
-        return self.tail_test(
+        needs = needs or tested.windows(self.alpha).needs(runs, table, rerun, spare)
+        test = self.tail_test(
             tested.member,
-            needs or tested.windows(self.alpha).needs(runs, table, rerun, spare),
+            needs,
             is_pinned=bool((table["low"] < 0).any()),
             alpha=self.alpha,
             description=experiment.label or experiment.name,
@@ -232,6 +238,7 @@ class StoredBound(SampledBound):
             **tested.room(runs),
             **fitted,
         )
+        return test, needs
 
 
 def _rerun(experiment: Experiment, settings: Settings) -> Rerun:

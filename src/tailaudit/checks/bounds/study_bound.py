@@ -263,7 +263,7 @@ class StudyBound:
 
     @property
     def _built_from(self) -> set[str]:
-        return self.family.tuned_to | self.family.assumed_names
+        return set() if self.study.experiments else self.family.tuned_to | self.family.assumed_names
 
     def _read_formula(self, typed: object) -> tuple[set[str], list[str]]:
         """Its names, and those among them that the dynamic observes."""

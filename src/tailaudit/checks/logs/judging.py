@@ -1,207 +1,210 @@
-"""A typed bound, judged on logged runs. It works on a block of rows at a time."""
+"""A typed bound, judged on logged runs as a study's would be."""
 
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
+from tailaudit.audit.evidence import Evidence, GrowthTest, MeanTest, Needed, TailTest, Trend
+from tailaudit.audit.growth import SPAN, trends_in_horizon
 from tailaudit.base.errors import InputError
-from tailaudit.base.formula import Formula
-from tailaudit.checks.logs.ruling import JudgedRuns, Ruling
-from tailaudit.checks.logs.statement import Statement
+from tailaudit.checks.logs.feeding import Feed, Runs
+from tailaudit.checks.logs.question import Question
+from tailaudit.checks.logs.ruling import Ruling, Trial
 from tailaudit.data.log import Log
-from tailaudit.tails.crossings import Crossings
+from tailaudit.data.table import WARNING
+from tailaudit.tails.curves import informative_past
 from tailaudit.tails.limits import ROUNDING
+from tailaudit.tails.tally import HUGE, Needs
 
+Limits = TypeVar("Limits", TailTest, MeanTest, Needed)
 _NAME = "logged runs"
-_CONTROL = "the same runs against a bound known to be false, a constant just below every run's peak"
+# Nobody can sabotage the algorithm behind a log, so a control is a false bound on the same runs:
+# this share of their mean, or a rate that is faster than theirs by this power of T.
+_CONTROL_SHARE, _CONTROL_POWER = 0.1, 0.5
 
 
-def check_log(
-    log: Log,
-    statement: Statement,
-    *,
-    sure: Formula | None = None,
-    horizon: int | None = None,
-    logged_only: bool = False,
-    allow_copies: bool = False,
-) -> Ruling:
-    """Judge steps `statement.first_step` to `horizon`, by default the last one logged."""
-    first, T = statement.first_step, last_step(log, statement.first_step, horizon)
-    in_range = (log.steps >= first) & (log.steps <= T)
-    judged_steps = in_range if statement.event == "uniform" else log.steps == T
-    if not judged_steps.any():
-        raise InputError(f"no step of the event is logged up to t = {T}; choose another --horizon")
+def check_log(log: Log, question: Question) -> Ruling:
+    """Judge the steps up to the horizon, by default the last one logged."""
+    first, T = question.first_step, question.horizon or int(log.steps[-1])
+    if log.steps[-1] < T or first > T:
+        option = f"--horizon {T}" if log.steps[-1] < T else f"--from {first}"
+        raise InputError(f"{option} is past the last step, t = {min(T, log.steps[-1])}")
+    feed, distinct = Feed(log, question, T), log.distinct_runs()
+    has_copies = len(distinct) < len(log.labels) and not question.allow_copies
+    selections: list[Runs] = [slice(None), distinct] if has_copies else [slice(None)]
+    needs = feed.needs(selections)
+    trusted = (
+        "that the runs are independent, and come from the algorithm and setting claimed; no "
+        "sabotaged algorithm was run, so the control shows only that these runs can refute"
+    )
+    found = Ruling(question, [], [], [*log.notes], [trusted], log, needs[-1], len(distinct))
+    if feed.terms.constant and feed.event != "mean":
+        return _tail(found, feed, selections, needs)
 
-    def on_steps(formula: Formula) -> np.ndarray:
-        values = np.full(len(log.steps), np.nan)
-        values[judged_steps] = statement.evaluate(formula, log.steps[judged_steps], T)
-        return values
-
-    bound = on_steps(statement.bound)
-    informative, informative_from = True, None
-    if sure is not None:
-        require_below(log, judged_steps, on_steps(sure), sure)
-        informative = bool((bound < on_steps(sure)).any())
-        if not informative:
-            informative_from = statement.informative_past(
-                T, lambda t: statement.evaluate(sure, t, t)
-            )
-
-    least, most = log.extremes()
-    seen = _survey(least, in_range, judged_steps)
-    repeats = log.conflicts[in_range[log.conflicts % len(log.steps)]]
-    # A run is judged on what it logged only if it logged something.
-    steps_due = T - first + 1 if statement.event == "uniform" and not logged_only else 1
-    cut_short = seen.last_step < T
-    faults = {
-        "not_finite": seen.not_finite | (cut_short & log.ends_blank),
-        "cut_short": cut_short & np.logical_not(log.ends_blank),
-        "repeated": np.bincount(repeats // len(log.steps), minlength=len(log.labels)) > 0,
-        "steps_not_logged": ~cut_short & (seen.rows_judged < steps_due),
-    }
-    faulty = np.logical_or.reduce(list(faults.values()))
-
-    false_bound = np.broadcast_to(_just_below(seen.peak_judged), len(log.steps))
-    crossings = _cross(most, judged_steps, bound, repeats, faulty)
-    if least is not most:
-        surely = _cross(least, judged_steps, bound, repeats, faulty).surely
-        crossings = replace(crossings, surely=surely)
-    control = _cross(least, judged_steps, false_bound, repeats, faulty)
-
-    def on_runs(runs: np.ndarray | slice) -> JudgedRuns:
-        own = _of_runs(crossings, runs)
-        test = statement.test(
-            _NAME, own, T, informative=informative, informative_from=informative_from
+    lacks_steps = len(feed.t) <= T - feed.first_step
+    if feed.event != "mean" and lacks_steps and not question.logged_only:
+        found.notes.append("some steps were not logged; --logged-only judges just the others")
+    elif feed.has_unknowns if feed.event == "mean" else feed.faulty.any():
+        found.notes.append(
+            f"{WARNING}some values are missing, not finite or logged twice; each counts as "
+            "small for the lower limits and the estimate, and as large for the upper limits"
         )
-        caught = statement.test(_NAME, _of_runs(control, runs), T, is_control=True)
-        return JudgedRuns(test, caught, own, log, bound)
+    if has_copies:
+        found.notes.append(
+            f"the {len(log.labels):,} runs are copies of {len(distinct):,}, so the limits hold "
+            "both with the copies and without them; if runs are equal by chance, give --allow-copies"
+        )
+    if not feed.terms.constant:
+        found.not_checked.append(
+            "an algorithm that is tuned to T: shorter horizons are parts of one run"
+        )
+    if lacks_steps:
+        found.not_checked.append("steps that were not logged")
+    evidence = _means(feed, needs) if feed.terms.constant else [_growth(feed, selections, needs)]
+    return replace(found, evidence=evidence)
 
-    judged, distinct = on_runs(slice(None)), log.distinct_runs()
-    if len(distinct) < len(log.labels) and not allow_copies:
-        judged = judged.whether_or_not_copied(on_runs(distinct))
-    undecided = "too_close_to_call" if log.ranges is None else "range_crosses"
-    faults[undecided] = (crossings.possibly & ~crossings.surely)[:, 0] & ~faulty
+
+def _tail(found: Ruling, feed: Feed, selections: list[Runs], needs: list[Needs]) -> Ruling:
+    log, question, T = feed.log, feed.question, feed.T
+    informative, later = bool((feed.bound < feed.sure).any()), None
+    if question.sure and not informative:
+        curves = partial(question.value, question.formula), partial(question.value, question.sure)
+        later = informative_past(*curves, T)
+
+    def test(needs: Needs, is_control: bool = False) -> TailTest:
+        assert feed.event != "mean"
+        return TailTest.counted(
+            needs,
+            feed.event,
+            question.delta or 0,
+            feed.constant,
+            experiment=_NAME,
+            is_control=is_control,
+            informative=informative,
+            informative_from=later,
+            **_about(feed),
+        )
+
+    tests = list(map(test, needs))
+    control = _widest([test(feed.control_needs(runs), is_control=True) for runs in selections])
+    trial = Trial(_widest(tests), control, needs[0], log, feed.bound, *tests[1:])
+
+    least, most = feed.highest
+    is_undecided = (least <= 1 + ROUNDING) & (most > 1 - ROUNDING) & ~feed.faulty
+    faults = feed.faults | {
+        "too_close_to_call" if log.most is None else "range_crosses": is_undecided
+    }
     doubts: dict[str, list[int | str]] = {
         fault: [log.labels[run] for run in np.flatnonzero(runs)]
         for fault, runs in faults.items()
         if runs.any()
     }
-
-    notes = list(log.notes)
-    if outside := seen.rows_outside:
-        notes.append(f"rows outside t = {first:,} to {T:,}, not judged: {outside:,}")
-    if (cut_short & log.ends_blank).all():
-        notes.append(
+    if outside := feed.rows_outside:
+        steps = f"t = {question.first_step:,} to {T:,}"
+        found.notes.append(f"rows outside {steps}, not judged: {outside:,}")
+    if ((feed.last_step < T) & log.ends_blank).all():
+        found.notes.append(
             "every run ends in empty cells; if those are not NaN, but steps that were not logged, "
-            f"give --horizon {seen.last_step.min()}"
+            f"give --horizon {feed.last_step.min()}"
         )
-    not_checked = [
-        "that the runs are independent, and come from the algorithm and setting claimed; no "
-        "sabotaged algorithm was run, so the control shows only that these runs can refute"
-    ]
-    if sure is None:
-        not_checked.append("that the bound says more than what holds surely; give that with --sure")
-        if -np.inf < seen.peak_in_range < np.nanmin(bound) and undecided not in doubts:
-            notes.append("the bound never falls to the largest value logged, so it may be vacuous")
-    if logged_only:
-        not_checked.append("steps that were not logged: only the logged steps were judged")
-    return Ruling(
-        statement,
-        [judged],
-        _CONTROL,
-        doubts,
-        notes,
-        not_checked,
-        logged_only,
-        distinct_runs=len(distinct),
-    )
-
-
-def last_step(log: Log, first: int, horizon: int | None) -> int:
-    T = int(log.steps[-1]) if horizon is None else horizon
-    if log.steps[-1] < T or first > T:
-        option = f"--horizon {T}" if log.steps[-1] < T else f"--from {first}"
-        raise InputError(f"{option} is past the last step, t = {min(T, log.steps[-1])}")
-    return T
-
-
-@dataclass
-class _Survey:
-    """What needs no bound. The arrays have an entry for each run; peaks ignore NaN."""
-
-    last_step: np.ndarray
-    not_finite: np.ndarray  # in the range
-    rows_judged: np.ndarray
-    peak_judged: np.ndarray
-    peak_in_range: float = -np.inf
-    rows_outside: int = 0
-
-
-def _survey(log: Log, in_range: np.ndarray, judged_steps: np.ndarray) -> _Survey:
-    runs = len(log.labels)
-    seen = _Survey(
-        last_step=np.full(runs, -1),
-        not_finite=np.zeros(runs, bool),
-        rows_judged=np.zeros(runs, int),
-        peak_judged=np.full(runs, -np.inf),
-    )
-    for rows in log.blocks(np.ones(len(log.steps), bool)):
-        ranged, judged = in_range[rows.step], judged_steps[rows.step]
-        np.maximum.at(seen.last_step, rows.run, log.steps[rows.step])
-        seen.not_finite[rows.run[ranged & ~np.isfinite(rows.values)]] = True
-        np.add.at(seen.rows_judged, rows.run[judged], 1)
-        _raise_to(seen.peak_judged, rows.run[judged], rows.values[judged])
-        seen.peak_in_range = np.fmax.reduce(rows.values[ranged], initial=seen.peak_in_range)
-        seen.rows_outside += int((~ranged).sum())
-    return seen
-
-
-def _cross(
-    log: Log, steps: np.ndarray, bound: np.ndarray, repeats: np.ndarray, faulty: np.ndarray
-) -> Crossings:
-    """Gather the rows' crossings by run. A faulty run may have crossed, wherever its rows lie."""
-    surely, possibly = np.zeros(len(faulty), bool), faulty.copy()
-    factor = np.where(faulty, np.inf, -np.inf)
-    # Nobody knows which of a repeated pair's values is right, so it crosses only if all of them do.
-    all_cross = steps[repeats % len(log.steps)]
-    for rows in log.blocks(steps):
-        crossed = Crossings.at_checkpoints(rows.values[:, None], bound[rows.step][:, None])
-        certain = crossed.surely[:, 0]
-        if len(repeats):
-            repeated, place = rows.among(repeats)
-            all_cross[place[repeated & ~certain]] = False
-            certain = certain & ~repeated
-        surely[rows.run[certain]] = True
-        possibly[rows.run[crossed.possibly[:, 0]]] = True
-        _raise_to(factor, rows.run, crossed.factor[:, 0])
-    surely[repeats[all_cross] // len(log.steps)] = True
-    return Crossings(surely[:, None], possibly[:, None], factor[:, None], faulty)
-
-
-def _raise_to(peaks: np.ndarray, run: np.ndarray, values: np.ndarray) -> None:
-    np.maximum.at(peaks, run, np.where(np.isnan(values), -np.inf, values))
-
-
-def _just_below(peaks: np.ndarray) -> float:
-    finite = peaks[np.isfinite(peaks)]
-    lowest = float(finite.min()) if len(finite) else 0.0
-    return lowest - (1e-3 * abs(lowest) or 1)
-
-
-def _of_runs(crossings: Crossings, runs: np.ndarray | slice) -> Crossings:
-    arrays = (crossings.surely, crossings.possibly, crossings.factor, crossings.broken)
-    surely, possibly, factor, broken = (array[runs] for array in arrays)
-    return Crossings(surely, possibly, factor, broken)
-
-
-def require_below(log: Log, steps: np.ndarray, limit: np.ndarray, sure: Formula) -> None:
-    """Refuses a value that is above what holds surely, by more than rounding explains."""
-    limit = limit + ROUNDING * np.abs(limit)
-    for rows in replace(log.extremes()[1], lean=-1).blocks(steps):
-        above = np.isfinite(rows.values) & (rows.values > limit[rows.step])
-        if above.any():
-            row = int(above.argmax())
-            raise InputError(
-                f"--sure {sure.text!r} does not hold: run {log.labels[rows.run[row]]!r} has "
-                f"{rows.values[row]:g} at t = {log.steps[rows.step[row]]}"
+    if question.sure is None:
+        found.not_checked.append(
+            "that the bound says more than what holds surely; give that with --sure"
+        )
+        if -np.inf < feed.largest < np.nanmin(feed.bound) and not is_undecided.any():
+            found.notes.append(
+                "the bound never falls to the largest value logged, so it may be vacuous"
             )
+    if question.logged_only:
+        found.not_checked.append("steps that were not logged: only the logged steps were judged")
+    return replace(found, evidence=[trial.test, control], trials=[trial], doubts=doubts)
+
+
+def _means(feed: Feed, needs: list[Needs]) -> list[Evidence]:
+    step = needs[0].t[needs[0].limits[:, 1].argmax()].astype(int)
+    mean = np.nanmean(feed.log.values_at(step[None]))
+    claimed = feed.bound[feed.log.steps.searchsorted(step)]
+    tests = [
+        MeanTest.counted(
+            each,
+            feed.constant,
+            parameters={},
+            is_control=False,
+            delta=None,
+            constant_name="",
+            informative=bool((feed.bound < feed.sure).any()),
+            worst_step=f"the mean of X is {mean:.4g} at t = {step:,}, where the bound is "
+            f"{claimed:.4g}",
+            **_about(feed),
+        )
+        for each in needs
+    ]
+    control = {
+        "is_control": True,
+        "description": "the same runs against a tenth of their mean",
+        "constant": _CONTROL_SHARE * max(0, tests[0].estimate),
+        "worst_step": "the runs are too few to refute a tenth of their own mean",
+    }
+    return [test := _widest(tests), test.model_copy(update=control)]
+
+
+def _growth(feed: Feed, selections: list[Runs], needs: list[Needs]) -> GrowthTest:
+    """From the constant that the log needs up to T, and up to two earlier horizons."""
+    log, question, T = feed.log, feed.question, feed.T
+    earlier = log.steps[log.steps >= max(1, question.first_step)]
+    ends = np.unique(np.r_[*(earlier[earlier * n <= T][-1:] for n in (SPAN, math.isqrt(SPAN)))])
+    found = {end: Feed(log, question, end).needs(selections) for end in ends.tolist()} | {T: needs}
+
+    def row(end: int, lower: float, estimate: float, upper: float) -> Needed:
+        limits: Any = {
+            "lower": lower,
+            "estimate": estimate,
+            "upper": upper if upper < HUGE else None,
+        }
+        return Needed(listed={}, parameters={}, horizon=end, delta=question.delta, **limits)
+
+    def rows(limits: str) -> list[Needed]:
+        return [
+            _widest([row(end, *getattr(own, limits).tolist()) for own in each])
+            for end, each in found.items()
+        ]
+
+    trends = list(trends_in_horizon(rows("overall")))
+    if feed.first_step < T:
+        trends += trends_in_horizon(rows("final"), "t")
+    return GrowthTest(
+        check=_NAME,
+        description=_NAME,
+        constant_name=feed.terms.name,
+        alpha=4 * len(found) * question.alpha,
+        needed=rows("overall"),
+        trends=trends,
+        control=_against_faster_rate(trends[0]) if trends else None,
+    )
+
+
+def _about(feed: Feed) -> dict[str, Any]:
+    steps = {"first_step": feed.first_step, "horizon": feed.T}
+    return {"check": _NAME, "description": _NAME, "alpha": feed.question.alpha, **steps}
+
+
+def _widest(each: Sequence[Limits]) -> Limits:
+    """With limits that hold if equal runs are copies, and also if they are equal by chance."""
+    update: dict[str, float | None] = {"lower": min(item.lower for item in each)}
+    for name in ("upper", "smallest_constant", "first_failure"):
+        if hasattr(each[0], name):
+            values = [getattr(item, name) for item in each]
+            update[name] = None if None in values else max(values)
+    return each[0].model_copy(update=update)
+
+
+def _against_faster_rate(trend: Trend) -> Trend:
+    if trend.exponent is None:
+        return trend
+    shift = _CONTROL_POWER - trend.exponent
+    moved = {name: getattr(trend, name) for name in ("exponent", "lower", "upper")}
+    return trend.model_copy(update={n: x if x is None else x + shift for n, x in moved.items()})

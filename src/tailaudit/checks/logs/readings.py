@@ -1,16 +1,15 @@
 """Every plausible reading of a log is judged, and a verdict is given only if they agree."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
 from tailaudit.audit.verdict import Verdict
 from tailaudit.base.errors import InputError
-from tailaudit.checks.logs.needed import NeededRuling
+from tailaudit.checks.logs.judging import check_log
+from tailaudit.checks.logs.question import Question
 from tailaudit.checks.logs.ruling import Ruling
-from tailaudit.checks.logs.statement import Statement
 from tailaudit.data.independence import (
     are_windows,
     may_be_turned,
@@ -21,18 +20,8 @@ from tailaudit.data.independence import (
 from tailaudit.data.log import Log
 from tailaudit.data.table import WARNING
 
-Found = TypeVar("Found", Ruling, NeededRuling)
 # A few runs of one kind can speak against a verdict without being enough for one of their own.
 _ALPHA_OF_A_PART = 0.01
-
-
-@dataclass(frozen=True)
-class Settled:
-    """The questions that the user has answered."""
-
-    start: bool = False
-    independent: bool = False
-    together: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,21 +33,22 @@ class _Other:
     instead: str
 
 
-def judge_readings(
-    log: Log, statement: Statement, judge: Callable[[Log, Statement], Found], settled: Settled
-) -> Found:
-    """What `judge` finds on the usual reading, unless another reading would change the verdict."""
+def judge_readings(log: Log, question: Question, *, knows_start: bool, together: bool) -> Ruling:
+    """The ruling on the usual reading, unless another reading would change the verdict.
+
+    The user may have said which step is the start, and that runs of several kinds go `together`.
+    """
 
     def verdict_on(other: Log, alpha: float) -> Verdict | None:
         try:
-            return judge(other, replace(statement, alpha=alpha)).verdict
+            return check_log(other, replace(question, alpha=alpha)).verdict
         except InputError:  # It does not fit the options, as when its steps lack --horizon.
             return None
 
-    if not settled.independent:
+    if not question.allow_copies:
         log = _as_independent(log)
-    found, alpha, notes = judge(log, statement), statement.alpha, []
-    for other in _other_readings(log, settled):
+    found, alpha, notes = check_log(log, question), question.alpha, []
+    for other in _other_readings(log, knows_start):
         if (verdict := verdict_on(other.log, alpha)) == found.verdict:
             notes.append(f"the verdict is the same {other.instead}")
         elif verdict:
@@ -67,7 +57,7 @@ def judge_readings(
                 f"{other.usual}, and {verdict} {other.instead}"
             )
     alpha = max(alpha, _ALPHA_OF_A_PART) if found.verdict == "supported" else alpha
-    parts = () if settled.together else log.parts
+    parts = () if together else log.parts
     if parts and found.verdict == "refuted":
         notes.append(
             f"{WARNING}the runs may be of several kinds; the bound fails for at least one, and "
@@ -106,12 +96,12 @@ def _as_independent(log: Log) -> Log:
     return replace(log, distinct=runs[~copied], near_copies=runs[copied])
 
 
-def _other_readings(log: Log, settled: Settled) -> Iterator[_Other]:
+def _other_readings(log: Log, knows_start: bool) -> Iterator[_Other]:
     """Each combination of the answers to the open questions, but the usual one."""
     others: list[_Other] = []
-    for question in (_other_axis, _other_copies, *[_other_start] * (not settled.start)):
+    for reading in (_other_axis, _other_copies, *[_other_start] * (not knows_start)):
         for earlier in [None, *others]:
-            if other := question(earlier.log if earlier else log):
+            if other := reading(earlier.log if earlier else log):
                 if earlier:
                     usual = f"{earlier.usual} and {other.usual}"
                     other = _Other(other.log, usual, f"{earlier.instead} and {other.instead}")

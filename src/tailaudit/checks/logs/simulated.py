@@ -1,155 +1,147 @@
-"""A typed bound, tried on an algorithm's hardest instances."""
+"""A typed bound, tried on an algorithm's hardest instances as a study of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from tailaudit.audit.evidence import ForcedConstant
+from tailaudit.audit.evidence import Evidence, ForcedConstant
+from tailaudit.audit.study import Study, StudyFile
+from tailaudit.audit.verdict import ORDINARY_DELTA
 from tailaudit.base.errors import InputError
+from tailaudit.base.settings import read_settings
 from tailaudit.checks.algorithm import Algorithm, Instance
-from tailaudit.checks.logs.ruling import JudgedRuns, Ruling
-from tailaudit.checks.logs.statement import Statement
+from tailaudit.checks.bounds.stored import StoredBound
+from tailaudit.checks.bounds.study_bound import StudyBound
+from tailaudit.checks.logs.question import Question
+from tailaudit.checks.logs.ruling import Ruling, Trial
 from tailaudit.data.log import Log
 from tailaudit.simulation.dynamic import Dynamic
+from tailaudit.simulation.experiment import Experiment
 from tailaudit.simulation.limits import Request
-from tailaudit.simulation.rerun import Rerun
-from tailaudit.simulation.runner import available_threads, simulate
-from tailaudit.simulation.runs import Runs, checkpoints
-from tailaudit.tails.counting import Counter
-from tailaudit.tails.crossings import Crossings
-from tailaudit.tails.curves import Curve, informative_steps
+from tailaudit.tails.curves import every_step
 from tailaudit.tails.limits import runs_needed
 
 _FEWEST_RUNS = 2048
 _SPARE_SECONDS = 1
 # The best adversary is computed up to the first of these steps, or the second if `--from` is late.
 _EXACT_HORIZON, _LONGEST_EXACT_HORIZON = 500, 2000
-_CONTROL = "each instance sabotaged, against the unchanged bound"
 
 
 def instances_of(
-    algorithm: Algorithm, names: Sequence[str], horizon: int, delta: float
+    algorithm: Algorithm, names: Sequence[str], horizon: int, delta: float | None
 ) -> dict[str, Instance]:
     """The instances with these names, or else the hardest."""
     names = names or algorithm.hardest or list(algorithm.instances)
-    return {name: algorithm.instance(name, horizon, delta) for name in names}
+    return {name: algorithm.instance(name, horizon, delta or ORDINARY_DELTA) for name in names}
 
 
 def check_instances(
-    statement: Statement,
+    question: Question,
     algorithm: Algorithm,
     instances: dict[str, Instance],
-    horizon: int,
     runs: int | None,
     seed: int,
 ) -> Ruling:
-    runs = runs or max(_FEWEST_RUNS, 2 * (runs_needed(0, statement.delta, statement.alpha) or 0))
-    if not 1 <= statement.first_step <= horizon:
+    """The event `last` is T alone if the algorithm is tuned to its horizon, and else `each`."""
+    bound, delta, horizon = question.bound, question.delta, question.horizon or algorithm.horizon
+    runs = runs or max(_FEWEST_RUNS, 2 * ((delta and runs_needed(0, delta, question.alpha)) or 0))
+    if not 1 <= question.first_step <= horizon:
         raise InputError(f"--from must lie between 1 and --horizon, which is {horizon}")
-    if statement.event == "last" and algorithm.tuned_to_horizon:
-        statement = replace(statement, first_step=horizon)
+    notes = []
+    if bound.event == "last" and (algorithm.tuned_to_horizon or bound.first_step == horizon):
+        bound = replace(bound, first_step=horizon)
+    elif bound.event == "last":
+        bound = replace(bound, event="each")
+        notes.append("the last iterate is judged at every step, each with T = t")
     each = [Request.of(algorithm.name, own.dynamic, runs, horizon) for own in instances.values()]
     # Every instance is run twice, once as its own control.
     together = 2 * sum(request.step_cost for request in each)
     largest = max(each, key=lambda request: request.dimension)
     replace(largest, step_cost=together).check("give a smaller --runs or --horizon")
 
-    sources, notes, forced = [], [], None
+    trials, evidence, left_out = [], list[Evidence](), []
     for name, instance in instances.items():
-        if given := [known for known in instance.parameters if known in statement.parameters]:
+        if given := [known for known in instance.parameters if known in question.parameters]:
             raise InputError(f"{given[0]} comes from each instance; leave out --param {given[0]}")
-        if lacking := [needed for needed in instance.needs if needed not in statement.bound.names]:
+        if lacking := [needed for needed in instance.needs if needed not in question.formula.names]:
             values = ", ".join(f"{key} = {value:.3g}" for key, value in instance.parameters.items())
             taken = f"a formula without {lacking[0]} is taken to be for {lacking[0]} = 1"
-            notes.append(f"left out {name} ({values}): {taken}")
+            left_out.append(f"left out {name} ({values}): {taken}")
             continue
-        own = replace(statement, parameters={**statement.parameters, **instance.parameters})
+        parameters = {**question.parameters, **instance.parameters}
+        own = replace(question, bound=bound, parameters=parameters)
         label = name if name == algorithm.name else f"{algorithm.name} {name}"
-        sources.append(_try(own, label, instance, horizon, runs, seed))
-        if instance.forces:
-            forced = _forced(own, label, instance.forces, horizon)
-    if not sources:
-        raise InputError(notes[0])
-    if statement.event == "last" and statement.first_step < horizon:
-        notes.append("the last iterate is judged at every step, each with T = t")
+        trials.append(trial := _try(own, label, instance, horizon, runs, seed))
+        evidence += filter(
+            None, [trial.test, trial.control, _forced(own, label, instance, horizon)]
+        )
+    if not trials:
+        raise InputError(left_out[0])
     not_checked = [f"other instances, other deltas, and steps past t = {horizon:,}"]
-    return Ruling(statement, sources, _CONTROL, {}, notes, not_checked, forced=forced)
+    return Ruling(question, evidence, trials, left_out + notes, not_checked)
 
 
-def _bound(statement: Statement, horizon: int) -> Curve:
-    """Infinite before the first step, where the formula need not be defined."""
+def _try(
+    question: Question, name: str, instance: Instance, horizon: int, count: int, seed: int
+) -> Trial:
+    """The instance and its control are the experiments of a study."""
 
-    def bound(t: np.ndarray) -> np.ndarray:
-        values, judged = np.full(t.shape, np.inf), t >= statement.first_step
-        T = horizon if statement.event == "uniform" else t[judged]
-        values[judged] = statement.evaluate(statement.bound, t[judged], T)
-        return values
+    def experiment(dynamic: Dynamic, is_control: bool) -> Experiment:
+        return Experiment(
+            f"check {name}" + " ascent" * is_control,
+            lambda: dynamic,
+            horizon,
+            count,
+            Request.of(name, dynamic, count, horizon).step_cost,
+            label=name,
+            is_control=is_control,
+            parameters=question.parameters,
+            sure=instance.sure,
+            deltas=[question.delta or ORDINARY_DELTA],
+        )
 
-    return bound
+    # A study would refuse this too, in its own terms.
+    question.finite(question.formula, next(every_step(question.first_step, horizon)), horizon)
+    dynamics = {False: instance.dynamic, True: instance.control}
+    study = Study(experiments=lambda _: [experiment(d, role) for role, d in dynamics.items() if d])
+    bound = StudyBound(StudyFile(Path(name), name, study), "--bound", question.bound)
+    check = StoredBound(bound, name, alpha=question.alpha, spare_seconds=_SPARE_SECONDS)
+    settings = read_settings({"seed": seed})
+    tested, *sabotaged = check.tested(settings)
+    test, needs, runs = check.afresh(tested, settings)
+    control = check.afresh(sabotaged[0], settings)[0] if sabotaged else None
+    shown = np.where(runs.t >= test.first_step, tested.curve(runs.t.astype(float)), np.nan)
+    return Trial(test, control, needs, Log.from_array(runs.values["X"], runs.t, []), shown)
 
 
 def _forced(
-    statement: Statement, name: str, forces: Callable[[Curve, int, int, float], float], horizon: int
+    question: Question, name: str, instance: Instance, horizon: int
 ) -> ForcedConstant | None:
     """The factor that an exactly computed adversary forces, at a horizon that is affordable."""
-    T = max(statement.first_step, min(horizon, _EXACT_HORIZON))
-    if T > _LONGEST_EXACT_HORIZON:
+    T, delta = max(question.first_step, min(horizon, _EXACT_HORIZON)), question.delta
+    if not (instance.forces and delta) or T > _LONGEST_EXACT_HORIZON:
         return None
-    first, bound = (
-        statement.first_step if statement.event == "uniform" else T,
-        _bound(statement, horizon),
-    )
+    first = question.first_step if question.bound.event == "uniform" else T
+
+    def bound(t: np.ndarray) -> np.ndarray:
+        """Infinite before the first step, where the formula need not be defined."""
+        values, judged = np.full(t.shape, np.inf), t >= question.first_step
+        values[judged] = question.finite(question.formula, t[judged], horizon)
+        return values
+
     t = np.arange(first, T + 1.0)
     # In units of log(1/delta) / t the answer is near 1, where the search for it starts.
-    unit = float(np.min(t * bound(t)) / max(1, -np.log(statement.delta)))
+    unit = float(np.min(t * bound(t)) / max(1, -np.log(delta)))
     if unit <= 0:
         return None
-    factor = forces(lambda t: bound(t) / unit, first, T, statement.delta) / unit
     return ForcedConstant(
         check=name,
         description="the adaptive adversary",
         can_refute=True,
-        delta=statement.delta,
+        delta=delta,
         horizon=T,
         constant=1,
-        forced=factor,
-    )
-
-
-def _try(
-    statement: Statement,
-    name: str,
-    instance: Instance,
-    horizon: int,
-    count: int,
-    seed: int,
-) -> JudgedRuns:
-    counter = Counter(_bound(statement, horizon), statement.event, statement.first_step)
-    # A window ends at the first step, so that the figure's bound starts there.
-    ends = np.union1d(checkpoints(horizon), [statement.first_step])
-    table = counter.tabulate(ends)
-
-    def sample(dynamic: Dynamic, stream: str, spare: float) -> tuple[Runs, Crossings]:
-        threads = available_threads()
-        runs = simulate(dynamic, ends, range(count), seed=seed, name=stream, threads=threads)
-        cost = Request.of(name, dynamic, count, horizon).step_cost
-        rerun = Rerun(lambda: dynamic, seed, stream, cost)
-        return runs, counter.count(runs, table, rerun, statement.delta, statement.alpha, spare)
-
-    sure = instance.sure
-    informative = bool(informative_steps(counter.bound, sure, statement.first_step, horizon))
-    later = None if informative else statement.informative_past(horizon, sure)
-    runs, crossings = sample(instance.dynamic, f"check {name}", _SPARE_SECONDS)
-    # Without a control the runs stand in for it, and so cannot both pass and be supported.
-    control = crossings
-    if instance.control:
-        counter = replace(counter, may_diverge=True)
-        _, control = sample(instance.control, f"check {name} ascent", 0)
-    return JudgedRuns(
-        statement.test(name, crossings, horizon, informative=informative, informative_from=later),
-        statement.test(name, control, horizon, is_control=True),
-        crossings,
-        Log.from_array(runs.values["X"], ends, []),
-        np.where(ends >= statement.first_step, table["bound"], np.nan),
+        forced=instance.forces(lambda t: bound(t) / unit, first, T, delta) / unit,
     )

@@ -81,6 +81,7 @@ def test_a_summary_shows_no_marks_of_mathematics(check):
         (1, ("1/t", *MEAN, "--delta", "0.1"), "takes no --delta"),
         (1, ("1/delta", *MEAN), "'delta' is not a variable"),
         (1, ("1/t", "--event", "last"), "needs --delta"),
+        (1, ("C/t", "--event", "always", "--constant", "C"), "some constant fits any runs"),
         (1, ("1/t", *RATE), "must be a name in the bound"),
     ],
 )

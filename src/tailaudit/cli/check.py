@@ -102,6 +102,8 @@ def check(
 
     if (delta is None) != (event in ("mean", "always")):
         raise InputError(f"--event {event} " + ("takes no --delta" if delta else "needs --delta"))
+    if constant and event == "always":
+        raise InputError("--constant does not go with --event always: some constant fits any runs")
     if dynamic and (constant or event == "mean"):
         raise InputError("--constant and --event mean go with a file of runs; else write a study")
     if bool(files) == bool(dynamic):

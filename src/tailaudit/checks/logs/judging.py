@@ -56,7 +56,8 @@ def check_log(log: Log, question: Question) -> Ruling:
     if has_copies:
         found.notes.append(
             f"the {len(log.labels):,} runs are copies of {len(distinct):,}, so the limits hold "
-            "both with the copies and without them; if runs are equal by chance, give --allow-copies"
+            "both with the copies and without them; if runs are equal by chance, give "
+            "--allow-copies"
         )
     if not feed.terms.constant:
         found.not_checked.append(

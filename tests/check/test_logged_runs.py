@@ -241,3 +241,10 @@ def test_one_doubtful_run_keeps_a_bound_from_holding_always(tailaudit, tmp_path)
     assert "inconclusive: 1 of 200 runs may have diverged" in tailaudit(*claim).out
     assert tailaudit(*claim, "--from", 4).status == 0
     assert "takes no --delta" in tailaudit(*claim, "--delta", 0.1).err
+
+
+@pytest.mark.parametrize("other", [np.inf, -np.inf, np.nan])
+def test_a_crossing_that_is_logged_again_as_not_finite_does_not_refute(check, other):
+    again = planted([5], t=3, value=other).query("run == 5 and t == 3")
+    found = check(pd.concat([planted([5], t=3, value=2), again]))
+    assert (found["violations"], found["doubts"]) == (0, {"not_finite": [5], "repeated": [5]})

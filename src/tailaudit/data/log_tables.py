@@ -123,7 +123,8 @@ def _without_repeats(log: Log) -> Log:
         repeated[rows[starts]] = differs
         for column, end in ((least, np.minimum), (log.values, np.maximum), (log.most, np.maximum)):
             if column is not None:
-                column[rows[starts]] = end.reduceat(column[rows], starts)
+                own = np.where(np.isfinite(values), column[rows], np.nan)  # One spoils them all.
+                column[rows[starts]] = end.reduceat(own, starts)
     kept = np.ones(len(pairs), bool)
     kept[np.delete(rows, starts)] = False
     return log.rows(kept)

@@ -9,12 +9,16 @@ import pytest
 import sympy
 from scipy import stats
 
+from tailaudit import Bound
 from tailaudit.audit.claim import Context
 from tailaudit.audit.evidence import TailTest
 from tailaudit.audit.verdict import decide
+from tailaudit.base.formula import Formula
 from tailaudit.base.settings import Settings
+from tailaudit.checks.bounds.claims import sampled_check, with_readings
 from tailaudit.framework import shipped_process
 from tailaudit.papers.chou2022.sgd.claims import sharper as sgd_claims
+from tailaudit.papers.chou2022.sgd.claims.witnesses import first_step, perpendicular
 from tailaudit.papers.chou2022.sgd.proofs import mixture, theorems
 from tailaudit.papers.chou2022.sgd.proofs import one_step as sgd_step
 from tailaudit.papers.zhang2016.kernel_pca.claims import sharper as kpca_claims
@@ -106,40 +110,62 @@ def test_the_supermartingale_fails_with_a_larger_exponent():
     assert not holds(mixture.supermartingale(SGD, lambda t, a: mixture.exponent(t, a) / LESS))
 
 
+def scaled(level, event, **more):
+    return Bound(f"G^2*({level})/(lambda^2*t)", event=event, **more)
+
+
 @pytest.mark.parametrize(
     "level",
     [
-        lambda ell, library: 1 + 2 * ell,
-        lambda ell, library: 1 + 2 * ell + library.log(1 + 2 * ell),
-        lambda ell, library: chi_square_level(ell, library) - 1,
-        lambda ell, library: chi_square_level(LESS * ell, library),
+        "1 + 2*l",
+        "1 + 2*l + log(1 + 2*l)",
+        "2*l + log(1 + 2*sqrt(l) + 2*l)",
+        "1 + 1.98*l + log(1 + 2*sqrt(0.99*l) + 1.98*l)",
     ],
 )
 def test_a_lower_level_is_not_proved(level):
-    assert holds(chi_square_tail()) and not holds(chi_square_tail(level))
-    assert not holds(mixture.last_iterate(SGD, lambda t, ell, library: level(ell, library) / t))
+    lower = Formula(level, ["l"])
+    assert holds(chi_square_tail())
+    assert not holds(chi_square_tail(lambda ell, library: lower.symbolic(l=ell)))
+    bound = sgd_claims.SHARPER.written_out(scaled(level, "last", strict=False))
+    assert not holds(mixture.last_iterate(SGD, bound))
+
+
+@pytest.mark.parametrize("change", [{"event": "uniform"}, {"strict": True}])
+def test_the_last_iterate_proof_gives_no_other_event(change):
+    bound = sgd_claims.SHARPER.written_out(sgd_claims.SHARPER_LAST)
+    assert holds(mixture.last_iterate(SGD, bound))
+    assert not holds(mixture.last_iterate(SGD, replace(bound, **change)))
 
 
 @pytest.mark.parametrize(
-    "broken",
+    ("level", "L", "is_proved"),
     [
-        {"level": lambda L, library: 2 + 2 * L},
-        {"level": lambda L, library: mixture.uniform_level(L, library) - 1},
-        {"shared": lambda t, ell, library: ell},
-        {"shared": lambda t, ell, library: (ell + mixture.shared_ell(t, ell, library)) / 2},
-        {"shared": lambda t, ell, library: mixture.shared_ell(t / 2, ell, library)},
+        ("2 + 2*L + log(1 + 4*L)", "log(1/delta) + 2*log(log2(4*t))", True),
+        ("2 + 2*L", "log(1/delta) + 2*log(log2(4*t))", False),
+        ("1 + 2*L + log(1 + 4*L)", "log(1/delta) + 2*log(log2(4*t))", False),
+        ("(2 + 2*L + log(1 + 4*L))/t", "log(1/delta) + 2*log(log2(4*t))", False),
+        ("2 + 2*L + log(1 + 4*L)", "log(1/delta)", False),
+        ("2 + 2*L + log(1 + 4*L)", "log(1/delta) + log(log2(4*t))", False),
+        ("2 + 2*L + log(1 + 4*L)", "log(1/delta) + 2*log(log2(2*t))", False),
     ],
 )
-def test_the_uniform_proof_fails_without_any_of_its_terms(broken):
-    assert not holds(mixture.uniform(SGD, **broken))
+def test_the_uniform_proof_fails_without_any_of_its_terms(level, L, is_proved):
+    assert holds(mixture.uniform(SGD, scaled(level, "uniform", strict=False), L)) == is_proved
 
 
 def test_the_last_iterate_theorem_follows_only_in_a_range_where_it_is_true():
-    assert holds(theorems.last_iterate(lambda t, ell: 500 * ell / t, "0.99"))
+    def follows(formula, largest_delta, event="last"):
+        return holds(theorems.last_iterate(Bound(formula, event=event), largest_delta))
+
+    printed = "500*G^2*log(1/delta)/(lambda^2*t)"
+    assert follows(printed, "0.99")
     # A witness refutes the first, and an instance forces a constant above 1.6 in the second.
-    assert not holds(theorems.last_iterate(lambda t, ell: 500 * ell / t, "0.9995"))
-    assert not holds(theorems.last_iterate(lambda t, ell: 3 * ell / (2 * t), "0.1"))
-    assert not holds(theorems.last_iterate(lambda t, ell: 500 * ell / t**2, "0.1"))
+    assert not follows(printed, "0.9995")
+    assert not follows(printed.replace("500", "1.5"), "0.1")
+    assert not follows(printed + "/t", "0.1")
+    assert not follows(printed.replace("G^2", "G"), "0.1")
+    assert not follows(printed, "0.1", event="uniform")
 
 
 @pytest.mark.parametrize(
@@ -156,10 +182,28 @@ def test_the_last_iterate_theorem_follows_only_in_a_range_where_it_is_true():
 def test_the_uniform_theorems_follow_only_where_they_are_true(
     constant, log_logs, largest_delta, first_step, follows
 ):
-    def bound(t, ell, library):
-        return constant * (ell + log_logs * library.log(library.log(t + 1))) / t
+    level = f"{constant}*(log(1/delta) + {log_logs}*log(log(t + 1)))"
+    bound = scaled(level, "uniform", first_step=first_step)
+    assert holds(theorems.uniform(bound, largest_delta)) == follows
 
-    assert holds(theorems.uniform(bound, largest_delta, first_step)) == follows
+
+@pytest.mark.parametrize(
+    ("witness", "delta", "bound", "refutes"),
+    [
+        # t X_t is at least 1/2, and log(1/0.9995) is just above 1/2000.
+        (perpendicular, "0.9995", scaled("999*log(1/delta)", "last"), True),
+        (perpendicular, "0.9995", scaled("1000*log(1/delta)", "last"), False),
+        (perpendicular, "0.9995", scaled("500*log(1/delta)*sqrt(t)", "last"), False),
+        (perpendicular, "0.9995", scaled("500*log(1/delta)", "last", given="delta < 0.5"), False),
+        # X_1 is 1/4.
+        (first_step, "1/2", scaled("0.49*delta", "uniform"), True),
+        (first_step, "1/2", scaled("0.51*delta", "uniform"), False),
+        (first_step, "1/2", scaled("0.49*delta", "uniform", first_step=2), False),
+    ],
+)
+def test_a_witness_is_held_against_the_formula(witness, delta, bound, refutes):
+    (found,) = witness(bound, delta).run(Context(Settings(), {}))
+    assert found.replay.refutes == refutes
 
 
 @pytest.mark.parametrize(
@@ -227,7 +271,7 @@ def test_scalar_kernel_pca_has_at_most_a_chi_squares_moments(p, lam):
 
 @pytest.mark.parametrize(
     ("claim", "experiment"),
-    [(sgd_claims.CLAIMS[0], "sgd-sign"), (kpca_claims.CLAIMS[0], "kernel-pca-scalar")],
+    [(kpca_claims.CLAIMS[0], "kernel-pca-scalar")],
 )
 def test_sampled_runs_refute_a_bound_that_a_wrong_proof_accepts(claim, experiment):
     """An eighth of the level at delta = 0.1 is 0.97, which a chi-square exceeds 32% of the time."""
@@ -238,6 +282,17 @@ def test_sampled_runs_refute_a_bound_that_a_wrong_proof_accepts(claim, experimen
 
     wrong = replace(sampled, cases=lambda given: [lowered(case) for case in sampled.cases(given)])
     accepted = replace(proof, steps=lambda: {"a step that code accepts": True}, uses=())
+    evidence = accepted.run(Context(settings, {}))
+    runs = wrong.replay(TailTest.model_construct(experiment=experiment, delta=0.1), settings)
+    assert (decide(evidence), decide([*evidence, runs])) == ("confirmed", "refuted")
+
+
+@pytest.mark.parametrize(("claim", "experiment"), [(sgd_claims.CLAIMS[0], "sgd-sign")])
+def test_sampled_runs_refute_a_formula_that_a_wrong_proof_accepts(claim, experiment):
+    """An eighth of the level at delta = 0.1 is 0.97, which a chi-square exceeds 32% of the time."""
+    settings, lowered = Settings(scale="quick"), f"{claim.says.formula}/8"
+    accepted = replace(claim.proof, steps=lambda: {"a step that code accepts": True}, uses=())
+    wrong = sampled_check(with_readings(replace(claim, says=replace(claim.says, formula=lowered))))
     evidence = accepted.run(Context(settings, {}))
     runs = wrong.replay(TailTest.model_construct(experiment=experiment, delta=0.1), settings)
     assert (decide(evidence), decide([*evidence, runs])) == ("confirmed", "refuted")

@@ -294,7 +294,7 @@ def test_a_papers_late_step_is_followed_too(project, tailaudit):
     with project.doing(plan, job):
         pass
     theorem = Path("studies/third/theorem.py")
-    theorem.write_text(theorem.read_text().replace("CONSTANT = 8", "CONSTANT = 7"))
+    theorem.write_text(theorem.read_text().replace("8*log", "7*log"))
     assert job not in project.due(RUNS)
     store("step.txt", 4)
     assert job in project.due(RUNS)

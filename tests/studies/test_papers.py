@@ -112,7 +112,7 @@ def test_an_edit_reruns_what_rests_on_it(third):
         return {key for key, mark in plan().marks.items() if mark != before.marks[key]}
 
     before = plan()
-    edit("theorem.py", "CONSTANT = 8", "CONSTANT = 7")
+    edit("theorem.py", "8*log", "7*log")
     keys = changed(before)
     assert "verdict third-theorem-1" in keys and "verdict third-lemma-2" not in keys
     assert not [key for key in keys if key.startswith("simulate")]

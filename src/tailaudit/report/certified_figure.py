@@ -43,7 +43,7 @@ def certified_figure(
         partial(_draw, panels, settings),
         size=(10, 0.4 + 3 * -(-len(panels) // _COLUMNS)),
         claims=[claim.id for claim in claims if claim.kind == "theorem"],
-        experiments=[target.runs(settings)[0][0] for target in drawn],
+        experiments=[target.runs(settings)[0] for target in drawn],
     )
 
 
@@ -52,7 +52,7 @@ def _draw(panels: Panels, settings: Settings, figure: "Figure") -> None:
     for index, (title, (certified, targets)) in enumerate(panels.items(), 1):
         axes, scaled = figure.add_subplot(rows, columns, index), certified.falls
         certificate = targets[0].read(settings)
-        observed = targets[0].runs(settings)[0][0].read_runs(settings)
+        observed = targets[0].runs(settings)[0].read_runs(settings)
         t = np.geomspace(min(_FIRST, certificate.horizon), certificate.horizon, 2000).round()
         axes.loglog(t, certified.printed(certificate, t) * t**scaled, color=PAPER, label="paper")
         for target in targets:

@@ -1,18 +1,21 @@
 """The certified bounds as claims, tried like the papers' own on the hardest instances."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
+from tailaudit.audit.bound import Bound
 from tailaudit.audit.claim import Check, Claim, Reading
+from tailaudit.audit.study import Study
 from tailaudit.base.settings import Settings
-from tailaudit.checks.bounds.tail import Case, TailBound
+from tailaudit.checks.bounds.claims import sampled
 from tailaudit.checks.certified.profiles import GROUP
 from tailaudit.checks.certified.record import DELTA, NO_BOUND, Certified, Target
 from tailaudit.checks.exact import Measure
 from tailaudit.proofs.certificate import Certificate, Event
+from tailaudit.simulation.experiment import Experiment
 from tailaudit.tails.curves import Curve
 
 
@@ -67,21 +70,9 @@ def _series(
     return [*(certified.certify(target, power) for power in powers), stored]
 
 
-def _sampled(
-    name: str, event: Event, target: Target, curve: Curve, settings: Settings
-) -> TailBound:
-    def bound(t: np.ndarray, ell: float) -> np.ndarray:
-        return np.minimum(curve(t), NO_BOUND)
+def _sampled(name: str, event: Event, target: Target, curve: Curve, settings: Settings) -> Check:
+    def experiments(settings: Settings) -> list[Experiment]:
+        return [replace(runs, label="", deltas=[DELTA]) for runs in target.runs(settings)]
 
-    def cases(settings: Settings) -> list[Case]:
-        *trials, (control, sure) = target.runs(settings)
-        return [
-            *(Case(runs.name, runs, bound, _curve(sure), [DELTA]) for runs, sure in trials),
-            Case(control.name, control, bound, _curve(sure), [DELTA], is_control=True),
-        ]
-
-    return TailBound(name, event, 1, cases, reads=[target.path(settings)])
-
-
-def _curve(sure: float | Curve) -> Callable[[np.ndarray], np.ndarray | float]:
-    return sure if callable(sure) else lambda t: sure
+    bound = Bound(lambda t, delta: np.minimum(curve(t), NO_BOUND), event=event)
+    return sampled(name, bound, Study(experiments=experiments), reads=[target.path(settings)])

@@ -14,7 +14,6 @@ from tailaudit.proofs.named import NamedProcess
 from tailaudit.proofs.optimiser import Route, certify
 from tailaudit.proofs.process import Process
 from tailaudit.simulation.experiment import Experiment
-from tailaudit.tails.curves import Curve
 
 #: The delta of the stored certificates.
 DELTA = 0.05
@@ -26,13 +25,13 @@ NO_BOUND = 1e300
 class Target:
     """A certificate to store, which covers every instance that has these `parameters()`.
 
-    `runs(settings)` lists experiments that it covers, each with what holds surely on it, and last
-    a control. Targets with the same `panel` title are drawn together.
+    `runs(settings)` lists experiments that it covers, and after them one that `is_control`.
+    Targets with the same `panel` title are drawn together.
     """
 
     name: str
     event: Event
-    runs: Callable[[Settings], Sequence[tuple[Experiment, float | Curve]]]
+    runs: Callable[[Settings], Sequence[Experiment]]
     parameters: Callable[[], Mapping[str, float]] = dict
     route: Route = "best"
     panel: str = ""
@@ -40,9 +39,9 @@ class Target:
 
     def trials(self, settings: Settings) -> list[tuple[Experiment, Experiment | None]]:
         """Each experiment that it covers, with the control if there is one."""
-        runs = [experiment for experiment, _ in self.runs(settings)]
-        control = runs.pop() if len(runs) > 1 else None
-        return [(experiment, control) for experiment in runs]
+        runs = self.runs(settings)
+        control = next((experiment for experiment in runs if experiment.is_control), None)
+        return [(experiment, control) for experiment in runs if not experiment.is_control]
 
     def path(self, settings: Settings) -> Path:
         return settings.results / "certificates" / f"{self.name}.json"

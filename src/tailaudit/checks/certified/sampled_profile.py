@@ -4,7 +4,7 @@ The runs are drawn again from their seed, so they are the stored ones and are ne
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 
@@ -20,10 +20,8 @@ from tailaudit.proofs.certificate import Certificate
 from tailaudit.proofs.process import Process
 from tailaudit.simulation.experiment import Experiment
 from tailaudit.simulation.rerun import Rerun
-from tailaudit.simulation.runner import simulate
-from tailaudit.simulation.runs import checkpoints
-from tailaudit.tails.counting import Counter
-from tailaudit.tails.limits import ALPHA, upper_limit
+from tailaudit.tails.limits import ALPHA, lower_limit, upper_limit
+from tailaudit.tails.windows import Windows
 
 _LONGEST = 10_000
 _FALSE_SHARE = 0.1
@@ -81,12 +79,11 @@ class Trial:
         runs, delta = self.runs, certificate.delta
         affordable = max(_LONGEST, int(_NANOSECONDS / (_FEWEST_RUNS * runs.step_cost)))
         steps = min(certificate.horizon, runs.horizon, affordable)
-        count, rerun, ends = self._count(steps), self._rerun(), checkpoints(steps)
-        drawn = simulate(rerun.build(), ends, range(count), seed=rerun.seed, name=runs.name)
-        counter = Counter(lambda t: np.minimum(certificate.bound_at(t), NO_BOUND), "uniform", 1)
-        crossings = counter.count(drawn, counter.tabulate(ends), rerun, delta)
-        surely, possibly = crossings.counts()
-        is_refuted = crossings.limits()[0] > delta
+        count = self._count(steps)
+        drawn = replace(runs, horizon=steps).simulate(range(count), self.settings, threads=1)
+        windows = Windows(lambda t: np.minimum(certificate.bound_at(t), NO_BOUND), "uniform", delta)
+        surely, possibly = windows.needs(drawn, windows.tabulate(drawn.t), self._rerun()).counts(1)
+        is_refuted = lower_limit(surely, count) > delta
         if not is_refuted and possibly <= delta * count:
             return "", False
         return (

@@ -13,7 +13,7 @@ from tailaudit.base.blame import blaming
 from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.claims import sampled_check
-from tailaudit.checks.bounds.stored import StoredBound, Tested
+from tailaudit.checks.bounds.stored import StoredBound
 from tailaudit.checks.certified.profiles import profile_claim, standing
 from tailaudit.checks.certified.record import Certified, Target
 from tailaudit.proofs.certificate import Certificate, Event
@@ -44,11 +44,7 @@ class Proof:
         def build(parameters: dict[str, float]) -> Process:
             return process.model_copy(update={"name": file.name, "parameters": parameters})
 
-        def runs(settings: Settings) -> list:
-            return list(
-                {e.experiment.name: (e.experiment, e.sure) for e in self._tested(settings)}.values()
-            )
-
+        runs = self._bounds[0][1].experiments
         events = dict.fromkeys(_event(check) for _, check in self._bounds)
         self.certified = Certified(
             process=NamedProcess(
@@ -99,10 +95,6 @@ class Proof:
             with suppress(ConditionError):
                 found.append(self._certify(target, settings))
         return found
-
-    def _tested(self, settings: Settings) -> Sequence[Tested]:
-        """The dynamic's runs, and then the control's."""
-        return self._bounds[0][1].tested(settings)
 
 
 def _event(check: StoredBound) -> Event:

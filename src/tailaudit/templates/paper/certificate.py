@@ -1,13 +1,12 @@
 """What can be proved instead, from X_t = (1 - 1/t)^2 X_{t-1} + N_t and bounds on N_t."""
 
-import math
 from functools import partial
 
 from tailaudit.certified import Certified, Target, certificate_claims, certificate_files
 from tailaudit.framework import NamedProcess, Process, Profile
 
 from .dynamic import CONTROL, HORIZON, RUNS
-from .theorem import bound
+from .theorem import BOUND
 
 
 def process(parameters: dict[str, float]) -> Process:
@@ -23,7 +22,7 @@ def process(parameters: dict[str, float]) -> Process:
 CERTIFIED = Certified(
     process=NamedProcess("yours", "the squared mean of t draws of +-scale", process),
     horizon=HORIZON,
-    targets=[Target("yours-last", "last", lambda _: [(RUNS, 1), (CONTROL, 1)], panel="The mean")],
-    paper_bound=lambda certificate, t: bound(t, -math.log(certificate.delta)),
+    targets=[Target("yours-last", "last", lambda _: [RUNS, CONTROL], panel="The mean")],
+    paper_bound=lambda certificate, t: BOUND.at(t=t, delta=certificate.delta),
 )
 claims, analyses = partial(certificate_claims, CERTIFIED), partial(certificate_files, CERTIFIED)

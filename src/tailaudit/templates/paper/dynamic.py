@@ -1,6 +1,6 @@
 """The algorithm: w_t is the mean of t draws of +-scale, and X_t = w_t^2."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ class Mean(SteppedDynamic):
     """All runs move at once: the last axis of every array is the run."""
 
     scale: float = 1.0
-    direction: int = -1
+    direction: int = -1  # +1 sabotages it. Unless that breaks a bound, the test could not fail.
 
     def init(self, runs: int) -> State:
         return {"w": np.zeros(runs)}
@@ -26,7 +26,8 @@ class Mean(SteppedDynamic):
 
 
 HORIZON = 500
-# An experiment's name seeds its runs, and no other paper may use it.
-RUNS = Experiment("yours-mean", Mean, HORIZON, runs=4096, step_cost=50)
-# A sabotaged dynamic must break each bound, or else the test could not have failed.
-CONTROL = Experiment("yours-control", lambda: Mean(direction=+1), HORIZON, runs=256, step_cost=50)
+# The runs that the certificate is held against. A name seeds them, and no other paper may use it.
+RUNS = Experiment("yours-mean", Mean, HORIZON, runs=4096, step_cost=50, sure=np.ones_like)
+CONTROL = replace(
+    RUNS, name="yours-control", build=lambda: Mean(direction=+1), runs=256, is_control=True
+)

@@ -1,10 +1,10 @@
-"""The figures. Any `Drawing` will do; these two are ready-made."""
+"""Figures besides the theorem's own. Any `Drawing` will do; this one is ready-made."""
 
 from tailaudit import Settings
-from tailaudit.figures import Drawing, theorem_figure, tightness_figure
+from tailaudit.figures import Drawing, tightness_figure
 
 from .theorem import THEOREM
 
 
 def figures(settings: Settings) -> list[Drawing]:
-    return [theorem_figure(settings, THEOREM), tightness_figure(settings, "yours", [THEOREM.id])]
+    return [tightness_figure(settings, "yours", [THEOREM.id])]

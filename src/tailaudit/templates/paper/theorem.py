@@ -1,42 +1,31 @@
-"""Theorem 1: a bound, tested on runs."""
+"""Theorem 1. Its sentence, its tests and its figures follow from the formula and the study."""
 
-import numpy as np
-
-from tailaudit import Claim, Reading, Settings
-from tailaudit.checks import Case, TailBound
+from tailaudit import Bound, Claim, Family, Repair, Study
 from tailaudit.tightness import Forces
 
-from .dynamic import CONTROL, RUNS
+from .dynamic import HORIZON, Mean
 
-CONSTANT = 8
-
-
-def bound(t: np.ndarray, ell: float) -> np.ndarray:
-    """ell is log(1/delta)."""
-    return CONSTANT * (ell + np.log(2)) / t
-
-
-def cases(settings: Settings) -> list[Case]:
-    return [
-        Case("signs", RUNS, bound, sure=np.ones_like, deltas=[0.01, 0.1], at_horizon=bound),
-        Case("sabotaged", CONTROL, bound, sure=np.ones_like, deltas=[0.1], is_control=True),
-    ]
-
-
+MEANS = Study(
+    dynamic=Family(Mean, scale=(0.1, 1)),  # The range is searched for the hardest instance.
+    control=Mean(direction=+1),
+    horizon=HORIZON,
+    sure=1,  # X never exceeds this.
+    deep_deltas=[1e-4],
+)
+BOUND = Bound("8*log(2/delta)/t", event="each")
 THEOREM = Claim(
     id="yours-theorem-1",
-    kind="theorem",
     group="The mean",
     place="Theorem 1",
-    title="The squared mean is within $8 log(2/delta) / t$",
-    printed=Reading(
-        "For every $delta$ and every $t$, $Pr[X_t > 8 log(2/delta) / t] < delta$.",
-        [TailBound("sampled", "last", CONSTANT, cases), Forces("yours")],
-        latex=r"\Pr\left[X_t > \frac{8 \log(2/\delta)}{t}\right] < \delta",
-    ),
+    title="The squared mean falls like $1/t$",
+    says=BOUND,
+    about=MEANS,
+    # This is reported only if the bound fails, as it does with a hundredth of its constant.
+    repair=Repair(says=Bound("2*log(2/delta)/t", event="each"), why="The constant is too small."),
+    also=[Forces("yours")],
     rests_on=["yours-lemma-2"],
     background={"Assumptions": "The draws are independent, have mean 0 and size at most 1."},
     symbols={"$X_t$": "the square of the mean of the first $t$ draws"},
-    instances={"signs": "Each draw is $+-1$, on a fair coin."},
+    instances={"scale": "Each draw is plus or minus this, on a fair coin."},
 )
 CLAIMS = [THEOREM]

@@ -1,7 +1,5 @@
 """Search the instances for the one that needs the largest constant in Theorem 1."""
 
-import math
-
 from tailaudit import Settings
 from tailaudit.results import Analysis
 from tailaudit.tightness import (
@@ -19,14 +17,16 @@ from tailaudit.tightness import (
 
 from .certificate import CERTIFIED
 from .dynamic import Mean
-from .theorem import CONSTANT, THEOREM, bound
+from .theorem import BOUND, THEOREM
 
 T = 100
 
 
 def trial(parameters: Parameters, delta: float) -> Trial:
     dynamic = Mean(scale=parameters["scale"])
-    return Trial(dynamic, lambda t: bound(t, -math.log(delta)) / CONSTANT, T, T, step_cost=200)
+    return Trial(
+        dynamic, lambda t: BOUND.at(t=t, delta=delta) / BOUND.constant, T, T, step_cost=200
+    )
 
 
 def tables(settings: Settings, threads: int) -> list[Tightness]:
@@ -38,7 +38,7 @@ def tables(settings: Settings, threads: int) -> list[Tightness]:
         certified = certified_constant(CERTIFIED.process.certify(T, delta), hardest)
         rows.append(checked_row(delta, [forced], certified))
     about = {"title": f"Theorem 1, t = {T}", "bound": "c log(2/δ) / t", "note": ""}
-    return [Tightness(claim=THEOREM.id, paper=CONSTANT, winner=winner, rows=rows, **about)]
+    return [Tightness(claim=THEOREM.id, paper=BOUND.constant, winner=winner, rows=rows, **about)]
 
 
 def analyses(settings: Settings) -> list[Analysis]:

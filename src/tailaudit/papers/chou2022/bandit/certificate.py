@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -48,10 +49,12 @@ def circle_experiment(settings: Settings, certified: bool = True) -> Experiment:
     )
 
 
-def _runs(settings: Settings) -> list[tuple[Experiment, Any]]:
+def _runs(settings: Settings) -> list[Experiment]:
     control = bandit_experiment(settings, "line", 0.1, "flipped-sign")
-    circle, line = INSTANCES["circle"](), INSTANCES["line"]()
-    return [(circle_experiment(settings), circle.sure_error), (control, line.sure_error)]
+    return [
+        replace(circle_experiment(settings), sure=INSTANCES["circle"]().sure_error),
+        replace(control, sure=INSTANCES["line"]().sure_error, is_control=True),
+    ]
 
 
 def _paper_bound(certificate: Certificate, t: np.ndarray) -> np.ndarray:

@@ -17,9 +17,9 @@ from .instances import INSTANCES
 from .process import PROCESS
 
 
-def _runs(name: str, settings: Settings) -> list[tuple[Experiment, float]]:
-    control = certified_experiment(settings, "plane", sign=-1)
-    return [(certified_experiment(settings, name), 1.0), (control, 1.0)]
+def _runs(name: str, settings: Settings) -> list[Experiment]:
+    control = replace(certified_experiment(settings, "plane", sign=-1), is_control=True)
+    return [replace(e, sure=np.ones_like) for e in (certified_experiment(settings, name), control)]
 
 
 def _paper_bound(certificate: Certificate, t: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ ABOUT: dict[str, Any] = {
     },
     "symbols": {
         "$X_t$": "the squared distance $|w_t - w*|^2$ to the minimiser $w*$ after $t$ steps",
-        "$T$": "the number of steps",
+        "$t$": "the number of steps",
         "$delta$": "the chance with which the bound may fail",
     },
     "instances": {

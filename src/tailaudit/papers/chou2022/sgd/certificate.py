@@ -1,6 +1,5 @@
 """SGD's stored certificates, for G = lambda = 1."""
 
-import math
 from dataclasses import replace
 from functools import partial
 
@@ -11,7 +10,8 @@ from tailaudit.certified import Certified, Target, certificate_claims, certifica
 from tailaudit.framework import Certificate
 
 from . import profile
-from .claims import theorem_last, theorem_uniform
+from .claims.theorem_last import LAST
+from .claims.theorem_uniform import UNIFORM_4_1
 from .exact_checks import EXACT_CHECKS
 from .experiments import sgd_control, sgd_experiment
 from .process import PROCESS
@@ -29,16 +29,13 @@ def sign_experiment(settings: Settings) -> Experiment:
     return replace(shared, name="certified-sgd-sign", horizon=HORIZON, runs=runs)
 
 
-def _runs(settings: Settings) -> list[tuple[Experiment, float]]:
-    coin = sgd_experiment(settings, "coin")
-    return [(sign_experiment(settings), 1.0), (coin, 0.25), (sgd_control(settings), 0.25)]
+def _runs(settings: Settings) -> list[Experiment]:
+    return [sign_experiment(settings), sgd_experiment(settings, "coin"), sgd_control(settings)]
 
 
 def _paper_bound(certificate: Certificate, t: np.ndarray) -> np.ndarray:
-    given, ell = certificate.process.parameters, -math.log(certificate.delta)
-    is_last = certificate.event == "last"
-    bound = theorem_last.bound(t, ell) if is_last else theorem_uniform.bound(2, t, ell)
-    return (given["G"] / given["lambda"]) ** 2 * bound
+    bound = LAST if certificate.event == "last" else UNIFORM_4_1
+    return bound.at(t=t, delta=certificate.delta, **certificate.process.parameters)
 
 
 _LAST, _UNIFORM = "SGD, last iterate (sign)", "SGD, uniform (sign)"

@@ -1,10 +1,15 @@
 """The SGD experiments. The algorithm does not depend on delta, so one serves every delta."""
 
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
 from tailaudit import Experiment, Settings
 
 from .adversary import Adversary
 from .dynamic import Sgd
-from .instances import INSTANCES
+from .instances import INSTANCES, sure_bound
 
 # Horizon and runs at the default scale, and nanoseconds a step. Each horizon lies well past the
 # step from which the uniform bound is informative.
@@ -28,12 +33,16 @@ def instance_names(settings: Settings) -> list[str]:
 
 def sgd_experiment(settings: Settings, name: str) -> Experiment:
     horizon, runs, cost = _SIZES[name]
+    instance = cache(INSTANCES[name])
     return Experiment(
         f"sgd-{name}",
         lambda: Sgd(INSTANCES[name]()),
         horizon=settings.pick(quick=horizon // 2, default=horizon, full=100 * horizon),
         runs=settings.pick(quick=1536, default=runs, full=max(65_536, 32 * runs)),
         step_cost=cost,
+        label=f"sgd {name}",
+        parameters=lambda: {"G": instance().G, "lambda": instance().lam},
+        sure=lambda t: sure_bound(instance(), t),
     )
 
 
@@ -46,12 +55,22 @@ def adversary_experiment(settings: Settings) -> Experiment:
         horizon,
         runs=settings.pick(quick=2048, default=2048, full=65_536),
         step_cost=50,
+        label="sgd adversary",
+        parameters={"G": 1, "lambda": 1},
+        sure=np.ones_like,
+        deltas=[0.1],
     )
 
 
 def sgd_control(settings: Settings) -> Experiment:
     """Gradient ascent on `coin`."""
-    horizon = sgd_experiment(settings, "coin").horizon
-    return Experiment(
-        "sgd-coin-ascent", lambda: Sgd(INSTANCES["coin"](), ascend=True), horizon, 128, 2.5
+    return replace(
+        sgd_experiment(settings, "coin"),
+        name="sgd-coin-ascent",
+        build=lambda: Sgd(INSTANCES["coin"](), ascend=True),
+        runs=128,
+        step_cost=2.5,
+        label="sgd coin, ascending",
+        deltas=[0.1],
+        is_control=True,
     )

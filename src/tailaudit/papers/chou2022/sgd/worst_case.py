@@ -1,6 +1,5 @@
 """Theorem 4.1: objectives, noise laws, dimensions, curvatures and starts; and the adversary."""
 
-import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -27,13 +26,14 @@ from tailaudit.tightness import (
 )
 
 from .bellman import forced_constant
-from .claims import theorem_last as sgd_last
-from .claims import theorem_uniform as sgd_uniform
+from .claims.sharper import SHARPER, SHARPER_LAST, SHARPER_UNIFORM
+from .claims.theorem_last import LAST
+from .claims.theorem_uniform import UNIFORM_1_1, UNIFORM_4_1
 from .dynamic import Sgd, SgdInstance
 from .instances import INSTANCES
 from .oracles import Additive, Gate, Sign
 from .process import PROCESS
-from .proofs import mixture
+from .setting import UNIT
 
 RANGES = {
     "oracle": (0, 2),  # additive, gate, sign
@@ -69,10 +69,8 @@ def instance(p: Parameters) -> SgdInstance:
 
 def trial(sgd: SgdInstance, uniform: bool, horizon: int, delta: float) -> Trial:
     def shape(t: np.ndarray) -> np.ndarray:
-        ell, scale = -math.log(delta), (sgd.G / sgd.lam) ** 2
-        if uniform:
-            return scale * sgd_uniform.bound(2, t, ell) / sgd_uniform.CONSTANT
-        return scale * sgd_last.bound(t, ell) / sgd_last.CONSTANT
+        bound = UNIFORM_4_1 if uniform else LAST
+        return bound.at(t=t, delta=delta, G=sgd.G, **{"lambda": sgd.lam}) / bound.constant
 
     return Trial(Sgd(sgd), shape, 2 if uniform else horizon, horizon, 3 * len(sgd.start))
 
@@ -82,14 +80,12 @@ def proved(uniform: bool) -> list[Proved]:
 
     docs/chou2022.md says why it peaks there.
     """
-    t, ell = np.ones(1), -math.log(ORDINARY_DELTA)
+    at = {"t": 1, "delta": ORDINARY_DELTA, **UNIT}
     event, found = "uniform" if uniform else "last", []
-    sharper = mixture.uniform_bound(t, ell) if uniform else mixture.last_bound(t, ell)
-    for number, log_logs in (("1.1", 1), ("4.1", 2)):
-        if uniform:
-            shape = sgd_uniform.bound(log_logs, t, ell) / sgd_uniform.CONSTANT
-        else:
-            shape = sgd_last.bound(t, ell) / sgd_last.CONSTANT
+    sharper = SHARPER.written_out(SHARPER_UNIFORM if uniform else SHARPER_LAST).at(**at)
+    for number, own in (("1.1", UNIFORM_1_1), ("4.1", UNIFORM_4_1)):
+        bound = own if uniform else LAST
+        shape = bound.at(**at) / bound.constant
         claim, source = f"theorem-{number}-{event}", f"sharper-sgd-{event}"
         found.append(Proved(claim=claim, constant=(sharper / shape).item(), source=source))
     return found
@@ -131,7 +127,7 @@ def _table(settings: Settings, threads: int, uniform: bool) -> Tightness:
         claim=claim,
         title=f"Theorem 4.1, {'uniform' if uniform else 'last iterate'}, {steps}",
         bound=f"c G² {logs} / (λ² t)",
-        paper=sgd_uniform.CONSTANT if uniform else sgd_last.CONSTANT,
+        paper=(UNIFORM_4_1 if uniform else LAST).constant,
         note="The certificate covers every instance. The adversary's oracle sees t as well as w.",
         winner=winner,
         rows=rows,

@@ -1,6 +1,7 @@
 """Kernel PCA's stored certificate, for C = 1."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,8 +17,9 @@ from .process import PROCESS
 from .scalar import Scalar
 
 
-def _runs(settings: Settings) -> list[tuple[Experiment, float]]:
-    return [(scalar(settings), 1.0), (scalar_control(), 1.0)]
+def _runs(settings: Settings) -> list[Experiment]:
+    control = replace(scalar_control(), is_control=True)
+    return [replace(runs, sure=np.ones_like) for runs in (scalar(settings), control)]
 
 
 def _paper_bound(certificate: Certificate, t: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The arithmetic behind the last-iterate bound: T0 = 100, Lambda_t = 500 T1 log(1/delta) / t^2.
+"""The arithmetic behind the last-iterate bound: T0 = 100, and thresholds that fall like 1/t^2.
 
 The deviation is at most 400 T1 log(1/delta) / T0^2 only if log(1/delta) covers the drift. Checked
 in interval arithmetic from Lemmas 2.1 and 4.2; the repair symbolically for all delta and T1.
@@ -22,25 +22,24 @@ from tailaudit.checks import (
     rational,
     real,
     show,
-    vanishes,
 )
 
+from ..setting import UNIT
 from . import lemma_4_2_difference, lemma_4_2_mean, lemma_4_2_variance
 from .recursion import weight
+from .theorem_last import LAST
 
 T0 = 100
 LARGEST_DELTA = "0.975"
-
-
-def threshold(t: Any, T1: Any, ell: Any) -> Any:
-    return 500 * T1 * ell / t**2
+_C = f"{LAST.constant:g}"
 
 
 def deviation_in_units(T1: int, ell: arb) -> arb:
     """The proof's first display, with its sums exact, in units of T1 ell / T0^2."""
     end, steps = real(fmpq(T1)), T1 - T0
+    threshold = LAST.enclose(t=end, delta=(-ell).exp(), **UNIT)
     # Every step has the same variance bound, as t^2 Lambda_t is constant.
-    V = steps * lemma_4_2_variance.bound(end, T0, threshold(end, end, ell))
+    V = steps * lemma_4_2_variance.bound(end, T0, threshold)
     largest = (V * ell).sqrt().max(lemma_4_2_difference.bound(end, T0) * ell)
     return (2 * largest + steps * lemma_4_2_mean.bound(real(T0))) / (end * ell / T0**2)
 
@@ -60,16 +59,16 @@ def four_hundred(T1: int, delta: str) -> Replay:
 
 
 def room(context: Context) -> dict[str, Any]:
-    """As T1 grows, the deviation tends to 2 sqrt(50 C) + 2 / ell units, for C in place of 500."""
-    root = real(50).sqrt()
+    """As T1 grows, the deviation tends to 2 sqrt(50 C) + 2 / ell units, for the constant C."""
+    root, limit = real(50).sqrt(), 2 * (50 * real(LAST.constant)).sqrt()
     values: dict[str, Any] = {
-        "largest $delta$ for which 400 holds": float((-2 / (400 - 2 * real(25_000).sqrt())).exp())
+        "largest $delta$ for which 400 holds": float((-2 / (400 - limit)).exp())
     }
     for delta in ("0.01", "0.1", "0.9", "0.99", "0.999"):
         ell = -real(delta).log()
         values[f"delta = {delta}"] = {
-            "needed for 400": float(2 * real(25_000).sqrt() + 2 / ell),
-            "least constant for 500": float((root + (50 + 2 / ell).sqrt()) ** 2),
+            "needed for 400": float(limit + 2 / ell),
+            f"least constant for {_C}": float((root + (50 + 2 / ell).sqrt()) ** 2),
         }
     return values
 
@@ -80,15 +79,21 @@ def derivation(least_ell: str = "1/40") -> dict[str, bool]:
     start, t, ell = sympy.Integer(T0), at_least(T0 + 1, "k"), at_least(least_ell, "x")
     T1 = (400 + sympy.Symbol("y", positive=True)) / ell
     unit = T1 * ell / T0**2
+    final = LAST.symbolic(t=T1, delta=sympy.exp(-ell), **UNIT)
+
+    def threshold(t: Any) -> Any:
+        """Lambda_t, which ends at the theorem's bound."""
+        return final * T1**2 / t**2
+
     # The variance bound, with Lambda_{t-1} as Lemma 4.2 needs, is largest in the first step.
-    variance = lemma_4_2_variance.bound(start + 1, start, threshold(start, T1, ell))
+    variance = lemma_4_2_variance.bound(start + 1, start, threshold(start))
     return {
         f"$delta <= {LARGEST_DELTA}$ gives $log(1/delta) > {least_ell}$": (
             -real(LARGEST_DELTA).log() > real(least_ell)
         ),
-        "$X_{T_0} <= 4$ is within the first threshold": never_negative(threshold(T0, T1, ell) - 4),
+        "$X_{T_0} <= 4$ is within the first threshold": never_negative(threshold(T0) - 4),
         "no step has a larger variance bound than the first": never_negative(
-            variance - lemma_4_2_variance.bound(t, start, threshold(t - 1, T1, ell))
+            variance - lemma_4_2_variance.bound(t, start, threshold(t - 1))
         ),
         "Lemma 2.1's variance branch is at most 320 units of $T_1 log(1/delta) / T_0^2$": (
             never_negative((320 * unit) ** 2 - 4 * T1 * variance * ell)
@@ -99,13 +104,10 @@ def derivation(least_ell: str = "1/40") -> dict[str, bool]:
         "the drift is at most 80 units, which makes 400": never_negative(
             80 * unit - T1 * lemma_4_2_mean.bound(start)
         ),
-        "$X_{T_0} <= 4$ is below 100 units, which makes 500": bool(
-            sympy.expand(100 * unit - 4).is_positive
+        "$X_{T_0} <= 4$ is below 100 units": bool(sympy.expand(100 * unit - 4).is_positive),
+        "the two together, contracted to step $t$, are within $Lambda_t$": never_negative(
+            threshold(t) - (400 + 100) * unit / weight(t, start)
         ),
-        "500 units, contracted to step $t$, are within $Lambda_t$": never_negative(
-            threshold(t, T1, ell) - 500 * unit / weight(t, start)
-        ),
-        "$Lambda_{T_1}$ is the theorem's bound": vanishes(threshold(T1, T1, ell) - 500 * ell / T1),
     }
 
 
@@ -117,9 +119,9 @@ CLAIMS = [
         place="Proof of Theorem 4.1, item 1, section 4.2",
         title="The arithmetic of SGD's last-iterate proof",
         printed=Reading(
-            "For every $delta in (0, 1)$ and large $T_1$, with $T_0 = 100$ and $Lambda = 500 "
-            "log(1/delta)$, the deviation is at most $400 T_1 log(1/delta) / T_0^2$ and the "
-            "pull-out condition holds ($lambda = G = 1$).",
+            "For every $delta in (0, 1)$ and large $T_1$, with $T_0 = 100$ and thresholds that "
+            f"fall like $1/t^2$ to ${LAST.formula}$ at $t = T_1$, the deviation is $$Delta <= 400 "
+            "T_1 log(1/delta) / T_0^2$$ and the pull-out condition holds ($lambda = G = 1$).",
             [
                 Witness(
                     "four-hundred",
@@ -130,7 +132,6 @@ CLAIMS = [
                 ),
                 Measure("room", "What the constants must be as $T_1$ grows", room),
             ],
-            latex=r"\Delta \le \frac{400\,G^2T_1\log(1/\delta)}{\lambda^2T_0^2}",
         ),
         repaired=Reading(
             f"Given the repaired Lemma 2.1, the same for $delta <= {LARGEST_DELTA}$ and $T_1 > "
@@ -159,7 +160,7 @@ CLAIMS = [
         notes=[
             "Slips that cost nothing: $B$ for Lemma 2.1's $2 B$; $|M|$ where only the upper tail "
             "is bounded and needed; $T_1^2$ for $T_1$ in the pull-out condition; $=$ for $<=$ in "
-            "the recursion; 500 for 400 in the last bound on $M$.",
+            f"the recursion; {_C} for 400 in the last bound on $M$.",
             "The proof needs $T_1 log(1/delta) > 400$, which Theorem 4.1's 'large enough $T$' "
             "allows and Theorem 1.1's 'every $T$' does not.",
         ],

@@ -24,9 +24,13 @@ from tailaudit.checks import (
     vanishes,
 )
 
+from ..setting import UNIT
 from .lemma_4_4 import LARGEST_DELTA, deviation
 from .recursion import weight
+from .theorem_uniform import UNIFORM_4_1
 from .uniform_plan import Induction, least_constant, pull_out
+
+_C = f"{UNIFORM_4_1.constant:g}"
 
 
 def _in_range(i: int, delta: str) -> dict[str, bool]:
@@ -45,7 +49,7 @@ def pull_out_step(i: int, delta: str) -> Replay:
 
 def envelope_step(i: int, delta: str) -> Replay:
     plan = Induction(delta)
-    bound = plan.bound(plan.t(i), loglogs=2)
+    bound = UNIFORM_4_1.enclose(t=plan.t(i), delta=real(delta), **UNIT)
     return Replay(
         hypotheses=_in_range(i, delta),
         observed=f"$a_{i} = {show(plan.a(i))}$",
@@ -81,7 +85,7 @@ def shortfall(context: Context) -> dict[str, Any]:
     """log(1/delta_i) / log(1/delta_{i-1}) lies between 1 and 3, and is largest at i = 2."""
     values: dict[str, Any] = {
         "$Delta_i / a_{i-1}$ over all $i$ and $delta$": [
-            float(pull_out(real(g), 1000)) for g in (1, 3)
+            float(pull_out(real(g), UNIFORM_4_1.constant)) for g in (1, 3)
         ],
         "least constant for every $delta$": float(least_constant(real(3))),
     }
@@ -149,8 +153,8 @@ CLAIMS = [
         place="Proof of Theorem 4.1, item 2, section 4.2",
         title="The arithmetic of SGD's uniform proof",
         printed=Reading(
-            "With $t_i = 100 2^(i-1)$, $delta_i = delta / (2 i^2)$, $a_i = 1000 log(1/delta_i) / "
-            "t_i$ and $Lambda_i = 2 a_{i-1}$, Lemma 4.4 applies on every interval and gives the "
+            f"With $t_i = 100 2^(i-1)$, $delta_i = delta / (2 i^2)$, $$a_i = {_C} log(1/delta_i) / "
+            "t_i$$ and $Lambda_i = 2 a_{i-1}$, Lemma 4.4 applies on every interval and gives the "
             "theorem's bound ($lambda = G = 1$).",
             [
                 Witness(
@@ -181,12 +185,11 @@ CLAIMS = [
                 ),
                 Measure("shortfall", "By how much the steps fail, and what mends them", shortfall),
             ],
-            latex=r"a_{i-1}+\Delta_i<2a_{i-1},\quad"
-            r" a_i=\frac{1000\,G^2\log(2i^2/\delta)}{\lambda^2t_i}",
         ),
         repaired=Reading(
-            "Given the repaired Lemma 4.4, used for $i >= 2$, and with 4000 for 1000 in $a_i$, the "
-            "same plan gives the uniform bound for $t >= 2$ with 10000 for 1000.",
+            f"Given the repaired Lemma 4.4, used for $i >= 2$, and with 4000 for {_C} in $a_i$, "
+            "the same plan gives $$Pr[for some t >= 2, X_t > 10000 (log(1/delta) + 2 log log(t+1)) "
+            "/ t] < delta$$.",
             [
                 Exact(
                     "every-step",
@@ -195,8 +198,6 @@ CLAIMS = [
                     assumes=[Fact.UNION_BOUND],
                 )
             ],
-            latex=r"\Pr\left[\exists\,t\ge 2,\ X_t>\frac{10000\,G^2(\log(1/\delta)"
-            r"+2\log\log(t+1))}{\lambda^2t}\right]<\delta",
         ),
         impact="substantive",
         failure="The proof puts $t_{i-1}$ for $t_i$ under the root; with Lemma 4.4's own formula "
@@ -204,7 +205,7 @@ CLAIMS = [
         "constant.",
         rests_on=["footnote-a", "lemma-4.4"],
         notes=[
-            "This is a gap in the proof. It is no evidence against the theorem's constant 1000.",
+            f"This is a gap in the proof. It is no evidence against the theorem's constant {_C}.",
             "The witnesses fail with natural and with base 2 logarithms.",
             "The proof also invokes Lemma 4.4 at $i = 1$, where $T_0 = 0$; that interval needs "
             "only $X_t <= 4$. Its last displays have $log log$ where the theorem has $2 log log$.",

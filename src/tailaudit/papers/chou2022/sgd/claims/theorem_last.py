@@ -1,76 +1,62 @@
-"""Theorems 1.1 and 4.1, last iterate: Pr[X_T > 500 G^2 log(1/delta) / (lambda^2 T)] < delta.
+"""Theorems 1.1 and 4.1, last iterate.
 
-Theorem 1.1 says so for every T, and Theorem 4.1 for every large enough T. Both allow any delta,
-and the bound tends to 0 as delta tends to 1 while X_T need not. Up to delta = 0.99 it lies above
+Theorem 1.1 claims the bound for every t, and Theorem 4.1 for every large enough t. Both allow any
+delta, and the bound tends to 0 as delta tends to 1 while X_t need not. Short of that it lies above
 the sharper bound that we prove.
 """
 
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from tailaudit import Claim, Reading
-from tailaudit.checks import ORDINARY_DELTA, Exact, TailBound
+from tailaudit import Bound, Claim, Repair
+from tailaudit.checks import ORDINARY_DELTA, Exact
 from tailaudit.tightness import Forces
 
 from ..background import ABOUT
 from ..proofs import theorems
-from .cases import perpendicular_witness, sgd_cases
+from ..setting import SGD, up_to
+from .witnesses import perpendicular
 
-CONSTANT = 500
+LAST = Bound("500*G^2*log(1/delta)/(lambda^2*t)", event="last")
 LARGEST_DELTA = 0.99
-_EVENT = "$Pr[X_T > 500 G^2 log(1/delta) / (lambda^2 T)] < delta$"
-_LATEX = r"\Pr\left[X_T > \frac{500 G^2 \log(1/\delta)}{\lambda^2 T}\right] < \delta"
 
 
-def bound(t: np.ndarray, ell: float) -> np.ndarray:
-    return CONSTANT * ell / t
-
-
-def _proof(name: str, largest_delta: float) -> Exact:
+def _proof(name: str, bound: Bound, largest_delta: float) -> Exact:
     return Exact(
         name,
-        f"for $delta <= {largest_delta}$, every $T$ and every instance, the bound lies above that "
+        f"for $delta <= {largest_delta}$, every $t$ and every instance, the bound lies above that "
         "of sharper-sgd-last",
         partial(theorems.last_iterate, bound, str(largest_delta)),
         uses=["sharper-sgd-last"],
     )
 
 
-def _claim(number: str, section: str, horizons: str, every_horizon: bool) -> Claim:
-    def sampled(name: str, edge: float | None) -> TailBound:
-        cases = partial(sgd_cases, bound, edge=edge)
-        return TailBound(name, "last", CONSTANT, cases, can_refute=every_horizon)
-
-    forced = Forces("theorem-4.1", "theorem-4.1-last")
-    ordinary = replace(_proof("proof, ordinary delta", ORDINARY_DELTA), shows="ordinary")
+def _claim(number: str, section: str, bound: Bound, rests_on: list[str]) -> Claim:
     return Claim(
         id=f"theorem-{number}-last",
         name=f"Theorem {number} (last iterate)",
         group="Headline",
-        kind="theorem",
         place=f"Theorem {number}, section {section}",
-        title=f"SGD's last iterate is within $500 log(1/delta) / T$, for {horizons}",
-        printed=Reading(
-            f"For every $delta in (0, 1)$ and {horizons}, {_EVENT}.",
-            [perpendicular_witness(CONSTANT), sampled("sampled", None), forced, ordinary],
-            _LATEX,
+        title=f"A bound on SGD's last iterate, for every {'large enough ' * bound.eventually}$t$",
+        says=bound,
+        about=SGD,
+        witness=perpendicular(bound, delta="0.9995"),
+        proof=replace(_proof("proof, ordinary delta", bound, ORDINARY_DELTA), shows="ordinary"),
+        repair=Repair(
+            given=f"delta <= {LARGEST_DELTA}",
+            about=up_to(LARGEST_DELTA),
+            impact="corner",
+            why="The bound tends to 0 as $delta$ tends to 1, and $X_t$ need not.",
+            proof=_proof("proof", bound, LARGEST_DELTA),
         ),
-        repaired=Reading(
-            f"The same for $delta <= {LARGEST_DELTA}$.",
-            [sampled("sampled, repaired", LARGEST_DELTA), forced, _proof("proof", LARGEST_DELTA)],
-            _LATEX + rf",\quad \delta \le {LARGEST_DELTA}",
-        ),
-        impact="corner",
-        failure="The bound tends to 0 as $delta$ tends to 1, and $X_T$ need not.",
-        rests_on=["proof-4.1-last"] if number == "4.1" else ["theorem-4.1-last", "footnote-a"],
+        also=[Forces("theorem-4.1", "theorem-4.1-last")],
+        rests_on=rests_on,
         notes=["With logarithms in base 2 the same witness applies."],
         **ABOUT,
     )
 
 
 CLAIMS = [
-    _claim("1.1", "1.2", "every $T$", every_horizon=True),
-    _claim("4.1", "4", "every large enough $T$", every_horizon=False),
+    _claim("1.1", "1.2", LAST, rests_on=["theorem-4.1-last", "footnote-a"]),
+    _claim("4.1", "4", replace(LAST, eventually=True), rests_on=["proof-4.1-last"]),
 ]

@@ -8,14 +8,15 @@ from flint import arb, fmpq
 from tailaudit.checks import real
 
 from .lemma_4_4 import deviation
+from .theorem_uniform import UNIFORM_4_1
 
 
 @dataclass(frozen=True)
 class Induction:
-    """t_i, log(1/delta_i) and a_i for i >= 1, as intervals. `constant` is the paper's 1000."""
+    """t_i, log(1/delta_i) and a_i for i >= 1, as intervals. `constant` is the theorem's."""
 
     delta: str
-    constant: int = 1000
+    constant: float = UNIFORM_4_1.constant
 
     def t(self, i: int) -> arb:
         return 100 * arb(2) ** real(fmpq(i - 1))
@@ -35,7 +36,7 @@ class Induction:
         return self.ell(i) / self.ell(i - 1)
 
     def bound(self, t: arb, loglogs: int) -> arb:
-        """Theorem 4.1 has 2 log log (t + 1); the proof's last display has one."""
+        """What the plan gives. The printed proof's last display has one log log (t + 1)."""
         return self.constant * (loglogs * (t + 1).log().log() - real(self.delta).log()) / t
 
 

@@ -8,11 +8,9 @@ which is Robbins's normal mixture with t |w_t - w*| in the place of a random wal
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
+from tailaudit import Bound
 from tailaudit.checks import (
     at_least,
-    chi_square_level,
     chi_square_tail,
     never_negative,
     rises_from_zero,
@@ -20,28 +18,32 @@ from tailaudit.checks import (
     vanishes,
 )
 from tailaudit.framework import Process
+from tailaudit.laws import Formula
 
 from .one_step import derivation, formulas_at
 
 
-def last_bound(t: Any, ell: Any, library: Any = np) -> Any:
-    """The bound on X_t at one step, for lambda = G = 1."""
-    return chi_square_level(ell, library) / t
+def scaled(bound: Bound, t: Any, ell: Any, **defined: Any) -> Any:
+    """t / R^2 times the bound, at log(1/delta) = ell and for any G and lambda."""
+    import sympy
+
+    G, lam = sympy.symbols("G lam", positive=True)
+    values = {"t": t, "delta": sympy.exp(-ell), "G": G, "lambda": lam}
+    return t * (lam / G) ** 2 * bound.symbolic(**values, **defined)
 
 
-def uniform_bound(t: Any, ell: Any, library: Any = np) -> Any:
-    """The bound on X_t at all steps at once, for lambda = G = 1."""
-    return uniform_level(shared_ell(t, ell, library), library) / t
+def level(bound: Bound, L: Any) -> Any:
+    """A uniform bound, scaled, as a function of its L. Whatever else it names stays free."""
+    import sympy
+
+    return scaled(bound, *sympy.symbols("any_t any_ell", positive=True), L=L)
 
 
-def uniform_level(L: Any, library: Any) -> Any:
-    """What t X_t exceeds within one epoch with chance at most e^-L."""
-    return 2 + 2 * L + library.log(1 + 4 * L)
+def shared(definition: str, t: Any, ell: Any) -> Any:
+    """L, by its definition."""
+    import sympy
 
-
-def shared_ell(t: Any, ell: Any, library: Any) -> Any:
-    """log(1/delta), and the price of sharing delta between the epochs up to t."""
-    return ell + 2 * library.log(library.log(4 * t) / library.log(2))
+    return Formula(definition, None).symbolic(t=t, delta=sympy.exp(-ell))
 
 
 def exponent(t: Any, a: Any) -> Any:
@@ -77,8 +79,8 @@ def supermartingale(process: Process, exponent: Callable[..., Any] = exponent) -
     }
 
 
-def last_iterate(process: Process, bound: Callable[..., Any] = last_bound) -> dict[str, bool]:
-    """Pr[X_T > R^2 bound] <= delta for every T >= 1."""
+def last_iterate(process: Process, bound: Bound) -> dict[str, bool]:
+    """Pr[X_T > bound] <= delta for every T >= 1."""
     import sympy
 
     T, a = sympy.symbols("T a", positive=True)
@@ -87,16 +89,15 @@ def last_iterate(process: Process, bound: Callable[..., Any] = last_bound) -> di
         **supermartingale(process),
         "with $q = T / (T + a)$ and $Y = T X_T / R^2$, $E M_T <= 1$ says that $E exp(q Y / 2) <= "
         "(1 - q)^(-1/2)$": vanishes(exponent(T, a) - q * T / 2) and vanishes(a / (T + a) - 1 + q),
-        **chi_square_tail(lambda ell, library: T * bound(T, ell, library)),
+        **chi_square_tail(lambda ell, library: scaled(bound, T, ell)),
+        "the bound is for each step apart, and allows a chance of $delta$": (
+            bound.event in ("last", "each") and not bound.strict
+        ),
     }
 
 
-def uniform(
-    process: Process,
-    level: Callable[..., Any] = uniform_level,
-    shared: Callable[..., Any] = shared_ell,
-) -> dict[str, bool]:
-    """Pr[for some t >= 1, t X_t > R^2 level(shared(t, l))] <= delta, by doubling epochs."""
+def uniform(process: Process, bound: Bound, definition: str) -> dict[str, bool]:
+    """Pr[for some t >= 1, X_t > bound] <= delta, by doubling epochs. `definition` is that of L."""
     import sympy
 
     L, start, r, ell = sympy.symbols("L start r ell", positive=True)  # start is 2^k
@@ -105,7 +106,7 @@ def uniform(
     ratio, log = sympy.cancel(t / a), sympy.log
     crossing = (1 + 1 / r) * (2 * L + log(1 + r))
     room = (1 - 2 * L / r) + (log(1 + 4 * L) - log(1 + r)) + (r - log(1 + r)) / r
-    share = sympy.simplify(sympy.exp(ell - sympy.expand_log(shared(2**k, ell, sympy))))
+    share = sympy.simplify(sympy.exp(ell - sympy.expand_log(shared(definition, 2**k, ell))))
     return {
         **supermartingale(process),
         "with $r = t / a$, $M_t >= e^L$ just if $t X_t / R^2 >= (1 + 1/r) (2 L + log(1 + r))$; by "
@@ -117,14 +118,15 @@ def uniform(
         ),
         "there the level is higher by $(1 - 2 L / r) + log((1 + 4 L) / (1 + r)) + (r - log(1 + r)) "
         "/ r$, and no term is negative": (
-            vanishes(level(L, sympy) - crossing - room) and rises_from_zero(y - log(1 + y), y)
+            vanishes(level(bound, L) - crossing - room) and rises_from_zero(y - log(1 + y), y)
         ),
         "the level grows with $L$, and $L = l + 2 log log2(4 t)$ with $t$, so an epoch may use the "
         "$L$ of its first step": (
-            never_negative(level(L, sympy).diff(L))
-            and never_negative(shared(1 + y, ell, sympy).diff(y).subs(log(4 + 4 * y), r))
+            never_negative(level(bound, L).diff(L))
+            and never_negative(shared(definition, 1 + y, ell).diff(y).subs(log(4 + 4 * y), r))
         ),
         "for that $L$, $e^-L <= delta (1 / (k + 1) - 1 / (k + 2))$, which sums to $delta$": (
             never_negative(1 / (k + 1) - 1 / (k + 2) - share)
         ),
+        "the bound allows a chance of $delta$": bound.event == "uniform" and not bound.strict,
     }

@@ -3,54 +3,57 @@
 The theorems claim a chance below delta, so the sharper bounds are taken at delta^2.
 """
 
-from collections.abc import Callable
 from typing import Any
 
+from tailaudit import Bound
 from tailaudit.checks import at_least, never_negative, real, rises_from_zero, vanishes
 
-from .mixture import last_bound, shared_ell, uniform_level
+from ..claims.sharper import DEFINITIONS, SHARPER, SHARPER_LAST, SHARPER_UNIFORM
+from .mixture import level, scaled, shared
 
 
-def last_iterate(bound: Callable[..., Any], largest_delta: str) -> dict[str, bool]:
-    """`bound(T, ell)` is at least the sharper bound at delta^2, for every T."""
+def last_iterate(bound: Bound, largest_delta: str) -> dict[str, bool]:
+    """The bound is at least the sharper one at delta^2, for every T."""
     import sympy
 
     T, s = sympy.Symbol("T", positive=True), sympy.Symbol("s", nonnegative=True)
     least, ell = _from(-real(largest_delta).log(), "ell")
     larger = 2 + 3 * s**2 - (1 - s) ** 2
     return {
+        "both bounds are for each step apart": bound.event == SHARPER_LAST.event,
         f"$delta <= {largest_delta}$ gives $l = log(1/delta) >= {least}$": (
             -real(largest_delta).log() >= real(least)
         ),
         "$T$ times the sharper bound is at most $2 + 3 l - (1 - sqrt(l))^2$": rises_from_zero(
-            larger - T * last_bound(T, s**2, sympy), s
+            larger - scaled(SHARPER.written_out(SHARPER_LAST), T, s**2), s
         ),
         "at $delta^2$ that is at most $2 + 6 l$, which is at most $T$ times the theorem's bound": (
-            never_negative(T * bound(T, ell) - (2 + 6 * ell))
+            never_negative(scaled(bound, T, ell) - (2 + 6 * ell))
         ),
     }
 
 
-def uniform(bound: Callable[..., Any], largest_delta: str, first_step: int) -> dict[str, bool]:
-    """`bound(t, ell, library)` is at least the sharper bound at delta^2, from `first_step` on."""
+def uniform(bound: Bound, largest_delta: str) -> dict[str, bool]:
+    """The bound is at least the sharper one at delta^2, from its first step on."""
     import sympy
 
     log, (L, n, free) = sympy.log, sympy.symbols("L n free", nonnegative=True)
-    lowest_ell, lowest_v = -real(largest_delta).log(), real(first_step + 1).log().log()
+    lowest_ell, lowest_v = -real(largest_delta).log(), real(bound.first_step + 1).log().log()
     (least_ell, ell), (least_v, v) = _from(lowest_ell, "ell"), _from(lowest_v, "v")
     t = sympy.Symbol("t", positive=True)
-    scaled = (t * bound(t, ell, sympy)).subs(log(log(t + 1)), v)
+    printed = scaled(bound, t, ell).subs(log(log(t + 1)), v)
     epochs = log(4 * (1 + n)) / log(2)
     return {
-        f"$delta <= {largest_delta}$ and $t >= {first_step}$ give $l = log(1/delta) >= "
+        "both bounds are for all steps at once": bound.event == SHARPER_UNIFORM.event,
+        f"$delta <= {largest_delta}$ and $t >= {bound.first_step}$ give $l = log(1/delta) >= "
         f"{least_ell}$ and $v = log log(t + 1) >= {least_v}$": (
             lowest_ell >= real(least_ell) and lowest_v >= real(least_v)
         ),
         "$t$ times the sharper bound is at most $2 + 6 L$": rises_from_zero(
-            2 + 6 * L - uniform_level(L, sympy), L
+            2 + 6 * L - level(SHARPER_UNIFORM, L), L
         ),
         "$L = l + 2 log log2(4 t)$, and $log(4 t) <= 2 log(t + 1)$ for $t >= 1$": (
-            vanishes(shared_ell(1 + n, free, sympy) - free - 2 * log(epochs))
+            vanishes(shared(DEFINITIONS["L"], 1 + n, free) - free - 2 * log(epochs))
             and rises_from_zero(2 * log(2 + n) - epochs * log(2), n)
         ),
         "so $L <= l + 2 v + 2 log(2 / log 2)$, and the last term is below 2.2": (
@@ -58,7 +61,7 @@ def uniform(bound: Callable[..., Any], largest_delta: str, first_step: int) -> d
         ),
         "at $delta^2$ that gives $2 + 6 (2 l + 2 v + 2.2)$, which is at most $t$ times the "
         "theorem's bound": never_negative(
-            scaled - 2 - 6 * (2 * ell + 2 * v + sympy.Rational("2.2"))
+            printed - 2 - 6 * (2 * ell + 2 * v + sympy.Rational("2.2"))
         ),
     }
 

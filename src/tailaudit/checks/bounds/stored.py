@@ -135,7 +135,8 @@ class StoredBound(SampledBound):
         return [each for each in every if not bound.bound.given or bound.covers(each.member)]
 
     def experiments(self, settings: Settings) -> list[Experiment]:
-        return list({e.experiment.name: e.experiment for e in self.tested(settings)}.values())
+        # Two that share a name both stay, so that planning can refuse them.
+        return list({id(e.experiment): e.experiment for e in self.tested(settings)}.values())
 
     def surveys(self, settings: Settings) -> list[Survey]:
         """A study's one dynamic is replayed by a job, for any constant, unless windows must do."""

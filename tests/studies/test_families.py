@@ -385,7 +385,7 @@ def test_a_mean_of_a_quantity_that_is_negative_is_refused():
     ],
 )
 def test_a_range_is_marked_at_its_ends_and_its_small_decades(ends, wanted):
-    assert set(wanted) <= set(marks(*ends))
+    assert set(wanted) <= set(marks(*map(float, ends)))
 
 
 def test_the_version_is_the_projects(tailaudit):

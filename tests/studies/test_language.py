@@ -180,7 +180,7 @@ STUDY = Study(dynamic=Signs(), control=Signs(drift=3), horizon=30, deep_deltas=[
     assert shown["paper"]["authors"] == "the authors"
     assert result == shown
     assert (shown["printed"]["verdict"], shown["repaired"]["verdict"]) == ("refuted", "supported")
-    assert tailaudit("verify", "mine-a").status == 0
+    assert tailaudit("verify", "results/quick/claims/mine-a.json").status == 0
 
 
 def write_paper(claims, scale=1):

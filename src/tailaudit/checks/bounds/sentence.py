@@ -84,10 +84,13 @@ class Sentence:
         elif enough:
             steps, span = "large enough $t$", r"t \gg 1"
         pieces = [span] * (first > 1 and not bound.is_at_once)
-        return self._worded(ranges, steps, span, pieces, "", [], is_marked=True)
+        if bound.study.experiments:  # The paper's own assumptions say which instances are meant.
+            return self._worded(ranges, steps, span, pieces, "", [], is_marked=True)
+        instances = self._instances(is_general=True), self._typeset_instances(is_general=True)
+        return self._worded(ranges, steps, span, pieces, *instances, is_marked=True)
 
     def at(
-        self, deltas: Iterable[float], horizons: Iterable[int], is_refuted: bool = False
+        self, deltas: Iterable[float], horizons: Iterable[int], is_general: bool = False
     ) -> tuple[str, str]:
         """The statement and its LaTeX, for these deltas and horizons."""
         bound, horizons = self.bound, sorted(set(horizons))
@@ -102,7 +105,7 @@ class Sentence:
         elif not bound.is_at_once:
             ranges, span = [*ranges, f"each {steps}"], rf"{first} \le t \le {span}"
         pieces = [span, *[rf"\delta \in \{{{', '.join(map(number, deltas))}\}}"] * bool(deltas)]
-        instances = self._instances(is_refuted), self._typeset_instances(is_refuted)
+        instances = self._instances(is_general), self._typeset_instances(is_general)
         return self._worded(ranges, steps, rf"t \in [{first}, T]", pieces, *instances)
 
     def _worded(
@@ -188,21 +191,21 @@ class Sentence:
                 names += Formula(str(every[name]), None).names - set(names)
         return {name: str(text) for name, text in every.items() if name in names}
 
-    def _instances(self, is_refuted: bool) -> str:
+    def _instances(self, is_general: bool) -> str:
         """One instance refutes a claim about all, but support reaches only those tested."""
         family = self.bound.family
         if not family.names:
             return ""
         which = "every instance" if family.ranges or family.listed else "the instance"
-        if family.ranges and not is_refuted:
+        if family.ranges and not is_general:
             which = "the hardest instances that a search found among those"
         return f" This is for {which} with {family_in_words(family)}."
 
-    def _typeset_instances(self, is_refuted: bool) -> list[str]:
+    def _typeset_instances(self, is_general: bool) -> list[str]:
         family = self.bound.family
         if not family.names:
             return []
-        if family.ranges and not is_refuted:
+        if family.ranges and not is_general:
             return [r"\text{on the hardest instances found}"]
         return [r"\text{on every instance of the family}"]
 

@@ -188,7 +188,7 @@ CLAIMS = [
         ),
         repaired=Reading(
             f"Given the repaired Lemma 4.4, used for $i >= 2$, and with 4000 for {_C} in $a_i$, "
-            "the same plan gives $$Pr[for some t >= 2, X_t > 10000 (log(1/delta) + 2 log log(t+1)) "
+            "the same plan gives $$Pr[exists t >= 2: X_t > 10000 (log(1/delta) + 2 log log(t+1)) "
             "/ t] < delta$$.",
             [
                 Exact(

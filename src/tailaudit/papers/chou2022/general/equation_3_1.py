@@ -33,8 +33,9 @@ CLAIMS = [
         place="Equation (3.1), section 3.1",
         title="Unfolding a one-step recursion",
         printed=Reading(
-            "If $X_t <= H_t X_{t-1} + N_t$ with $H_t > 0$, then $X_t <= D_t X_{T_0} + M_t$, where "
-            "$D_t$ is the product of $H_s$ and $M_t$ the sum of $N_s / D_s$ over $T_0 < s <= t$.",
+            "If $X_t <= H_t X_{t-1} + N_t$ with $H_t > 0$, then $$X_t <= D_t X_{T_0} + M_t$$, "
+            "where $D_t$ is the product of $H_s$ and $M_t$ the sum of $N_s / D_s$ over $T_0 < s "
+            "<= t$.",
             [
                 Witness(
                     "one-step",
@@ -44,7 +45,6 @@ CLAIMS = [
                     {"X": ["4", "1"], "H": ["1/2"], "N": ["-1"]},
                 )
             ],
-            r"X_t \leq D_t X_{T_0} + M_t",
         ),
         repaired=UNFOLDED,
         impact="misprint",

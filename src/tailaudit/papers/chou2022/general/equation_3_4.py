@@ -77,15 +77,8 @@ def _stopped_processes(context: Context) -> Iterator[Sides]:
 def _statement(variance: str) -> str:
     return (
         "Given a moment profile $(B, mu, sigma^2)$ with $mu >= 0$, with probability below $delta$ "
-        f"the stopped $M$ exceeds $Delta = 2 max{{sqrt(sum {variance} log(1/delta)), max 2 B(t) "
-        "log(1/delta)} + sum mu(t)$ at some $t <= T$."
-    )
-
-
-def _latex(variance: str) -> str:
-    return (
-        rf"\Delta = 2\max\left\{{\sqrt{{\sum_t {variance} \log\frac{{1}}{{\delta}}}},\ "
-        rf"\max_t 2B(t)\log\frac{{1}}{{\delta}}\right\}} + \sum_t \mu(t)"
+        f"the stopped $M$ exceeds $$Delta = 2 max{{sqrt(sum {variance} log(1/delta)), max 2 B(t) "
+        "log(1/delta)} + sum mu(t)$$ at some $t <= T$."
     )
 
 
@@ -108,7 +101,6 @@ CLAIMS = [
                     | {"sigma": "10", "mu": "0", "delta": "0.1"},
                 ),
             ],
-            _latex(r"\sigma(t)"),
         ),
         repaired=Reading(
             _statement("sigma^2(t)"),
@@ -121,7 +113,6 @@ CLAIMS = [
                     _stopped_processes,
                 ),
             ],
-            _latex(r"\sigma^2(t)"),
         ),
         impact="misprint",
         failure="The formula for $Delta$, as extracted, has $sigma$ for the $sigma^2$ of Lemma "

@@ -50,8 +50,8 @@ CLAIMS = [
         title="Azuma's deviation for a stopped minor term",
         printed=Reading(
             "If the steps of the stopped $M$ are at most $B(t)$ in size, with conditional mean at "
-            "most $mu(t) >= 0$, then with probability below $delta'$ it exceeds $sqrt(2 sum B(t)^2 "
-            "log(1/delta')) + sum mu(t)$ by time $T_1$.",
+            "most $mu(t) >= 0$, then with probability below $delta'$ it exceeds "
+            "$$Delta = sqrt(2 sum B(t)^2 log(1/delta')) + sum mu(t)$$ by time $T_1$.",
             [
                 Inequality(WORST_CASES.name, WORST_CASES.description, _cases),
                 Exact(
@@ -62,7 +62,6 @@ CLAIMS = [
                     assumes=[Fact.HOEFFDING, Fact.VILLE],
                 ),
             ],
-            r"\Delta = \sqrt{2 \sum_t B(t)^2 \log\frac{1}{\delta'}} + \sum_t \mu(t)",
         ),
         notes=[
             "The footnote does not repeat $mu >= 0$, which Lemma 2.1 states and which it needs."

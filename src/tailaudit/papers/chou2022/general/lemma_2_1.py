@@ -41,10 +41,6 @@ _HYPOTHESES = (
     "most $sigma_t^2$ and conditional mean at most $mu_t >= 0$"
 )
 _DEVIATION = "2 max{sqrt(sum sigma_t^2 log(1/delta)), 2 B log(1/delta)} + sum mu_t"
-_LATEX = (
-    r"2\max\left\{\sqrt{\sum_s \sigma_s^2 \log\frac{1}{\delta}},\ 2B\log\frac{1}{\delta}\right\}"
-    r" + \sum_s \mu_s\right] < \delta"
-)
 
 CLAIMS = [
     Claim(
@@ -53,8 +49,8 @@ CLAIMS = [
         place="Lemma 2.1, section 2.1",
         title="A variant of Freedman's inequality",
         printed=Reading(
-            f"{_HYPOTHESES}, and $B >= 0$, then with probability below $delta$ some such $t$ has "
-            f"$X_t - X_0 >= {_DEVIATION}$.",
+            f"{_HYPOTHESES}, and $B >= 0$, then over those $t$, "
+            f"$$Pr[exists t: X_t - X_0 >= {_DEVIATION}] < delta$$.",
             [
                 Witness(
                     "jump-before-T_0",
@@ -72,13 +68,11 @@ CLAIMS = [
                     {"X": ["0", "0"], "T_0": 0, "B": "0", "sigma": "0", "mu": "0", "delta": "0.1"},
                 ),
             ],
-            r"\Pr\left[\exists t \in [T_0+1:T],\ X_t - X_0 \geq " + _LATEX,
         ),
         repaired=Reading(
-            f"{_HYPOTHESES}, and $B > 0$, then with probability below $delta$ some such $t$ has "
-            f"$X_t - X_{{T_0}} >= {_DEVIATION}$.",
+            f"{_HYPOTHESES}, and $B > 0$, then over those $t$, "
+            f"$$Pr[exists t: X_t - X_{{T_0}} >= {_DEVIATION}] < delta$$.",
             [WORST_CASES, FACTOR_NEEDED, CHERNOFF],
-            r"\Pr\left[\exists t \in [T_0+1:T],\ X_t - X_{T_0} \geq " + _LATEX,
         ),
         impact="misprint",
         failure="$X_0$ stands where $X_{T_0}$ is meant, and the degenerate case $B = 0$ needs "

@@ -76,16 +76,15 @@ CLAIMS = [
         place="Lemma A.4, section A.2",
         title="Matrix inequalities",
         printed=Reading(
-            "For an $n$ by $m$ matrix $A$: $|AB|_F <= |A| |B|_F$, $|A| <= |A|_F <= sqrt(m) |A|$, "
-            "and the Cauchy-Schwarz, Hölder and AM-GM inequalities hold for $tr(AB)$.",
+            "For an $n$ by $m$ matrix $A$: $$|AB|_F <= |A| |B|_F$$, "
+            "$$|A| <= |A|_F <= sqrt(m) |A|$$, and the Cauchy-Schwarz, Hölder and AM-GM "
+            "inequalities hold for $tr(AB)$.",
             [
                 Inequality(
                     name, f"'{name}' on random and extremal matrices", partial(_cases, name), 1e-12
                 )
                 for name in INEQUALITIES
             ],
-            r"\|AB\|_F \leq \|A\| \|B\|_F,\quad \|A\| \leq \|A\|_F \leq \sqrt{m} \|A\|,\quad "
-            r"|\mathrm{tr}(AB)| \leq \|A\|_p \|B\|_q",
         ),
         notes=[
             "The traces need $AB$ to be square, so $B$ is taken to be $m$ by $n$.",

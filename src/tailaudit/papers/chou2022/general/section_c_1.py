@@ -54,8 +54,8 @@ CLAIMS = [
         place="Section C.1",
         title="Nonlinearity entangles the noise with the process",
         printed=Reading(
-            "For $i > 1$, the expansion of $a_i (a_0 + a_1 X + a_2 X^2 + ...)^i$ has the term $i "
-            "a_i a_0 (a_i X^i)^i$.",
+            "For $i > 1$, the expansion of $a_i (a_0 + a_1 X + a_2 X^2 + ...)^i$ has the term "
+            "$$i a_i a_0 (a_i X^i)^i$$.",
             [
                 Witness(
                     "square",
@@ -65,13 +65,11 @@ CLAIMS = [
                     {"i": 2},
                 )
             ],
-            r"a_i (a_0 + a_1 X + \cdots)^i = i a_i a_0 (a_i X^i)^i + \cdots",
         ),
         repaired=Reading(
-            "For $i > 1$, the expansion of $a_i (a_0 + a_1 X + a_2 X^2 + ...)^i$ has the term $i "
-            "a_i a_0 (a_i X^i)^(i - 1)$.",
+            "For $i > 1$, the expansion of $a_i (a_0 + a_1 X + a_2 X^2 + ...)^i$ has the term "
+            "$$i a_i a_0 (a_i X^i)^(i - 1)$$.",
             [Exact("binomial-term", "symbolically, for every $i$", _repair)],
-            r"a_i (a_0 + a_1 X + \cdots)^i = i a_i a_0 (a_i X^i)^{i-1} + \cdots",
         ),
         impact="misprint",
         failure="The outer exponent of the displayed term should be $i - 1$; the point it "

@@ -83,17 +83,10 @@ def _repair() -> dict[str, bool]:
 
 def _statement(factor: str, exponent: str, where: str = "") -> str:
     return (
-        f"$X_t = H_t X_{{t-1}} + N_t$ is solved by $X_t = (prod_i {factor}) (X_0 + sum_i N_i / "
-        "prod_{j <= i} H_j)$, and likewise with the product multiplied out. $dX/dt = H(t) X + "
-        f"N(t)$ is solved by $X(t) = e^{{{exponent}(t)}} (X(0) + int e^{{-{exponent}(s)}} N(s) "
-        f"ds)${where}. The two linearisations of the logistic update are identities."
-    )
-
-
-def _latex(factor: str, exponent: str) -> str:
-    return (
-        rf"X_t = \prod_{{i=1}}^t {factor}\,(X_0 + M_t),\quad X(t) = e^{{{exponent}(t)}}"
-        rf"\left(X(0) + \int_0^t e^{{-{exponent}(s)}} N(s)\,ds\right)"
+        f"$X_t = H_t X_{{t-1}} + N_t$ is solved by $$X_t = (prod_i {factor}) (X_0 + sum_i N_i / "
+        "prod_{j <= i} H_j)$$, and likewise with the product multiplied out. $dX/dt = H(t) X + "
+        f"N(t)$ is solved by $$X(t) = e^{{{exponent}(t)}} (X(0) + int e^{{-{exponent}(s)}} N(s) "
+        f"ds)$${where}. The two linearisations of the logistic update are identities."
     )
 
 
@@ -122,12 +115,10 @@ CLAIMS = [
                 ),
                 Exact("linearisations", "the logistic example", _linearisations, shows="part"),
             ],
-            _latex("H_t", "H"),
         ),
         repaired=Reading(
             _statement("H_i", "A", ", where $A(t)$ is the integral of $H$ from 0 to $t$"),
             [Exact("closed-forms", "symbolically, for every $H$ and $N$", _repair)],
-            _latex("H_i", "A") + r",\quad A(t) = \int_0^t H(s)\,ds",
         ),
         impact="misprint",
         failure="The ODE's solution needs the integral of $H$ in its exponents, and the discrete "

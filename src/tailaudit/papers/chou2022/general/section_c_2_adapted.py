@@ -77,7 +77,7 @@ CLAIMS = [
         place="Section C.2, last paragraph",
         title="What the multiplied-out noise sum lacks",
         printed=Reading(
-            "For $X_t = H_t X_{t-1} + N_t$, the process $S_t = sum_{i <= t} H_{i+1} ... H_t N_i$ "
+            "For $X_t = H_t X_{t-1} + N_t$, the process $$S_t = sum_{i <= t} H_{i+1} ... H_t N_i$$ "
             "is not adapted.",
             [
                 Witness(
@@ -87,14 +87,12 @@ CLAIMS = [
                     {"X_0": "1", "H": ["1/2", "2"], "N": ["1", "-1"], "T": 2},
                 )
             ],
-            r"S_t = \sum_{i=1}^t \prod_{j=i+1}^t H_j N_i \notin \mathcal{F}_t",
         ),
         repaired=Reading(
-            "$S_t$ equals $X_t - D_t X_0$, where $D_t$ is the product of the $H_i$, so it is "
+            "$$S_t = X_t - D_t X_0$$, where $D_t$ is the product of the $H_i$, so it is "
             "adapted whenever they are. It need not be a martingale, even if the $N_t$ are fair "
             "signs.",
             [Exact("identity", "by induction, and on one exact case", _repair)],
-            r"S_t = X_t - D_t X_0",
         ),
         impact="misprint",
         failure="The sum is adapted; what it lacks is the martingale property, so the point that "

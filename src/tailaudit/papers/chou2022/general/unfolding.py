@@ -50,8 +50,7 @@ def induction() -> dict[str, bool]:
 
 
 UNFOLDED = Reading(
-    "If $X_t <= H_t X_{t-1} + N_t$ with $H_t > 0$, then $X_t <= D_t (X_{T_0} + M_t)$, where $D_t$ "
-    "is the product of $H_s$ and $M_t$ the sum of $N_s / D_s$ over $T_0 < s <= t$.",
+    "If $X_t <= H_t X_{t-1} + N_t$ with $H_t > 0$, then $$X_t <= D_t (X_{T_0} + M_t)$$, where "
+    "$D_t$ is the product of $H_s$ and $M_t$ the sum of $N_s / D_s$ over $T_0 < s <= t$.",
     [Exact("induction", "by induction on $t$, symbolically", induction)],
-    r"H_t > 0 \Rightarrow X_t \leq D_t (X_{T_0} + M_t)",
 )

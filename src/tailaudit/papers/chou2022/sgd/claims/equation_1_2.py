@@ -77,8 +77,8 @@ CLAIMS = [
         place="Equation (1.2), section 1.3",
         title="The one-step recursion of SGD",
         printed=Reading(
-            "For $t >= 3$, $X_t <= (1 - 2/t) X_{t-1} + 2 (X_{t-1} - g_t.(w_{t-1} - w*)) / t + "
-            "|g_t|^2 / t^2$.",
+            "For $t >= 3$, $$X_t <= (1 - 2/t) X_{t-1} + 2 (X_{t-1} - g_t.(w_{t-1} - w*)) / t + "
+            "|g_t|^2 / t^2$$.",
             [
                 Exact(
                     "expansion",
@@ -97,8 +97,6 @@ CLAIMS = [
                 ),
                 Inequality("paths", "Every step of a path on each named instance", along_paths),
             ],
-            latex=r"X_t \le \left(1-\frac{2}{t}\right)X_{t-1}"
-            r" + \frac{2(X_{t-1}-\hat g_t^\top(w_{t-1}-w^*))}{t} + \frac{\|\hat g_t\|^2}{t^2}",
         ),
     )
 ]

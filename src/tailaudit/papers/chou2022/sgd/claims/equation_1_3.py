@@ -50,8 +50,8 @@ CLAIMS = [
         place="Equation (1.3), section 1.3",
         title="SGD converges in expectation",
         printed=Reading(
-            "For $T >= 3$ and $lambda = G = 1$, $E X_T <= (1 - 2/T) E X_{T-1} + 1/T^2 <= (2 E X_2 "
-            "+ sum_{t=3}^T (t - 1) / t) / (T (T - 1)) = O(1/T)$.",
+            "For $T >= 3$ and $lambda = G = 1$, $$E X_T <= (1 - 2/T) E X_{T-1} + 1/T^2 <= (2 E X_2 "
+            "+ sum_{t=3}^T (t - 1) / t) / (T (T - 1)) = O(1/T)$$.",
             [
                 Exact(
                     "induction",
@@ -71,8 +71,6 @@ CLAIMS = [
                     least_T0=2,
                 ),
             ],
-            latex=r"E[X_T] \le \frac{2\,E[X_2]}{T(T-1)}"
-            r" + \sum_{t=3}^{T}\frac{t(t-1)}{T(T-1)}\cdot\frac{1}{t^2}",
         ),
         rests_on=["equation-1.2", "footnote-a"],
     )

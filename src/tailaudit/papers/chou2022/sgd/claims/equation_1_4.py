@@ -78,8 +78,8 @@ CLAIMS = [
         place="Equation (1.4), section 1.3",
         title="The unrolled recursion of SGD",
         printed=Reading(
-            "For $t >= 3$, $X_t <= 2 (X_2 + M_t) / (t (t - 1))$, where $M_t$ is the sum of $s (s - "
-            "1) N_s$ over $3 <= s <= t$ and $N_s$ is the last two terms of (1.2).",
+            "For $t >= 3$, $$X_t <= 2 (X_2 + M_t) / (t (t - 1))$$, where $$M_t = sum_{s=3}^t s (s "
+            "- 1) N_s$$ and $N_s$ is the last two terms of (1.2).",
             [
                 Witness(
                     "coin",
@@ -89,17 +89,14 @@ CLAIMS = [
                     {"pushes": 2, "t": 3},
                 )
             ],
-            latex=r"X_t \le \frac{2}{t(t-1)}(X_2+M_t),\quad M_t=\sum_{s=3}^{t} s(s-1)\,N_s",
         ),
         repaired=Reading(
-            "The same with the weights $s (s - 1) / 2$ in $M_t$, as section 4.1 has them for $T_0 "
-            "= 2$.",
+            "The same with $$M_t = sum_{s=3}^t (s (s - 1) / 2) N_s$$, as section 4.1 has it for "
+            "$T_0 = 2$.",
             [
                 Exact("induction", "the bound follows from (1.2) by induction", derivation),
                 Inequality("paths", "Every step of a path on each named instance", along_paths),
             ],
-            latex=r"X_t \le \frac{2}{t(t-1)}(X_2+M_t),\quad"
-            r" M_t=\sum_{s=3}^{t}\frac{s(s-1)}{2}\,N_s",
         ),
         impact="misprint",
         failure="$M_t$ lacks a factor 1/2, so the bound is too small whenever $M_t$ is negative; "

@@ -43,8 +43,8 @@ CLAIMS = [
         place="Footnote a, section 1.3",
         title="A bounded oracle bounds the distance to the optimum",
         printed=Reading(
-            "A $G$-bounded oracle for a $lambda$-strongly convex function guarantees $X_t <= 4 G^2 "
-            "/ lambda^2$ for all $t$.",
+            "A $G$-bounded oracle for a $lambda$-strongly convex function guarantees "
+            "$$X_t <= 4 G^2 / lambda^2$$ for all $t$.",
             [
                 Exact(
                     "sum-of-squares",
@@ -54,7 +54,6 @@ CLAIMS = [
                     assumes=[Fact.JENSEN, Fact.OPTIMALITY],
                 )
             ],
-            latex=r"X_t \le 4G^2/\lambda^2",
         ),
         notes=[
             "$G^2 / lambda^2$ is sharp: $F(w) = w^2 / 2$ on $[-1, 1]$ with $G = 1$ attains it at "

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from tailaudit.audit.bound import Bound
 from tailaudit.audit.claim import Context
 from tailaudit.audit.judge import judge
 from tailaudit.base.settings import Settings
@@ -133,7 +134,7 @@ def test_the_path_that_leaves_the_ball_by_hand():
         lambda: lemma_e_6.derivation(factor="1.4"),
         lambda: lemma_e_7.derivation(least_root_ell="1/100"),
         lambda: proof_e_3.derivation(least_root_ell="1/10"),
-        lambda: proof_e_2.derivation(constant="33.9"),
+        lambda: proof_e_2.derivation(Bound(f"33.9/34*{proof_e_2.REGRET.formula}", event="last")),
     ],
 )
 def test_a_false_version_is_not_derived(false_version):

@@ -125,11 +125,11 @@ def test_the_simulated_intervals_only_just_meet_the_hypotheses(plan, cap):
 
 
 def test_the_interval_holds_at_its_edge_and_the_flipped_sign_breaks_it():
-    for case in improvement_runs.EDGE.cases(QUICK.settings):
-        ends = checkpoints(case.experiment.horizon)
-        runs = simulate(case.experiment.build(), ends, range(64), seed=0, name="edge")
-        crossed = (runs.values["X"] > case.bound(ends, math.log(2))).any(axis=1)
-        assert crossed.tolist() == [case.is_control] * 64
+    for experiment in improvement_runs.EDGE.experiments(QUICK.settings):
+        ends = checkpoints(experiment.horizon)
+        runs = simulate(experiment.build(), ends, range(64), seed=0, name="edge")
+        crossed = runs.values["X"] > lemma_d11.THRESHOLD.at(t=ends, **experiment.constants())
+        assert crossed.any(axis=1).tolist() == [experiment.is_control] * 64
 
 
 @pytest.mark.parametrize(("base", "growth"), [("2", 4), ("e", math.e**2)])

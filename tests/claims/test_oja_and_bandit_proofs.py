@@ -12,21 +12,40 @@ from tailaudit.audit.claim import Context
 from tailaudit.audit.evidence import TailTest
 from tailaudit.audit.verdict import decide
 from tailaudit.base.settings import Settings
+from tailaudit.checks.bounds.claims import sampled_check, with_readings
 from tailaudit.framework import shipped_process
+from tailaudit.papers.chou2022.bandit.beta import paper_beta
 from tailaudit.papers.chou2022.bandit.claims import sharper as bandit_claims
-from tailaudit.papers.chou2022.bandit.claims import theorem_e2, theorem_e3
 from tailaudit.papers.chou2022.bandit.claims.paths import play
+from tailaudit.papers.chou2022.bandit.claims.sharper import SHARPER_ERROR, SHARPER_REGRET
+from tailaudit.papers.chou2022.bandit.claims.theorem_e2 import REGRET
+from tailaudit.papers.chou2022.bandit.claims.theorem_e3 import ERROR
 from tailaudit.papers.chou2022.bandit.dynamic import BanditInstance
 from tailaudit.papers.chou2022.bandit.proofs import one_round
 from tailaudit.papers.chou2022.bandit.proofs import theorems as bandit
 from tailaudit.papers.chou2022.deduction import Known, Linear, Proof, square
-from tailaudit.papers.chou2022.oja.claims import cases as theorem_d2
 from tailaudit.papers.chou2022.oja.claims import sharper as oja_claims
+from tailaudit.papers.chou2022.oja.claims.sharper import SHARPER_LAST, SHARPER_UNIFORM
+from tailaudit.papers.chou2022.oja.claims.theorem_d2 import LAST, UNIFORM
 from tailaudit.papers.chou2022.oja.proofs import one_step
 from tailaudit.papers.chou2022.oja.proofs import theorems as oja
 from tailaudit.proofs.polynomials import rises_from_zero
 
 PROFILE_STEPS = {"bandit": one_round.profile_steps, "oja": one_step.profile_steps}
+
+
+def edited(bound, old, new):
+    assert old in bound.formula
+    return replace(bound, formula=bound.formula.replace(old, new, 1))
+
+
+def e3_steps(constant, largest_delta="0.9"):
+    return bandit.theorem_e3_steps(edited(ERROR, "288", constant), SHARPER_ERROR, largest_delta)
+
+
+def e2_steps(constant):
+    claimed = edited(REGRET, "34", constant)
+    return bandit.theorem_e2_steps(claimed, SHARPER_ERROR, SHARPER_REGRET, 288, "0.9")
 
 
 def failed(steps):
@@ -61,15 +80,15 @@ def test_calculus_covers_its_range_and_no_more(edge, holds):
 @pytest.mark.parametrize(
     "steps",
     [
-        bandit.radius_steps,
-        bandit.regret_steps,
-        partial(bandit.theorem_e3_steps, 64, "0.9"),
-        partial(bandit.theorem_e2_steps, 34, 288, "0.9"),
+        partial(bandit.radius_steps, SHARPER_ERROR),
+        partial(bandit.regret_steps, SHARPER_REGRET, SHARPER_ERROR),
+        partial(e3_steps, "64"),
+        partial(e2_steps, "34"),
         partial(one_round.profile_steps, shipped_process("bandit")),
-        oja.last_steps,
-        oja.uniform_steps,
-        partial(oja.theorem_last_steps, 144),
-        partial(oja.theorem_uniform_steps, 1500),
+        partial(oja.last_steps, SHARPER_LAST, SHARPER_UNIFORM),
+        partial(oja.uniform_steps, SHARPER_UNIFORM),
+        partial(oja.theorem_last_steps, edited(LAST, "2000", "144"), SHARPER_LAST),
+        partial(oja.theorem_uniform_steps, UNIFORM, SHARPER_UNIFORM),
         partial(one_step.profile_steps, shipped_process("oja")),
     ],
 )
@@ -77,30 +96,29 @@ def test_every_step_holds(steps):
     assert not failed(steps())
 
 
-def _radius(weights):
-    of_D, of_d, of_ell = weights
-    return lambda start, eta, d, D, ell, least: (
-        start + eta * (of_D * D + least(of_d * d, 2 * D) + of_ell * ell)
-    )
-
-
 @pytest.mark.parametrize(
     ("steps", "where"),
     [
-        (partial(bandit.radius_steps, _radius((0, 3, 2))), "Ville"),
-        (partial(bandit.radius_steps, _radius((1, 2, 2))), "Ville"),
-        (partial(bandit.radius_steps, _radius((1, 3, 1))), "Ville"),
-        (partial(bandit.radius_steps, lambda start, *rest: bandit.radius(0, *rest)), "Ville"),
-        (partial(bandit.regret_steps, lambda b, eta, d, D, T, _: 4 * b * T * D / eta), "add up"),
-        (partial(bandit.theorem_e3_steps, 63, "0.9"), "within $63"),
-        (partial(bandit.theorem_e3_steps, 288, "0.991"), "0.991"),
-        (partial(bandit.theorem_e2_steps, 33, 288, "0.9"), "with 33"),
-        (partial(oja.last_steps, 20), "log E Z_t"),
-        (partial(oja.last_steps, claimed=lambda t, offset: offset / (t + offset)), "Z_t >"),
-        (partial(oja.uniform_steps, claimed=lambda t, t0, *_: oja.last_bound(t, t0)), "M_t >"),
-        (partial(oja.uniform_steps, claimed=lambda *at: 2 * oja.uniform_bound(*at)), "at most 2"),
-        (partial(oja.theorem_last_steps, 143), "with 143"),
-        (partial(oja.theorem_uniform_steps, 700), "with 700"),
+        (partial(bandit.radius_steps, edited(SHARPER_ERROR, "2*((", "2*(0*(")), "Ville"),
+        (partial(bandit.radius_steps, edited(SHARPER_ERROR, "3*d", "2*d")), "Ville"),
+        (partial(bandit.radius_steps, edited(SHARPER_ERROR, "2*log(1/", "log(1/")), "Ville"),
+        (partial(bandit.radius_steps, edited(SHARPER_ERROR, "L_star**2", "0")), "Ville"),
+        (
+            partial(bandit.regret_steps, edited(SHARPER_REGRET, "min", "0*min"), SHARPER_ERROR),
+            "add up",
+        ),
+        (partial(e3_steps, "63"), "within the multiple"),
+        (partial(e3_steps, "288", "0.991"), "0.991"),
+        (partial(e2_steps, "33"), "sharper regret bound"),
+        (partial(oja.last_steps, SHARPER_LAST, SHARPER_UNIFORM, scale=20), "log E Z_t"),
+        (partial(oja.last_steps, edited(SHARPER_LAST, "2*", ""), SHARPER_UNIFORM), "Z_t >"),
+        (partial(oja.uniform_steps, SHARPER_LAST), "M_t >"),
+        (partial(oja.uniform_steps, edited(SHARPER_UNIFORM, "2*", "4*")), "at most 2"),
+        (partial(oja.theorem_last_steps, edited(LAST, "2000", "143"), SHARPER_LAST), "within"),
+        (
+            partial(oja.theorem_uniform_steps, edited(UNIFORM, "1500", "700"), SHARPER_UNIFORM),
+            "within",
+        ),
     ],
 )
 def test_a_broken_theorem_fails_at_the_step_that_it_breaks(steps, where):
@@ -188,34 +206,32 @@ def test_the_premises_of_the_bandits_round_hold_along_a_path(d, T):
 @pytest.mark.parametrize("d", [1, 2, 1000])
 @pytest.mark.parametrize("delta", [0.9, 0.1, 1e-100])
 def test_the_bandit_bounds_that_are_sampled_lie_above_the_sharper_ones(d, delta):
-    instance, ell = BanditInstance(5 * np.eye(d)[:1], np.full(d, 1e-6), lam=0.2), -math.log(delta)
-    for T in np.array([[1.0], [7], [1e12]]):
-        beta = theorem_e3.bound(instance, T[0], T, ell)
-        assert bandit_claims.error_bound(instance, T, ell) < beta
-        regret = bandit_claims.regret_bound(instance, beta, T, ell)
-        assert regret < theorem_e2.bound(instance, T[0], T, ell)
+    instance, T = BanditInstance(5 * np.eye(d)[:1], np.full(d, 1e-6), lam=0.2), [1, 7, 1e12]
+    at = {"t": T, "T": T, "delta": delta, **instance.parameters}
+    beta = ERROR.at(**at)
+    assert beta == pytest.approx([paper_beta(instance, horizon, delta) for horizon in T])
+    assert np.all(SHARPER_ERROR.at(**at) < beta)
+    assert np.all(SHARPER_REGRET.at(beta=beta, **at) < REGRET.at(**at))
 
 
 @pytest.mark.parametrize(("lam", "gap"), [(1, 1), (0.5, 1e-6), (1e-4, 1e-4)])
 @pytest.mark.parametrize("ell", [1, 230])
 def test_the_oja_bounds_that_are_sampled_lie_above_the_sharper_ones(lam, gap, ell):
-    t, offset, unit = np.geomspace(1, 1e40, 200), oja.offset_for(lam, gap, ell), lam / gap**2
-    assert np.all(oja.last_bound(t, offset) < unit * theorem_d2.last_bound(t, ell))
-    assert np.all(oja.uniform_bound(t, offset, ell) < unit * theorem_d2.uniform_bound(t, ell))
+    at = {"t": np.geomspace(1, 1e40, 200), "delta": math.exp(-ell), "lambda": lam, "gap": gap}
+    at["t_0"] = oja.offset_for(lam, gap, ell)
+    assert np.all(SHARPER_LAST.at(**at) < LAST.at(**at))
+    assert np.all(SHARPER_UNIFORM.at(**at) < UNIFORM.at(**at))
 
 
 @pytest.mark.parametrize(
-    ("module", "bound", "experiment"),
-    [
-        (bandit_claims, "radius", "sharper-bandit-line"),
-        (oja_claims, "last_bound", "sharper-oja-plane"),
-    ],
+    ("module", "experiment"),
+    [(bandit_claims, "sharper-bandit-line"), (oja_claims, "sharper-oja-plane")],
 )
 @pytest.mark.parametrize(("share", "verdict"), [(1, "confirmed"), (1 / 4, "refuted")])
-def test_sampled_runs_overrule_a_proof(monkeypatch, module, bound, experiment, share, verdict):
-    true, settings = getattr(module, bound), Settings(scale="quick")
-    monkeypatch.setattr(module, bound, lambda *at: share * true(*at))
-    proof, sampled = module.CLAIMS[0].printed.checks
-    accepted = replace(proof, steps=lambda: {"a step that code accepts": True}, uses=())
+def test_sampled_runs_overrule_a_proof(module, experiment, share, verdict):
+    claim, settings = module.CLAIMS[0], Settings(scale="quick")
+    scaled = replace(claim.says, formula=f"{share}*({claim.says.formula})")
+    sampled = sampled_check(with_readings(replace(claim, says=scaled)))
+    accepted = replace(claim.proof, steps=lambda: {"a step that code accepts": True}, uses=())
     runs = sampled.replay(TailTest.model_construct(experiment=experiment, delta=0.1), settings)
     assert decide([*accepted.run(Context(settings, {})), runs]) == verdict

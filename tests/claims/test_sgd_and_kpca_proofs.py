@@ -24,6 +24,7 @@ from tailaudit.papers.chou2022.sgd.proofs import one_step as sgd_step
 from tailaudit.papers.zhang2016.kernel_pca.claims import sharper as kpca_claims
 from tailaudit.papers.zhang2016.kernel_pca.proofs import one_step as kpca_step
 from tailaudit.papers.zhang2016.kernel_pca.proofs import tail
+from tailaudit.papers.zhang2016.kernel_pca.setting import KERNEL_PCA
 from tailaudit.proofs.polynomials import rises_from_zero
 from tailaudit.proofs.process import Formulas
 from tailaudit.proofs.symbolic import symbolic_formulas
@@ -210,7 +211,7 @@ def test_a_witness_is_held_against_the_formula(witness, delta, bound, refutes):
     "variance", [lambda T: LESS * tail.variance(T), lambda T: 4 / (3 * T), lambda T: 4 / T**2]
 )
 def test_the_kernel_pca_induction_fails_with_a_smaller_variance(variance):
-    assert not holds(tail.sharper(variance))
+    assert not holds(tail.sharper(kpca_claims.SHARPER, variance))
 
 
 @pytest.mark.parametrize(
@@ -226,8 +227,13 @@ def test_the_kernel_pca_step_fails_with_a_term_dropped(monkeypatch, name, broken
 
 
 def test_kernel_pcas_theorem_does_not_follow_with_a_constant_below_the_limit_laws():
-    assert holds(tail.theorem_1(lambda C, lam, T, tau, rank: C**2 * (4 + 6 * tau) / T))
-    assert not holds(tail.theorem_1(lambda C, lam, T, tau, rank: C**2 * (64 + 2 * tau) / T))
+    def steps(formula):
+        return tail.theorem_1(
+            KERNEL_PCA.written_out(Bound(formula, event="last")), kpca_claims.SHARPER
+        )
+
+    assert holds(steps("C^2*(4 + 6*tau)/t"))
+    assert not holds(steps("C^2*(64 + 2*tau)/t"))
 
 
 @pytest.mark.parametrize("delta", [0.99, 0.5, 0.1, 1e-3, 1e-12, 1e-100])
@@ -263,31 +269,16 @@ def test_scalar_kernel_pca_has_at_most_a_chi_squares_moments(p, lam):
         Z = shrink((1 - 2 / t) * Z + 2 / t * xi, 2 / t * lam)
         if t >= 2:
             X = (Z - shrink(2 * p - 1, lam)) ** 2
-            moments = np.exp(q * X / (2 * tail.variance(t))) @ chance
+            moments = np.exp(q * X / (2 * float(tail.variance(t)))) @ chance
             assert (moments <= (1 - q[:, 0]) ** -0.5).all()
             if p == 0.5:
-                assert X @ chance == pytest.approx(tail.variance(t))
+                assert X @ chance == pytest.approx(float(tail.variance(t)))
 
 
 @pytest.mark.parametrize(
     ("claim", "experiment"),
-    [(kpca_claims.CLAIMS[0], "kernel-pca-scalar")],
+    [(sgd_claims.CLAIMS[0], "sgd-sign"), (kpca_claims.CLAIMS[0], "kernel-pca-scalar")],
 )
-def test_sampled_runs_refute_a_bound_that_a_wrong_proof_accepts(claim, experiment):
-    """An eighth of the level at delta = 0.1 is 0.97, which a chi-square exceeds 32% of the time."""
-    settings, (proof, sampled) = Settings(scale="quick"), claim.printed.checks
-
-    def lowered(case):
-        return replace(case, bound=lambda t, ell: case.bound(t, ell) / 8)
-
-    wrong = replace(sampled, cases=lambda given: [lowered(case) for case in sampled.cases(given)])
-    accepted = replace(proof, steps=lambda: {"a step that code accepts": True}, uses=())
-    evidence = accepted.run(Context(settings, {}))
-    runs = wrong.replay(TailTest.model_construct(experiment=experiment, delta=0.1), settings)
-    assert (decide(evidence), decide([*evidence, runs])) == ("confirmed", "refuted")
-
-
-@pytest.mark.parametrize(("claim", "experiment"), [(sgd_claims.CLAIMS[0], "sgd-sign")])
 def test_sampled_runs_refute_a_formula_that_a_wrong_proof_accepts(claim, experiment):
     """An eighth of the level at delta = 0.1 is 0.97, which a chi-square exceeds 32% of the time."""
     settings, lowered = Settings(scale="quick"), f"{claim.says.formula}/8"

@@ -13,7 +13,8 @@ import pytest
 from tailaudit.audit.claim import Context
 from tailaudit.audit.judge import judge
 from tailaudit.base.settings import Settings
-from tailaudit.papers.zhang2016.kernel_pca import experiments, instances
+from tailaudit.checks.bounds.claims import sampled_check, with_readings
+from tailaudit.papers.zhang2016.kernel_pca import experiments, instances, setting
 from tailaudit.papers.zhang2016.kernel_pca import figures as drawings
 from tailaudit.papers.zhang2016.kernel_pca.claims import (
     equation_5,
@@ -59,6 +60,7 @@ def store(experiment):
 
 
 def result_of(claim, *beneath):
+    claim = with_readings(claim)
     for experiment in claim.experiments(QUICK).values():
         store(experiment)
     bounds = {key: table for check in claim.checks for key, table in check.bounds(QUICK).items()}
@@ -172,11 +174,10 @@ def test_theorem_2_without_its_range_term_fails(monkeypatch):
     assert "first form" in failed(theorem_2)
 
 
-@pytest.mark.parametrize(("module", "formula"), [(theorem_1, "_formula"), (lemma_3, "right_side")])
-def test_a_bound_a_thousand_times_smaller_is_refuted(module, formula, monkeypatch):
-    printed = getattr(module, formula)
-    monkeypatch.setattr(module, formula, lambda *arguments: printed(*arguments) / 1000)
-    assert judged(module.CLAIMS[0]).verdict == "refuted"
+@pytest.mark.parametrize("claim", [theorem_1.THEOREM, *lemma_3.CLAIMS])
+def test_a_bound_a_thousand_times_smaller_is_refuted(claim):
+    smaller = replace(claim.says, formula=f"{claim.says.formula}/1000")
+    assert judged(replace(claim, says=smaller)).verdict == "refuted"
 
 
 def test_the_worst_martingale_with_unit_steps_obeys_the_reflection_principle():
@@ -192,26 +193,30 @@ def test_the_second_form_is_tested_at_its_own_threshold():
     assert theorem_2.second_exponent(threshold, 7, 5) == pytest.approx(3)
 
 
+def bound_of_theorem_1(instance, t, rank):
+    return theorem_1.ERROR.at(t=t, delta=0.1, **setting.parameters(instance) | {"r": rank})
+
+
 def test_theorem_1_by_hand():
     instance = replace(instances.scalar(), high=2, lam=5)
     expected = 8 / 100 * (2 * 5 * 3 + 4 * (8 + 6 * math.log(14 / 0.1)))
-    assert theorem_1.bound(instance, np.array([100]), math.log(10), 9) == pytest.approx(expected)
+    assert bound_of_theorem_1(instance, 100, rank=9) == pytest.approx(expected)
 
 
 def test_each_run_meets_the_bound_for_its_own_rank():
-    check = theorem_1.THEOREM.checks[0]
-    case, t = check.cases(QUICK)[0], np.array([1, 1000])
-    between = theorem_1.bound(instances.scalar(), t, math.log(10), 2)[1]
-    values = {"X": np.array([[1e9, between]] * 2), "max rank": np.array([[0, 1], [0, 4]])}
-    counter = replace(check.counter(case, 0.1), first_step=1000)
-    found = counter.count(Runs(t, values, values), counter.tabulate(t), None, 0.1)
-    assert found.surely.tolist() == [[True], [False]]
+    check = sampled_check(with_readings(theorem_1.data_claim("ranks", few_rows)))
+    windows, t = replace(check.tested(QUICK)[0].windows(), first_step=1000), np.array([1, 1000])
+    between = bound_of_theorem_1(instances.on_rows(few_rows()), 1000, rank=2)
+    for rank, crossings in (1, 1), (4, 0):
+        values = {"X": np.array([[1e9, between]]), "max rank": np.array([[0, rank]])}
+        needs = windows.needs(Runs(t, values, values), windows.tabulate(t), None)
+        assert needs.counts(8) == (crossings, crossings)
 
 
 def test_the_sure_bound_holds_from_T_2_and_not_before():
     for p in paths.all_paths(QUICK):
         if p.label in ("scalar", "edge", "skewed"):
-            sure, worst = theorem_1.sure_bound(instances.INSTANCES[p.label]()), p.error[:, 2:].max()
+            sure, worst = setting.sure_bound(instances.INSTANCES[p.label]()), p.error[:, 2:].max()
             assert worst <= sure * (1 + 1e-12) < p.error[:, 1].max()
             # It is attained but for the thresholding of Z and of K, by lambda each.
             assert np.sqrt(worst) + 2 * p.lam >= np.sqrt(sure) - 1e-12
@@ -229,7 +234,7 @@ def test_a_short_budget_on_a_users_data_is_vacuous_and_still_drawn(tmp_path):
 
     instance = instances.on_rows(few_rows())
     steps = np.array([test.informative_from - 1, test.informative_from])
-    before, after = theorem_1.bound(instance, steps, math.log(10), 8)
+    before, after = bound_of_theorem_1(instance, steps, rank=8)
     assert before >= 8**2 + np.sum(instance.sampler.matrix() ** 2) > after
 
     store(experiments.data_experiments("short", few_rows, QUICK, 50).ranks)

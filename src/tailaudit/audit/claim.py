@@ -101,14 +101,16 @@ class Repair:
     """What to change in a claim's bound if it fails, and `why` it does, in a fair sentence.
 
     It `says` another bound, or the same one `given` further conditions or from a later
-    `first_step`. It is tested on the claim's study, unless it is `about` another. `impact` is
-    "misprint", "corner" or "substantive". `proof` and `also` are as in a `Claim`.
+    `first_step`. It is tested on the claim's study, unless it is `about` another, and its
+    `hypotheses` take the place of the claim's. `impact` is "misprint", "corner" or "substantive".
+    `proof` and `also` are as in a `Claim`.
     """
 
     says: Bound | None = None
     given: str = ""
     first_step: int | None = None
     about: "Study | None" = None
+    hypotheses: str = ""
     impact: Impact = "substantive"
     why: str | Callable[[Sequence[Evidence]], str] = ""
     proof: Check | Sequence[Check] | None = None

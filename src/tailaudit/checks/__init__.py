@@ -3,6 +3,7 @@
 from tailaudit.audit.claim import Check, Context
 from tailaudit.audit.evidence import Evidence, Measurement, Replay
 from tailaudit.audit.verdict import ORDINARY_DELTA
+from tailaudit.base.formula import Formula
 from tailaudit.checks.bounds.claims import sampled
 from tailaudit.checks.bounds.tail import BoundFunction, Case, TailBound
 from tailaudit.checks.exact import Exact, Measure, Witness

@@ -12,7 +12,7 @@ from tailaudit.audit.result import ClaimResult, Judgement, claim_path
 from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
 from tailaudit.base.prose import plain
 from tailaudit.base.settings import Settings
-from tailaudit.checks.bounds.claims import with_readings
+from tailaudit.checks.bounds.claims import sampled_check, with_readings
 from tailaudit.checks.bounds.tail import TailBound
 from tailaudit.report import style
 from tailaudit.report.drawing import Drawing
@@ -40,11 +40,7 @@ def theorem_figure(
     """
     claim = with_readings(claim)
     experiments = claim.experiments(settings)
-    quantity = (
-        claim.says.quantity
-        if claim.says
-        else next(check.quantity for check in claim.checks if isinstance(check, TailBound))
-    )
+    quantity = claim.says.quantity if claim.says else _sampled_quantity(claim)
 
     def draw(figure: "Figure") -> None:
         result = ClaimResult.read(claim_path(settings, claim.id))
@@ -91,6 +87,12 @@ def theorem_figure(
         size=(7.8, 4.2),
         claims=[claim.id],
     )
+
+
+def _sampled_quantity(claim: Claim) -> str:
+    if check := sampled_check(claim):
+        return check.bound.bound.quantity
+    return next(check.quantity for check in claim.checks if isinstance(check, TailBound))
 
 
 def _tail_tests(judgement: Judgement) -> list[TailTest]:

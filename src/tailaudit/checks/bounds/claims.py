@@ -74,7 +74,7 @@ def _with_readings(claim: Claim, file: StudyFile, name: str) -> Claim:
         file = replace(file, name=f"{file.name}.{name}.repaired", study=repair.about)
     mended = StudyBound(file, name, repair.applied_to(bound.bound), is_repair=True)
     checks = [*_tests(mended, ", repaired"), *claim.also, *repair.also, *_each(repair.proof)]
-    repaired = Sentence(mended, claim.hypotheses).reading(checks)
+    repaired = Sentence(mended, repair.hypotheses or claim.hypotheses).reading(checks)
     return replace(claim, repaired=repaired, impact=repair.impact, failure=repair.why)
 
 

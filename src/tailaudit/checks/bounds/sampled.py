@@ -79,5 +79,6 @@ class SampledBound(Check):
             return {"informative": True, "informative_from": first}
         if steps := informative_steps(curve, sure, bound.first_step(member.T), member.T):
             return {"informative": True, "informative_from": steps[0], "informative_to": steps[1]}
-        later = informative_past(curve, sure, member.T) if bound.can_go_on else None
+        looks_on = bound.can_go_on or bound.reads_T_as_t
+        later = informative_past(curve, sure, member.T) if looks_on else None
         return {"informative": False, "informative_from": later}

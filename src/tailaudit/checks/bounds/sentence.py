@@ -153,9 +153,11 @@ class Sentence:
         comparisons = Conditions(said.given, None).comparisons
         pieces += [f"{latex(a)} {_SIGNS.get(sign, sign)} {latex(b)}" for a, sign, b in comparisons]
 
+        choice = f"there is a {said.for_some} with which " * bool(said.for_some)
+        if choice and bound.meaning == "each":  # One choice serves all the steps.
+            ranges, choice = ranges[:-1], f"{choice[:-1]}, for {ranges[-1]}, "
         opening = f"For {joined(ranges)}" if ranges else "In general"
         opening += f", given {mark(said.given)}" * bool(said.given) + ", "
-        choice = f"there is a {said.for_some} with which " * bool(said.for_some)
         words = f"{opening}{choice}{claim}" + f", with {joined(names)}" * bool(names) + "."
         words = " ".join(filter(None, [self.hypotheses, words + instances, said.stronger]))
         return words, r",\quad ".join([typeset, *pieces, *typeset_instances])

@@ -48,6 +48,11 @@ class Tested:
         """The instance, as a formula sees it."""
         return Member(self.experiment.constants(), self.experiment.horizon, self.delta)
 
+    @property
+    def is_covered(self) -> bool:
+        """Whether the bound says anything of this experiment at this delta."""
+        return self.bound.covers(self.delta, lambda: self.member)
+
     def curve(self, t: np.ndarray) -> np.ndarray:
         """The bound, at its highest if it depends on the path."""
         return self.bound.curve(self.member, self.bound.constant or 1)(t)
@@ -132,7 +137,7 @@ class StoredBound(SampledBound):
                 deltas = bound.deltas(settings)
                 deltas = [bound.control_delta(settings)] if experiment.is_control else deltas
             every += [Tested(bound, experiment, delta) for delta in deltas]
-        return [each for each in every if not bound.bound.given or bound.covers(each.member)]
+        return [each for each in every if each.is_covered]
 
     def experiments(self, settings: Settings) -> list[Experiment]:
         # Two that share a name both stay, so that planning can refuse them.

@@ -77,6 +77,11 @@ class StudyBound:
         return self.event in AT_ONCE
 
     @property
+    def reads_T_as_t(self) -> bool:
+        """Experiments show a bound on the horizon at each step, as if that step were the last."""
+        return self.event == "each" or (self.only_at_horizon and bool(self.study.experiments))
+
+    @property
     def can_go_on(self) -> bool:
         """Whether the same bound and runs make sense past the horizon."""
         is_tuned = not self.study.experiments and "T" in self.family.tuned_to
@@ -140,10 +145,11 @@ class StudyBound:
             )
         return deltas[-1:] if self.ignores_delta else deltas
 
-    def covers(self, member: Member) -> bool:
-        """Whether the instance meets the conditions that the bound is `given`."""
+    def covers(self, delta: float, member: Callable[[], Member]) -> bool:
+        """Whether the conditions that it is `given` hold. The instance is built only if need be."""
         with blaming(self.file.path):
-            return self._given.hold(member.values)
+            names_more = self._given.names - {"delta"}
+            return self._given.hold(member().values if names_more else {"delta": delta})
 
     def _covered(self, deltas: Iterable[float]) -> list[float]:
         """Conditions that name more than delta are left to each instance."""
@@ -248,7 +254,7 @@ class StudyBound:
     def _evaluate(
         self, member: Member, t: np.ndarray, observed: Mapping[str, np.ndarray]
     ) -> list[np.ndarray]:
-        values = member.values | ({"T": t} if self.event == "each" else {})
+        values = member.values | ({"T": t} if self.reads_T_as_t else {})
         if self.terms:
             values |= {"t": t} | {name: observed[f"path {name}"] for name in self.path}
             return list(

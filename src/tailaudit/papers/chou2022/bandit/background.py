@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from .beta import CONSTANT
+
 ABOUT: dict[str, Any] = {
     "background": {
         "Assumptions": "Round $t$ offers some arms, which are vectors in $d$ dimensions of length "
@@ -12,13 +14,13 @@ ABOUT: dict[str, Any] = {
         r"with the largest $x^\top theta$ over all $theta$ within $sqrt(beta)$ of $theta_{t-1}$ in "
         r"the norm of $V_{t-1}$. Then $theta_t = theta_{t-1} + eta (y_t - x_t^\top theta_{t-1}) "
         r"V_{t-1}^-1 x_t$ and $V_t = V_{t-1} + eta x_t x_t^\top$.",
-        "Step size": "$eta = lambda / L^2$. The paper's $beta$ is $288 max{L_*^2 lambda, "
+        "Step size": f"$eta = lambda / L^2$. The paper's $beta$ is ${CONSTANT} max{{L_*^2 lambda, "
         "(d lambda / L^2) log(1 + T/d) log(1/delta)}$.",
     },
     "symbols": {
         "$X_t$": r"the error $(theta_t - theta_*)^\top V_t (theta_t - theta_*)$",
-        "$R_T$": "the regret: what the best arms would have paid on average in $T$ rounds, less "
-        "what the chosen ones do",
+        "$regret_T$": "the paper's $R_T$: what the best arms would have paid on average in $T$ "
+        "rounds, less what the chosen ones do",
         "$lambda$": "a positive parameter of the algorithm",
         "$delta$": "the chance with which the bound may fail",
     },

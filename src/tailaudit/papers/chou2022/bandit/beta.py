@@ -1,4 +1,4 @@
-"""Algorithm 3's beta, which is also the level that Theorem E.3 bounds X_t by."""
+"""Algorithm 3's beta. Theorem E.3 bounds X_t by the same level, but editing it changes no run."""
 
 from collections.abc import Mapping
 

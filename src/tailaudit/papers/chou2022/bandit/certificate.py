@@ -16,7 +16,8 @@ from tailaudit.laws import exact_quantile
 
 from ..exact_grid import QUANTILES, exact_grid
 from . import profile
-from .beta import beta_at, paper_beta
+from .beta import paper_beta
+from .claims.theorem_e3 import ERROR
 from .dynamic import Bandit
 from .experiments import bandit_experiment
 from .instances import INSTANCES
@@ -58,8 +59,10 @@ def _runs(settings: Settings) -> list[Experiment]:
 
 
 def _paper_bound(certificate: Certificate, t: np.ndarray) -> np.ndarray:
-    given, ell = certificate.process.parameters, -math.log(certificate.delta)
-    return np.full_like(t, beta_at(given, certificate.horizon, ell))
+    level = ERROR.at(
+        t=t, T=certificate.horizon, delta=certificate.delta, **certificate.process.parameters
+    )
+    return np.broadcast_to(level, t.shape)
 
 
 def _bandit_quantiles(context: Context) -> Iterator[Sides]:

@@ -8,6 +8,7 @@ from .beta import paper_beta
 from .dynamic import Bandit
 from .instances import INSTANCES
 
+Sabotage = Literal["worst-arm", "flipped-sign"]
 # Horizon at the quick and the default scale, and nanoseconds a step.
 _SIZES = {
     "line": (1_000_000, 1_000_000, 4.5),
@@ -20,10 +21,7 @@ _SIZES = {
 
 
 def bandit_experiment(
-    settings: Settings,
-    name: str,
-    delta: float,
-    sabotage: Literal["worst-arm", "flipped-sign"] | None = None,
+    settings: Settings, name: str, delta: float, sabotage: Sabotage | None = None
 ) -> Experiment:
     quick, default, cost = _SIZES[name]
     horizon = settings.pick(quick=quick, default=default, full=30 * default)

@@ -24,12 +24,14 @@ from tailaudit.tightness import (
     tightness_file,
 )
 
-from .claims import theorem_e2, theorem_e3
+from .beta import CONSTANT
+from .claims.sharper import SHARPER_ERROR, SHARPER_REGRET
+from .claims.theorem_e2 import REGRET
+from .claims.theorem_e3 import ERROR
 from .dynamic import Bandit, BanditInstance
 from .experiments import paper_beta
 from .lure import lured
 from .process import PROCESS
-from .proofs.theorems import radius, squared_regret
 
 RANGES = {
     "dimension": (1, 3),
@@ -53,10 +55,13 @@ def instance(p: Parameters, horizon: int, delta: float) -> BanditInstance:
 
 
 def _trial(regret: bool, horizon: int, p: Parameters, delta: float) -> Trial:
-    bandit, theorem = instance(p, horizon, delta), theorem_e2 if regret else theorem_e3
+    bandit, theorem = instance(p, horizon, delta), REGRET if regret else ERROR
     return Trial(
         Bandit(bandit, paper_beta(bandit, horizon, delta)),
-        lambda t: theorem.bound(bandit, horizon, t, -math.log(delta)) / theorem.CONSTANT,
+        lambda t: (
+            np.full_like(t, theorem.at(T=horizon, delta=delta, **bandit.parameters))
+            / theorem.constant
+        ),
         first_step=horizon if regret else 1,
         horizon=horizon,
         step_cost=8 * bandit.d,
@@ -118,12 +123,13 @@ def proved(regret: bool) -> Proved:
     """
     D, ell = math.log(2), -math.log(ORDINARY_DELTA)
     M = D * ell
+    at = {"lambda": 1, "L": 1, "L_star": M**0.5, "d": 1, "t": 1, "T": 1, "delta": ORDINARY_DELTA}
     if not regret:
-        constant = radius(M, 1, 1, D, ell) / M
+        constant = float(SHARPER_ERROR.at(**at)) / M
         return Proved(claim="theorem-e.3", constant=constant, source="sharper-bandit-error")
     return Proved(
         claim="theorem-e.2",
-        constant=math.sqrt(squared_regret(theorem_e3.CONSTANT * M, 1, 1, D, 1) / (2 * M * D)),
+        constant=float(SHARPER_REGRET.at(beta=CONSTANT * M, **at)) / math.sqrt(2 * M * D),
         source="sharper-bandit-regret",
         given="the paper's β",
     )
@@ -161,7 +167,7 @@ def _table(settings: Settings, threads: int, regret: bool) -> Tightness:
         bound="c √(2 d T max{L*² L², d log(1 + T/d) log(1/δ)} log(1 + T/d))"
         if regret
         else "c max{L*² λ, (d λ / L²) log(1 + T/d) log(1/δ)}",
-        paper=theorem_e2.CONSTANT if regret else theorem_e3.CONSTANT,
+        paper=(REGRET if regret else ERROR).constant,
         note="The runs keep the paper's β. The certificate is for the winner's d and L*"
         + (", and gives the regret by optimism." if regret else "."),
         winner=winner,

@@ -1,6 +1,5 @@
 """The stored certificates of Oja's rule, for the lambda and gap of two instances."""
 
-import math
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +11,7 @@ from tailaudit.framework import Certificate
 
 from . import profile
 from .certified_runs import HORIZON, certified_experiment
-from .claims.cases import last_bound, uniform_bound
+from .claims.theorem_d2 import LAST, UNIFORM
 from .instances import INSTANCES
 from .process import PROCESS
 
@@ -23,11 +22,8 @@ def _runs(name: str, settings: Settings) -> list[Experiment]:
 
 
 def _paper_bound(certificate: Certificate, t: np.ndarray) -> np.ndarray:
-    given, bound = (
-        certificate.process.parameters,
-        last_bound if certificate.event == "last" else uniform_bound,
-    )
-    return given["lambda"] / given["gap"] ** 2 * bound(t, -math.log(certificate.delta))
+    bound = LAST if certificate.event == "last" else UNIFORM
+    return bound.at(t=t, delta=certificate.delta, **certificate.process.parameters)
 
 
 def _targets(name: str, is_slow: bool) -> list[Target]:

@@ -29,13 +29,17 @@ def oja_experiments(settings: Settings, wanted_steps: int) -> tuple[Experiment, 
     budget = math.floor(seconds * 1e9 / (nanoseconds * (runs + control_runs)))
     horizon = settings.data_steps or max(_FEWEST_STEPS, min(wanted_steps, budget))
 
-    def experiment(name: str, sign: int, count: int) -> Experiment:
+    def experiment(sign: int, count: int) -> Experiment:
         return Experiment(
-            name,
+            "data-oja" + "-minus" * (sign < 0),
             lambda: Oja(instance, D31.make(instance, delta), sign),
             horizon,
             count,
             nanoseconds,
+            label=f"your data, k = {instance.k}" + ", minus sign" * (sign < 0),
+            parameters=instance.parameters,
+            deltas=[delta],
+            is_control=sign < 0,
         )
 
-    return experiment("data-oja", 1, runs), experiment("data-oja-minus", -1, control_runs)
+    return experiment(1, runs), experiment(-1, control_runs)

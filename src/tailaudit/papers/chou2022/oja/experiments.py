@@ -46,4 +46,8 @@ def oja_experiment(
         horizon=settings.pick(quick=horizon // 6, default=horizon, full=30 * horizon),
         runs=settings.pick(quick=runs, default=runs, full=16_384),
         step_cost=cost,
+        label=f"oja {name}, schedule {schedule.name.replace('d.', 'D.')}"
+        + ", minus sign" * (sign < 0),
+        parameters=lambda: INSTANCES[name]().parameters,
+        deltas=[delta],
     )

@@ -1,20 +1,19 @@
 """Theorem D.2, tried on the file that the config names."""
 
 import math
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from tailaudit import Claim, Reading, Settings
-from tailaudit.checks import BoundFunction, Case, Event, TailBound
+from tailaudit import Bound, Claim, Experiment, Settings, Study
 from tailaudit.figures import Drawing, theorem_figure
 from tailaudit.numerics import gaps, spectrum
 from tailaudit.results import columns
 
 from . import background
-from .claims import cases as paper
+from .claims.theorem_d2 import LAST, UNIFORM
 from .data_experiments import oja_experiments, oja_instance
+from .setting import START
 
 GROUP = "Your data"
 _K_SHOWN = 20
@@ -23,7 +22,7 @@ _PAST_INFORMATIVE = 8
 
 
 def claims(settings: Settings) -> list[Claim]:
-    return [_oja("last"), _oja("uniform")]
+    return [_oja(LAST), _oja(UNIFORM)]
 
 
 def figures(settings: Settings) -> list[Drawing]:
@@ -38,11 +37,11 @@ def describe(matrix: np.ndarray, k: int, delta: float) -> tuple[dict[str, Any], 
     eigenvalues = spectrum(matrix)
     lams, differences = np.cumsum(eigenvalues)[:-1].tolist(), gaps(eigenvalues).tolist()
     horizons = {
-        event: [
+        bound.event: [
             informative_from(bound, lam, gap, delta) if gap else None
             for lam, gap in zip(lams, differences, strict=True)
         ]
-        for event, bound in (("last", paper.last_bound), ("uniform", paper.uniform_bound))
+        for bound in (LAST, UNIFORM)
     }
     table = [["k", "eigenvalue", "gap", "last iterate", "uniform"]] + [
         [
@@ -67,37 +66,26 @@ def _step(step: int | None) -> str:
     return "never" if step is None else f"{step:,}" if step < 10**10 else f"{step:.3g}"
 
 
-def informative_from(bound: BoundFunction, lam: float, gap: float, delta: float) -> int:
+def informative_from(bound: Bound, lam: float, gap: float, delta: float) -> int:
     """The step from which one of Theorem D.2's bounds stays below X_0 = 1."""
     # t * bound(t) is constant or grows like log log t, so this settles within a few rounds.
     t = np.array(1e30)
     for _ in range(12):
-        t = np.maximum(2, t * bound(t, -math.log(delta)) * lam / gap**2)
+        t = np.maximum(2, t * bound.at(t=t, delta=delta, gap=gap, **{"lambda": lam}))
     return math.floor(t) + 1
 
 
-def _oja(event: Event) -> Claim:
-    uniform = event == "uniform"
-    check = TailBound(
-        "sampled",
-        event,
-        paper.UNIFORM_CONSTANT if uniform else paper.LAST_CONSTANT,
-        partial(_cases, paper.uniform_bound if uniform else paper.last_bound),
-        can_refute=False,
-    )
+def _oja(bound: Bound) -> Claim:
+    uniform = bound.event == "uniform"
     return Claim(
-        id=f"data-oja-{event}",
+        id=f"data-oja-{bound.event}",
         name=f"Theorem D.2 ({'uniform' if uniform else 'last iterate'})",
         group=GROUP,
-        kind="theorem",
         place="Theorem D.2, appendix D",
         title=f"Theorem D.2's {'uniform' if uniform else 'last-iterate'} bound, on your data",
-        printed=Reading(
-            "With $x$ drawn uniformly from the data's unit rows, there is a learning rate with "
-            f"{paper.UNIFORM_EVENT if uniform else paper.LAST_EVENT}.",
-            [check],
-            paper.UNIFORM_LATEX if uniform else paper.LAST_LATEX,
-        ),
+        says=bound,
+        about=Study(experiments=_experiments, sure=START),
+        hypotheses="Each $x$ is drawn uniformly from the data's unit rows.",
         notes=[
             "Run with the plus sign in the update, from $X_0 = 1$, at the learning rate of section "
             "D.3.1. Runs of one learning rate can support the theorem, and cannot refute it."
@@ -106,16 +94,7 @@ def _oja(event: Event) -> Claim:
     )
 
 
-def _cases(bound: BoundFunction, settings: Settings) -> list[Case]:
-    instance, delta = oja_instance(settings), settings.delta
-
-    def scaled(t: np.ndarray, ell: float) -> np.ndarray:
-        return instance.lam / instance.gap**2 * bound(t, ell)
-
-    start = informative_from(paper.uniform_bound, instance.lam, instance.gap, delta)
-    runs, control = oja_experiments(settings, _PAST_INFORMATIVE * start)
-    label = f"your data, k = {instance.k}"
-    return [
-        Case(label, runs, scaled, lambda t: 1.0, [delta]),
-        Case(f"{label}, minus sign", control, scaled, lambda t: 1.0, [delta], is_control=True),
-    ]
+def _experiments(settings: Settings) -> tuple[Experiment, Experiment]:
+    instance = oja_instance(settings)
+    start = informative_from(UNIFORM, instance.lam, instance.gap, settings.delta)
+    return oja_experiments(settings, _PAST_INFORMATIVE * start)

@@ -28,7 +28,7 @@ from tailaudit.tightness import (
 )
 
 from .certified_runs import Harmonic
-from .claims import cases as paper
+from .claims.theorem_d2 import LAST, UNIFORM
 from .dynamic import Oja, OjaInstance, Schedule
 from .process import PROCESS, oja_offset
 from .proofs.theorems import SCALE, offset_for
@@ -57,10 +57,8 @@ def instance(p: Parameters) -> OjaInstance:
 
 def _trial(oja: OjaInstance, schedule: Schedule, peak: int, uniform: bool, delta: float) -> Trial:
     def shape(t: np.ndarray) -> np.ndarray:
-        ell, scale = -math.log(delta), oja.lam / oja.gap**2
-        if uniform:
-            return scale * paper.uniform_bound(t, ell) / paper.UNIFORM_CONSTANT
-        return scale * paper.last_bound(t, ell) / paper.LAST_CONSTANT
+        bound = UNIFORM if uniform else LAST
+        return bound.at(t=t, delta=delta, **oja.parameters) / bound.constant
 
     first_step, horizon = (2, 3 * peak // 2) if uniform else (peak, peak)
     return Trial(Oja(oja, schedule), shape, first_step, horizon, 3 * oja.start.size)
@@ -119,7 +117,7 @@ def _table(settings: Settings, threads: int, uniform: bool) -> Tightness:
         title="Theorem D.2, our schedule, "
         + ("uniform to 1.5 times the peak" if uniform else "last iterate where t X peaks"),
         bound=f"c λ {logs} / (gap² t)",
-        paper=paper.UNIFORM_CONSTANT if uniform else paper.LAST_CONSTANT,
+        paper=(UNIFORM if uniform else LAST).constant,
         note="Each forced constant belongs to its schedule. The certificate is for the winner's λ "
         "and gap, with steps 1/(gap (t + offset)).",
         winner=winner,

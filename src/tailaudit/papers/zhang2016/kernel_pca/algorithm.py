@@ -9,7 +9,7 @@ from tailaudit import Algorithm, Instance
 
 from . import instances
 from .certificate import CERTIFIED
-from .claims.theorem_1 import sure_bound
+from .setting import sure_bound
 
 
 def _of(own: instances.Instance) -> Instance:

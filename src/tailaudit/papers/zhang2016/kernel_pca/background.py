@@ -2,6 +2,7 @@
 
 from typing import Any
 
+HYPOTHESES = "Let $|xi|_F <= C$, $eta_t = 2/t$ and $X_t = |Z_{t+1} - K_hat|_F^2$."
 ABOUT: dict[str, Any] = {
     "background": {
         "Assumptions": "The $xi_t$ are independent draws of a random matrix of low rank whose mean "
@@ -13,7 +14,7 @@ ABOUT: dict[str, Any] = {
     "symbols": {
         "$K_hat$": "the target: $K$ with every eigenvalue lowered by $lambda$, to 0 at most",
         "$lambda$": "the threshold below which eigenvalues are dropped",
-        "$X_T$": "the error $|Z_{T+1} - K_hat|_F^2$, in the Frobenius norm",
+        "$X_t$": "the error $|Z_{t+1} - K_hat|_F^2$, in the Frobenius norm",
         "$delta$": "the chance with which the bound may fail",
     },
     "instances": {

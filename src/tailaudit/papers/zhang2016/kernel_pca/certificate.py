@@ -1,6 +1,5 @@
 """Kernel PCA's stored certificate, for C = 1."""
 
-import math
 from dataclasses import replace
 from functools import partial
 
@@ -11,10 +10,9 @@ from tailaudit.certified import Certified, Target, certificate_claims, certifica
 from tailaudit.framework import Certificate
 
 from . import profile
-from .claims.theorem_1 import bound
+from .claims.theorem_1 import ERROR
 from .experiments import scalar, scalar_control
 from .process import PROCESS
-from .scalar import Scalar
 
 
 def _runs(settings: Settings) -> list[Experiment]:
@@ -25,9 +23,8 @@ def _runs(settings: Settings) -> list[Experiment]:
 def _paper_bound(certificate: Certificate, t: np.ndarray) -> np.ndarray:
     if certificate.event == "uniform":
         return t * np.nan
-    C = certificate.process.parameters["C"]
-    with np.errstate(divide="ignore"):  # It holds log 0 at T = 1.
-        return bound(Scalar(-C, C, p=0.5, lam=0), t, -math.log(certificate.delta), max_rank=0)
+    given = {"C": certificate.process.parameters["C"], "lambda": 0, "r": 0}
+    return np.where(t >= ERROR.first_step, ERROR.at(t=t, delta=certificate.delta, **given), np.inf)
 
 
 CERTIFIED = Certified(

@@ -1,7 +1,7 @@
 """Stochastic kernel PCA: its error beside Theorem 1, and the rank of its iterates."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -10,9 +10,9 @@ from tailaudit.figures import Drawing, style, tightness_figure
 from tailaudit.results import read_tails
 
 from . import experiments
-from .claims.common import instance_of
-from .claims.theorem_1 import THEOREM, bound, sure_bound
-from .instances import LAMBDA_DIVISOR, MOST_ROWS
+from .claims.theorem_1 import ERROR, THEOREM
+from .instances import LAMBDA_DIVISOR, MOST_ROWS, Instance
+from .setting import parameters, sure_bound
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -77,11 +77,11 @@ def _error(
 def _error_panel(ax: "Axes", title: str, experiment: Experiment, settings: Settings) -> None:
     columns, about = read_tails(experiment.tails_path(settings))
     columns = {key: column[columns["t"] >= 2] for key, column in columns.items()}
-    instance, T = instance_of(experiment), columns["t"]
+    instance, T = cast(Instance, experiment.build()), columns["t"]
     unit = instance.C**2
     median, high = columns["X q0.5"] / unit, columns["X q0.9"] / unit
-    paper = bound(instance, T, -np.log(_DELTA), columns["max rank q0.5"]) / unit
-    sure = sure_bound(instance) / unit
+    given = parameters(instance) | {"r": columns["max rank q0.5"]}
+    paper, sure = ERROR.at(t=T, delta=_DELTA, **given) / unit, sure_bound(instance) / unit
 
     ax.loglog(T, paper, color=style.PAPER, label=rf"Theorem 1, $\delta = {_DELTA}$")
     ax.axhline(sure, color=style.GREY, linewidth=0.8, label="holds surely")

@@ -25,13 +25,13 @@ from tailaudit.tightness import (
     tightness_file,
 )
 
-from .claims.theorem_1 import bound
+from .claims.sharper import SHARPER
+from .claims.theorem_1 import ERROR
 from .instances import scalar
 from .process import PROCESS
-from .proofs.tail import sharper_bound
 from .scalar import Scalar
+from .setting import parameters
 
-CONSTANT = 8
 _CLAIM = "kpca-theorem-1"
 # xi is 1 with probability p, and `low` otherwise, so C = 1.
 RANGES = {"low": (-1.0, 1.0), "p": (0.02, 0.98), "log10 lambda": (-4.0, 0.0)}
@@ -46,7 +46,11 @@ def instance(p: Parameters) -> Scalar:
 
 def _trial(dynamic: Scalar, horizon: int, delta: float) -> Trial:
     return Trial(
-        dynamic, lambda t: bound(dynamic, t, -math.log(delta), 1) / CONSTANT, horizon, horizon, 50
+        dynamic,
+        lambda t: ERROR.at(t=t, delta=delta, **parameters(dynamic)) / ERROR.constant,
+        horizon,
+        horizon,
+        50,
     )
 
 
@@ -75,10 +79,10 @@ def proved() -> Proved:
     from scipy.optimize import minimize_scalar
 
     def ratio(ell: float) -> float:
-        shape = bound(_UNSHRUNK, _FIRST_HORIZON, ell, 1) / CONSTANT
-        return float((sharper_bound(1, _FIRST_HORIZON, ell) / shape).item())
+        at = {"t": 2, "delta": math.exp(-ell), **parameters(_UNSHRUNK)}
+        return float(SHARPER.at(**at) / ERROR.at(**at)) * ERROR.constant
 
-    peak = minimize_scalar(lambda ell: -ratio(ell), bounds=(-math.log(ORDINARY_DELTA), 1000))
+    peak = minimize_scalar(lambda ell: -ratio(ell), bounds=(-math.log(ORDINARY_DELTA), 700))
     return Proved(claim=_CLAIM, constant=-peak.fun, source="sharper-kernel-pca")
 
 
@@ -102,7 +106,7 @@ def tables(settings: Settings, threads: int) -> list[Tightness]:
             claim=_CLAIM,
             title=f"Kernel PCA, Theorem 1 (reconstructed), T = {horizon:,}",
             bound="(c / T) [C λ √r + C² (8 + 6 log(⌈2 log₂ T⌉ / δ))]",
-            paper=CONSTANT,
+            paper=ERROR.constant,
             note="The certificate covers every instance. The search tries 1 x 1 matrices only.",
             winner=winner,
             rows=rows,

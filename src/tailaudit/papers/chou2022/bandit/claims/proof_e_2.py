@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 from flint import fmpq
 
-from tailaudit import Claim, Reading
+from tailaudit import Bound, Claim, Reading
 from tailaudit.checks import (
     Context,
     Exact,
@@ -29,8 +29,14 @@ from tailaudit.checks import (
 )
 
 from ...sgd.claims.recursion import witness_steps
-from .parameters import LARGEST_DELTA, radius
+from ..beta import CONSTANT
+from ..proofs.theorems import covers_regret
+from .parameters import LARGEST_DELTA, level, radius
 from .paths import paths
+from .theorem_e2 import REGRET
+from .theorem_e3 import ERROR
+
+_SUMMED = Bound("sqrt(4*beta*T*2*d*log(1 + T/d)*L^2/lambda)", event="last")
 
 
 def leaves_the_ball(noisy: int, T: int, L_star: str, delta: str) -> Replay:
@@ -39,12 +45,12 @@ def leaves_the_ball(noisy: int, T: int, L_star: str, delta: str) -> Replay:
     for t in witness_steps(T):  # V_{t-1} = t
         theta += (int(t <= noisy) - theta) / t
         X.append((t + 1) * theta**2)
-    beta = radius(noisy + 1, 1, L_star, delta)
+    beta, bound = radius(noisy + 1, 1, L_star, delta), level(ERROR, T, 1, L_star, delta)
     return Replay(
         hypotheses={
             "round noisy + 1 is played": 0 <= noisy < T,
             "$L_* > 0$ and $0 < delta < 1$": rational(L_star) > 0 and 0 < rational(delta) < 1,
-            "every $X_t$ is within Theorem E.3's bound": real(max(X)) < radius(T, 1, L_star, delta),
+            "every $X_t$ is within Theorem E.3's bound": real(max(X)) < bound,
         },
         observed=f"$X_{noisy} = {X[noisy]}$",
         claimed=f"at most $beta_{noisy + 1} = {show(beta)}$",
@@ -52,16 +58,13 @@ def leaves_the_ball(noisy: int, T: int, L_star: str, delta: str) -> Replay:
     )
 
 
-def derivation(constant: str = "34") -> dict[str, bool]:
+def derivation(claimed: Bound = REGRET) -> dict[str, bool]:
     """Each identity in vectors is linear in inner products, so one coordinate stands for all."""
     import sympy
 
-    lam, L, L_star, T, volume, ell = sympy.symbols("lam L L_star T volume ell", positive=True)
+    lam, L_star = sympy.symbols("lam L_star", positive=True)
     best, x, truth, hopeful, estimate, v, root_beta, width = sympy.symbols("b x s h e v r w")
-    eta = lam / L**2
-    # The two branches of the maximum, in beta and in the theorem. `volume` is d log(1 + T/d).
-    branches = [(L_star**2 * lam, (L_star * L) ** 2), (eta * volume * ell, volume * ell)]
-    beta = 288 * L_star**2 * lam + at_least(0, "more")
+    beta = CONSTANT * L_star**2 * lam + at_least(0, "more")
     return {
         "$X_0 <= lambda L_*^2 <= beta$, and Theorem E.3 "
         "puts $theta_*$ in the later $B_t$": never_negative(beta - lam * L_star**2),
@@ -78,13 +81,7 @@ def derivation(constant: str = "34") -> dict[str, bool]:
             - width * (root_beta**2 - v**2) / (2 * root_beta)
         ),
         "Cauchy-Schwarz and Lemma E.6 give $R_T^2 <= 4 beta T (2 d log(1 + T/d) / eta)$, which is "
-        f"within the bound with {constant}": all(
-            never_negative(
-                sympy.Rational(constant) ** 2 * 2 * T * in_theorem * volume
-                - 4 * 288 * in_beta * T * 2 * volume / eta
-            )
-            for in_beta, in_theorem in branches
-        ),
+        "within the theorem's bound": covers_regret(claimed, _SUMMED, CONSTANT),
     }
 
 
@@ -94,10 +91,7 @@ def along_paths(context: Context) -> Iterator[Sides]:
         rounds, instance = path.rounds, path.instance
         per_round, covered = 2 * np.sqrt(path.beta * rounds.q), path.beta >= rounds.X
         yield Sides(f"{path.label}, one round", path.regret[covered], per_round[covered])
-        T = len(per_round)
-        volume = instance.d * np.log1p(T / instance.d)
-        largest = max((instance.L * instance.L_star) ** 2, -volume * np.log(context.settings.delta))
-        theorem = 34 * np.sqrt(2 * T * largest * volume)
+        theorem = REGRET.at(T=len(per_round), delta=context.settings.delta, **instance.parameters)
         yield Sides(f"{path.label}, the sum", per_round.sum(), theorem)
 
 
@@ -113,9 +107,9 @@ CLAIMS = [
         place="Proof of Theorem E.2, section E.3",
         title="From the confidence bound to the regret",
         printed=Reading(
-            "With $beta_t = 288 max{L_*^2 lambda, d lambda log(1 + t/d) log(1/delta) / L^2}$, the "
-            "event of Theorem E.3 puts $theta_*$ in every $B_t$, and summing the widths gives the "
-            "regret bound with the constant 34.",
+            f"With $beta_t = {CONSTANT} max{{L_*^2 lambda, d lambda log(1 + t/d) log(1/delta) / "
+            "L^2}$, the event of Theorem E.3 puts $theta_*$ in every $B_t$, and summing the widths "
+            f"gives the regret bound with the constant {REGRET.constant:g}.",
             [
                 Witness(
                     "on-one-path",
@@ -132,8 +126,6 @@ CLAIMS = [
                     {"noisy": 1, "T": 100, "L_star": "0.01", "delta": "0.995"},
                 ),
             ],
-            latex=r"\beta_t = 288\max\left\{L_*^2\lambda,\ \frac{d\lambda}{L^2}"
-            r"\log\left(1+\frac{t}{d}\right)\log\frac{1}{\delta}\right\}",
         ),
         repaired=Reading(
             "The same with $T$ for $t$ in $beta_t$, as Algorithm 3 has it. The regret bound then "
@@ -148,8 +140,6 @@ CLAIMS = [
                 ),
                 Inequality("paths", "Each round's regret, and the sum of its bounds", along_paths),
             ],
-            latex=r"\beta_t = 288\max\left\{L_*^2\lambda,\ \frac{d\lambda}{L^2}"
-            r"\log\left(1+\frac{T}{d}\right)\log\frac{1}{\delta}\right\}",
         ),
         impact="misprint",
         failure="The proof writes $t$ for $T$ in $beta_t$, a radius that Theorem E.3 does not "

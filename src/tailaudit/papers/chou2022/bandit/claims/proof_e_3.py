@@ -1,7 +1,8 @@
-"""The pull-out condition behind Theorem E.3: a0 + Delta <= Lambda (1/288 + 1/sqrt(2) + 16/288).
+"""The pull-out condition behind Theorem E.3: a0 + Delta <= Lambda (1/C + 1/sqrt(2) + 16/C).
 
-Delta's last term has sqrt(log(1/delta)) where Lambda has log(1/delta). Checked in interval
-arithmetic; the repair symbolically for every d, T, L, L* and lambda.
+Lambda is the theorem's bound, and C its constant. Delta's last term has sqrt(log(1/delta)) where
+Lambda has log(1/delta). Checked in interval arithmetic; the repair symbolically for every d, T, L,
+L* and lambda.
 
 Reference: framework paper, section E.3, proof of Theorem E.3.
 """
@@ -25,13 +26,17 @@ from tailaudit.checks import (
     unit_interval,
 )
 
+from ..proofs.theorems import covers_maximum
 from .lemma_e_7 import deviation
-from .parameters import LARGEST_DELTA, LEAST_ROOT_ELL, delta_step, log_volume, radius
+from .parameters import LARGEST_DELTA, LEAST_ROOT_ELL, delta_step, level, log_volume
+from .theorem_e3 import ERROR
+
+_C = f"{ERROR.constant:g}"
 
 
 def _share_against(limit: arb, T: int, d: int, L_star: str, delta: str) -> Replay:
     """(a0 + Delta) / Lambda, for lambda = L = 1 and |theta*| = L*."""
-    Lambda, root_ell = radius(T, d, L_star, delta), (-real(delta).log()).sqrt()
+    Lambda, root_ell = level(ERROR, T, d, L_star, delta), (-real(delta).log()).sqrt()
     Delta = deviation(log_volume(T, d), Lambda, root_ell, arb.sqrt)
     share = (real(rational(L_star) ** 2) + Delta) / Lambda
     return Replay(
@@ -46,7 +51,7 @@ def _share_against(limit: arb, T: int, d: int, L_star: str, delta: str) -> Repla
 
 
 def displayed_sum(**chosen: Any) -> Replay:
-    return _share_against(real("17/288") + real("1/2").sqrt(), **chosen)
+    return _share_against(17 / real(_C) + real("1/2").sqrt(), **chosen)
 
 
 def pull_out(**chosen: Any) -> Replay:
@@ -54,8 +59,8 @@ def pull_out(**chosen: Any) -> Replay:
 
 
 def room(context: Context) -> dict[str, Any]:
-    """At worst (a0 + Delta) / Lambda is 1/C + sqrt(144 / C) + 16 / (C sqrt(ell)), for C = 288."""
-    root_ell = 16 / (287 - 288 * real("1/2").sqrt())
+    """At worst (a0 + Delta) / Lambda is 1/C + sqrt(144 / C) + 16 / (C sqrt(ell))."""
+    root_ell = 16 / (real(_C) * (1 - real("1/2").sqrt()) - 1)
     values: dict[str, Any] = {
         "largest $delta$ for the pull-out condition": float((-(root_ell**2)).exp())
     }
@@ -63,28 +68,32 @@ def room(context: Context) -> dict[str, Any]:
         needed = 16 / (-real(delta).log()).sqrt()
         values[f"delta = {delta}"] = {
             "needed for 16": float(needed),
-            "least constant for 288": float((6 + (37 + needed).sqrt()) ** 2),
+            f"least constant for {_C}": float((6 + (37 + needed).sqrt()) ** 2),
         }
     return values
 
 
 def derivation(least_root_ell: str = LEAST_ROOT_ELL) -> dict[str, bool]:
-    """Lambda / 288 is the larger of L*^2 lambda >= a0 and D log(1/delta): both are parts of it."""
+    """L*^2 lambda >= a0 and D log(1/delta) are both parts of Lambda / C."""
     import sympy
 
     Lambda, root_ell = sympy.Symbol("Lambda", positive=True), at_least(least_root_ell, "x")
-    a0 = unit_interval("start") * Lambda / 288
-    D = unit_interval("share") * Lambda / 288 / root_ell**2
+    unit = Lambda / sympy.Rational(_C)
+    D = unit_interval("share") * unit / root_ell**2
     last = deviation(D, Lambda, root_ell, sqrt=lambda _: 0)
     first = deviation(D, Lambda, root_ell, sympy.sqrt) - last
     return delta_step() | {
-        "$a_0 <= Lambda / 288$": never_negative(Lambda / 288 - a0),
+        f"$a_0 <= Lambda / {_C}$": covers_maximum(ERROR, sympy.Rational(_C)),
         "the first term of $Delta$ is at most $Lambda / sqrt(2)$": never_negative(
             Lambda**2 / 2 - sympy.factor(first) ** 2
         ),
-        "the second is at most $50 Lambda / 288$": never_negative(50 * Lambda / 288 - last),
-        "$1/288 + 1/sqrt(2) + 50/288 < 1$": real("51/288") + real("1/2").sqrt() < 1,
+        f"the second is at most $50 Lambda / {_C}$": never_negative(50 * unit - last),
+        f"$1/{_C} + 1/sqrt(2) + 50/{_C} < 1$": 51 / real(_C) + real("1/2").sqrt() < 1,
     }
+
+
+def _sum(last: int) -> str:
+    return f"$a_0 + Delta <= Lambda / {_C} + Lambda / sqrt(2) + {last} Lambda / {_C} < Lambda$"
 
 
 _AT = "$lambda = L = 1$, $d = {d}$, $T = {T}$, $|theta*| = L* = {L_star}$ and $delta = {delta}$."
@@ -96,8 +105,8 @@ CLAIMS = [
         place="Proof of Theorem E.3, section E.3",
         title="The arithmetic of the bandit's confidence bound",
         printed=Reading(
-            "With $Lambda$ the theorem's bound, $a_0 + Delta <= Lambda / 288 + Lambda / sqrt(2) + "
-            "16 Lambda / 288 < Lambda$ for every $delta$, so Lemma E.7 applies.",
+            f"With $Lambda$ the theorem's bound, {_sum(16)} for every $delta$, so Lemma E.7 "
+            "applies.",
             [
                 Witness(
                     "displayed-sum",
@@ -110,12 +119,10 @@ CLAIMS = [
                 ),
                 Measure("room", "What the constants must be, at the worst $L*$", room),
             ],
-            latex=r"a_0+\Delta \le \frac{\Lambda}{288}+\frac{\Lambda}{\sqrt{2}}"
-            r"+\frac{16\Lambda}{288}<\Lambda",
         ),
         repaired=Reading(
-            f"For $delta <= {LARGEST_DELTA}$ the same holds with 50 for 16. Given the repaired "
-            "Lemma E.7, the theorem then keeps its 288.",
+            f"For $delta <= {LARGEST_DELTA}$, {_sum(50)}. Given the repaired Lemma E.7, the "
+            f"theorem then keeps its {_C}.",
             [
                 Exact(
                     "every-step",
@@ -123,11 +130,9 @@ CLAIMS = [
                     derivation,
                 )
             ],
-            latex=r"a_0+\Delta \le \frac{\Lambda}{288}+\frac{\Lambda}{\sqrt{2}}"
-            r"+\frac{50\Lambda}{288}<\Lambda",
         ),
         impact="corner",
-        failure="The step to $16 Lambda / 288$ needs $log(1/delta) >= 1$, and the pull-out "
+        failure=f"The step to $16 Lambda / {_C}$ needs $log(1/delta) >= 1$, and the pull-out "
         "condition itself fails for $delta$ near 1.",
         rests_on=["lemma-e.7"],
         notes=[

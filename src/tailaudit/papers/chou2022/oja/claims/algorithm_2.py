@@ -7,23 +7,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tailaudit import Claim, Reading, Settings
-from tailaudit.checks import (
-    Case,
-    Context,
-    Inequality,
-    Replay,
-    Sides,
-    TailBound,
-    Witness,
-    rational,
-    show,
-)
+from tailaudit import Claim, Experiment, Reading, Settings, Study
+from tailaudit.checks import Context, Inequality, Replay, Sides, Witness, rational, sampled, show
 from tailaudit.tightness import Forces
 
 from .. import background
+from ..experiments import oja_experiment
 from ..schedule_d31 import D31
-from . import cases as paper
+from ..setting import START, under
+from .theorem_d2 import UNIFORM, for_one_schedule
+
+_FALLS = for_one_schedule(UNIFORM)
 
 
 def printed_step(v: str, z: str, start: str, eta: str) -> Replay:
@@ -64,13 +58,8 @@ def _plus_obeys_d5(context: Context) -> Iterator[Sides]:
         yield Sides(f"n = {n}, k = {k}", plus, by_d5, scale=1.0, variant=printed)
 
 
-def _falls(name: str, sign: int) -> TailBound:
-    def cases(settings: Settings) -> list[Case]:
-        if sign > 0:
-            return paper.schedule_cases(paper.uniform_bound, D31, settings, 0.1)
-        return [paper.oja_case(paper.uniform_bound, settings, "plane", D31, 0.1, sign=-1)]
-
-    return TailBound(name, "uniform", paper.UNIFORM_CONSTANT, cases)
+def _as_printed(settings: Settings) -> list[Experiment]:
+    return [oja_experiment(settings, "plane", D31, 0.1, sign=-1)]
 
 
 CLAIMS = [
@@ -90,7 +79,7 @@ CLAIMS = [
                     printed_step,
                     {"v": "4/5", "z": "3/5", "start": "1", "eta": "1/10"},
                 ),
-                _falls("sampled", sign=-1),
+                sampled("sampled", _FALLS, Study(experiments=_as_printed, sure=START)),
             ],
             r"W_t = (I - \eta_t x_t x_t^\top) W_{t-1}",
         ),
@@ -103,7 +92,7 @@ CLAIMS = [
                     _plus_obeys_d5,
                     identity=True,
                 ),
-                _falls("sampled, repaired", sign=1),
+                sampled("sampled, repaired", _FALLS, under(D31)),
                 Forces("theorem-d.2", "theorem-d.2-uniform"),
             ],
             r"W_t = (I + \eta_t x_t x_t^\top) W_{t-1}",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tailaudit import Experiment, Settings
-from tailaudit.checks import Case, real
+from tailaudit.checks import real
 
 from ..dynamic import Oja, OjaInstance, Phases
 from .improvement import Interval
@@ -41,10 +41,10 @@ class Improvement:
             f"{self.steps:,} steps"
         )
 
-    def cases(self, settings: Settings) -> list[Case]:
-        return [self._case(settings, sign) for sign in (1, -1)]
+    def experiments(self, settings: Settings) -> list[Experiment]:
+        return [self._experiment(settings, sign) for sign in (1, -1)]
 
-    def _case(self, settings: Settings, sign: int) -> Case:
+    def _experiment(self, settings: Settings, sign: int) -> Experiment:
         gamma = float(self.gamma)
 
         def build() -> Oja:
@@ -53,17 +53,14 @@ class Improvement:
             return Oja(instance, Phases(np.array([self.steps]), np.array([eta])), sign)
 
         flipped = sign < 0
-        return Case(
+        return Experiment(
+            f"oja-interval-{self.name}" + "-minus" * flipped,
+            build,
+            horizon=self.steps,
+            runs=settings.pick(quick=192, default=192, full=16_384),
+            step_cost=1.5,
             label=f"Oja at Lambda = {self.threshold}" + ", sign flipped" * flipped,
-            experiment=Experiment(
-                f"oja-interval-{self.name}" + "-minus" * flipped,
-                build,
-                horizon=self.steps,
-                runs=settings.pick(quick=192, default=192, full=16_384),
-                step_cost=1.5,
-            ),
-            bound=lambda t, ell: float(self.threshold) * (1 - gamma) ** t,
-            sure=lambda t: 1.0,
+            parameters={"Lambda": float(self.threshold), "gamma": gamma, "T_0": 0},
             deltas=[float(self.delta)],
             is_control=flipped,
         )

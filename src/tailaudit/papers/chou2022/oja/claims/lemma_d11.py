@@ -1,5 +1,4 @@
-"""Lemma D.11: if A_0 + Delta < Lambda and (1 - gamma)^(T_1 - T_0) Lambda < A_1, then
-Pr[X_t > (1 - gamma)^(t - T_0) Lambda for some T_0 < t <= T_1 | X_{T_0} <= A_0] < delta'.
+"""Lemma D.11: from X_{T_0} <= A_0, X_t stays below a threshold that contracts, up to T_1.
 
 The hypotheses can be met. Every term of Delta vanishes as delta' tends to 1, though the drift does
 not, and a two-step witness enumerates that. For delta' <= 1/2, Freedman's inequality with the
@@ -8,14 +7,18 @@ derived profile gives the lemma up to Lambda = 2; simulation tests it.
 Reference: the framework paper, section D.3.1.
 """
 
+from fractions import Fraction
 from itertools import product
 
-from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, Fact, Replay, TailBound, Witness, rational, real, show
+from tailaudit import Bound, Claim, Experiment, Reading, Settings, Study
+from tailaudit.checks import Exact, Fact, Replay, Witness, rational, real, sampled, show
 
+from ..setting import START
 from .improvement import Interval, needed_share
 from .improvement_runs import EDGE, ORDINARY
 from .pair import SIGNS, Pair
+
+THRESHOLD = Bound("(1 - gamma)^(t - T_0)*Lambda", event="uniform")
 
 
 def two_steps(
@@ -26,7 +29,8 @@ def two_steps(
     firsts = [law.next_y(start, step, sign) for sign in SIGNS]
     given = [first for first in firsts if first**2 <= rational(a0)]
     ends = [law.next_x(first, step, sign) for first, sign in product(given, SIGNS)]
-    bound = (1 - gamma) * rational(threshold)
+    exact = {"gamma": Fraction(str(gamma)), "Lambda": Fraction(threshold)}
+    bound = rational(str(THRESHOLD.symbolic(t=2, T_0=1, **exact)))
     chance = rational(sum(x > bound for x in ends)) / max(1, len(ends))
     ell = -real(delta).log()
     interval = Interval(real(law.lam), real(law.gap), real(gamma), 1, ell, real(threshold))
@@ -50,6 +54,10 @@ def freedman() -> dict[str, bool]:
     return {step: share < 1}
 
 
+def _at_the_edge(settings: Settings) -> list[Experiment]:
+    return [] if settings.scale == "quick" else EDGE.experiments(settings)
+
+
 SATISFIABLE = Exact(
     "hypotheses-can-be-met",
     f"The hypotheses hold with {ORDINARY.describe()}.",
@@ -64,10 +72,8 @@ DERIVED = Exact(
     shows="part",
     assumes=[Fact.CAUCHY_SCHWARZ, Fact.FREEDMAN],
 )
-SIMULATED = TailBound("ordinary-delta", "uniform", 1, ORDINARY.cases)
-_LATEX = (
-    r"\Pr[\exists \, T_0 < t \leq T_1 : X_t > (1 - \gamma)^{t - T_0} \Lambda"
-    r" \mid X_{T_0} \leq A_0] < \delta'"
+SIMULATED = sampled(
+    "ordinary-delta", THRESHOLD, Study(experiments=ORDINARY.experiments, sure=START)
 )
 
 CLAIMS = [
@@ -78,8 +84,8 @@ CLAIMS = [
         title="One interval of improvement for Oja's algorithm",
         printed=Reading(
             "For $delta' > 0$ and $Lambda <= 1$: if $A_0 + Delta < Lambda$ and $(1 - gamma)^(T_1 - "
-            "T_0) Lambda < A_1 < A_0$, then given $X_{T_0} <= A_0$, $X_t$ exceeds $(1 - gamma)^(t "
-            "- T_0) Lambda$ at some $T_0 < t <= T_1$ with probability below $delta'$.",
+            "T_0) Lambda < A_1 < A_0$, then given $X_{T_0} <= A_0$, $Pr[for some T_0 < t <= T_1, "
+            f"X_t > {THRESHOLD.formula}] < delta'$.",
             [
                 SATISFIABLE,
                 Witness(
@@ -94,7 +100,6 @@ CLAIMS = [
                 DERIVED,
                 SIMULATED,
             ],
-            _LATEX,
         ),
         repaired=Reading(
             "The same for $delta' <= 1/2$. It then also holds for $Lambda <= 2$, for $T_0 = 0$ and "
@@ -109,14 +114,10 @@ CLAIMS = [
                     lambda: EDGE.hypotheses(cap=2),
                     shows="part",
                 ),
-                TailBound(
-                    "edge-of-the-range",
-                    "uniform",
-                    1,
-                    lambda settings: [] if settings.scale == "quick" else EDGE.cases(settings),
+                sampled(
+                    "edge-of-the-range", THRESHOLD, Study(experiments=_at_the_edge, sure=START)
                 ),
             ],
-            _LATEX + r" \quad (\delta' \leq 1/2)",
         ),
         impact="corner",
         failure=(

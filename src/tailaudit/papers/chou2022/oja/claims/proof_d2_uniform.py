@@ -16,7 +16,8 @@ from tailaudit.checks import Context, Exact, Fact, Inequality, Measure, Replay, 
 
 from . import uniform_phases as uniform
 from .phases import BASES, Instance, ceiling, instances, log_of, span
-from .uniform_phases import PRINTED_CONSTANT, phase
+from .theorem_d2 import UNIFORM
+from .uniform_phases import PRINTED_BOUND, PRINTED_CONSTANT, phase
 
 
 def pull_out(top: str, delta: str, i: int) -> Replay:
@@ -30,7 +31,7 @@ def pull_out(top: str, delta: str, i: int) -> Replay:
 def _index(instance: Instance, t: int, base: str) -> tuple[int, arb]:
     """The proof's i for step t, and the bound that it compares with Lambda_i."""
     rate = instance.hardness * (instance.ell + 2 * real(t + 2).log().log()) / t
-    return ceiling(-(6000 * rate).log() / log_of(base)), 1500 * rate
+    return ceiling(-(6000 * rate).log() / log_of(base)), PRINTED_BOUND * rate
 
 
 def final_threshold(top: str, delta: str, t: int) -> Replay:
@@ -71,13 +72,13 @@ def mending(_: Context) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for base in BASES:
         least, _most = uniform.pull_out_limits(PRINTED_CONSTANT, base)
-        values[f"least $Delta_i / a_(i-1)$ with 1500 (base {base})"] = float(least)
+        values[f"least $Delta_i / a_(i-1)$ with {PRINTED_CONSTANT} (base {base})"] = float(least)
         values[f"constant that mends it (base {base})"] = uniform.smallest_constant(base)
     return values
 
 
 _INSTANCE = "Eigenvalues {top} and 1 - {top}, and $delta = {delta}$"
-_BOUND = r"X_t \leq \frac{%d \lambda (\log(1/\delta) + 2 \log\log(t+1))}{\mathrm{gap}^2 \, t}"
+
 
 CLAIMS = [
     Claim(
@@ -86,8 +87,9 @@ CLAIMS = [
         place="Proof of Theorem D.2 (uniform), section D.3.1",
         title="The arithmetic of the uniform k-PCA proof",
         printed=Reading(
-            "With $gamma_i = a_{i-1} gap^2 / (1500 lambda log(1/delta_i))$, every phase meets "
-            "Lemma D.11's conditions, and $Lambda_i$ lies below the theorem's bound.",
+            f"With $gamma_i = a_{{i-1}} gap^2 / ({PRINTED_CONSTANT} lambda log(1/delta_i))$, every "
+            "phase meets Lemma D.11's conditions, such as $a_{i-1} + Delta_i < Lambda_i$, and "
+            f"$Lambda_i$ lies below the theorem's bound, ${UNIFORM.formula}$.",
             [
                 Witness(
                     "pull-out",
@@ -115,12 +117,11 @@ CLAIMS = [
                     mending,
                 ),
             ],
-            r"a_{i-1} + \Delta_i < \Lambda_i, \quad " + _BOUND % PRINTED_CONSTANT,
         ),
         repaired=Reading(
-            f"With {uniform.REPAIRED_CONSTANT} for 1500 in $gamma_i$, base 2 in the length of a "
-            "phase and the repaired Lemma D.11, the argument gives the theorem's bound for $t >= "
-            f"2$ with {uniform.REPAIRED_BOUND} for 1500.",
+            f"With {uniform.REPAIRED_CONSTANT} for {PRINTED_CONSTANT} in $gamma_i$, base 2 in the "
+            "length of a phase and the repaired Lemma D.11, the argument gives the theorem's bound "
+            f"for $t >= 2$ with {uniform.REPAIRED_BOUND} for {PRINTED_BOUND:g}.",
             [
                 Exact(
                     "all-phases",
@@ -136,7 +137,6 @@ CLAIMS = [
                     uniform.repaired_schedules,
                 ),
             ],
-            _BOUND % uniform.REPAIRED_BOUND + r" \quad (t \geq 2)",
         ),
         impact="substantive",
         failure=(

@@ -1,7 +1,7 @@
 """Section D.3.2: its learning rate meets Theorem D.2's last-iterate bound, at ordinary delta.
 
 The schedule is undefined after its first phase, so each reading of it is run. They agree on that
-phase, in which X_t is about exp(-gamma_1 t): too slow, by the ratio of 100000 to 2000.
+phase, in which X_t is about exp(-gamma_1 t): too slow, by the ratio of its constant to the bound's.
 """
 
 from collections.abc import Sequence
@@ -9,60 +9,55 @@ from typing import Any, cast
 
 import numpy as np
 
-from tailaudit import Claim, Reading, Settings, sample
-from tailaudit.checks import (
-    ORDINARY_DELTA,
-    Case,
-    Context,
-    Evidence,
-    Measure,
-    Measurement,
-    TailBound,
-)
+from tailaudit import Claim, Experiment, Repair, Settings, Study, sample
+from tailaudit.checks import ORDINARY_DELTA, Context, Evidence, Measure, Measurement
 
 from .. import background
 from ..dynamic import Phases
-from ..experiments import NamedSchedule
+from ..experiments import NamedSchedule, oja_experiment
 from ..instances import INSTANCES
-from ..schedule_d32 import D32_PRINTED, D32_REPAIRED
-from . import cases as paper
+from ..schedule_d32 import D32_PRINTED, D32_REPAIRED, PRINTED_CONSTANT, REPAIRED_CONSTANT
+from ..setting import START, under
+from .theorem_d2 import LAST, for_one_schedule
 
 _AT_ENDS = "ratio at the ends of phases"
 _RUNS_TO_ENDS = 64
 
 
-def _on_plane(settings: Settings, schedule: NamedSchedule) -> Case:
-    return paper.oja_case(paper.last_bound, settings, "plane", schedule, ORDINARY_DELTA)
+def _on_plane(settings: Settings, reading: NamedSchedule) -> Experiment:
+    return oja_experiment(settings, "plane", reading, ORDINARY_DELTA)
 
 
-def _printed_cases(settings: Settings) -> list[Case]:
+def _as_printed(settings: Settings) -> list[Experiment]:
     # The quick horizon ends inside the first phase, where the readings agree.
     return [
         _on_plane(settings, r) for r in D32_PRINTED[: settings.pick(quick=1, default=3, full=3)]
     ]
 
 
-def _repaired_cases(settings: Settings) -> list[Case]:
-    return paper.schedule_cases(paper.last_bound, D32_REPAIRED[0], settings, ORDINARY_DELTA)
+def _bound_on_plane(t: np.ndarray) -> np.ndarray:
+    return LAST.at(t=t, delta=ORDINARY_DELTA, **INSTANCES["plane"]().parameters)
 
 
 def ratios_at_phase_ends(reading: NamedSchedule, settings: Settings) -> dict[str, float]:
     """The least X_t over the bound. No checkpoint falls on these steps, so they are simulated."""
-    case, phases = _on_plane(settings, reading), reading.make(INSTANCES["plane"](), ORDINARY_DELTA)
+    experiment, phases = (
+        _on_plane(settings, reading),
+        reading.make(INSTANCES["plane"](), ORDINARY_DELTA),
+    )
     assert isinstance(phases, Phases)
     ends = phases.ends[: settings.pick(quick=1, default=2, full=3)].astype(np.int64)
-    dynamic, name = case.experiment.build(), case.experiment.name
-    runs = sample(dynamic, ends, _RUNS_TO_ENDS, seed=settings.seed, name=name)
-    ratios = runs["X"].min(axis=0) / case.bound(ends, -np.log(ORDINARY_DELTA))
+    runs = sample(experiment.build(), ends, _RUNS_TO_ENDS, seed=settings.seed, name=experiment.name)
+    ratios = runs["X"].min(axis=0) / _bound_on_plane(ends)
     return {str(end): float(ratio) for end, ratio in zip(ends, ratios, strict=True)}
 
 
 def _excess(context: Context) -> dict[str, Any]:
     found: dict[str, Any] = {}
-    for reading, case in zip(D32_PRINTED, _printed_cases(context.settings), strict=False):
-        runs = case.experiment.read_runs(context.settings)
+    for reading, experiment in zip(D32_PRINTED, _as_printed(context.settings), strict=False):
+        runs = experiment.read_runs(context.settings)
         t, least = runs.t.astype(float), runs.values["X"].min(axis=0)
-        ratio = least / case.bound(t, -np.log(ORDINARY_DELTA))
+        ratio = least / _bound_on_plane(t)
         found[reading.name] = {
             "first checkpoint with every run above the bound": next(map(int, t[ratio > 1]), None),
             "largest ratio": float(ratio.max()),
@@ -92,23 +87,18 @@ CLAIMS = [
         kind="statement",
         place="Section D.3.2",
         title="The learning rate of section D.3.2 meets the last-iterate bound of Theorem D.2",
-        printed=Reading(
-            f"With the learning rate of section D.3.2 and $delta <= 0.1$, {paper.LAST_EVENT}.",
-            [
-                TailBound("sampled", "last", paper.LAST_CONSTANT, _printed_cases),
-                Measure("excess", "The best run's $X_t$ over the bound, on oja plane", _excess),
-            ],
-            paper.LAST_LATEX,
+        says=for_one_schedule(LAST),
+        about=Study(experiments=_as_printed, sure=START),
+        hypotheses="The learning rate is that of section D.3.2.",
+        witness=Measure("excess", "The best run's $X_t$ over the bound, on oja plane", _excess),
+        repair=Repair(
+            about=under(D32_REPAIRED[0]),
+            hypotheses="The learning rate is that of section D.3.2, with $gamma_1 = gap^2 / "
+            f"({REPAIRED_CONSTANT} lambda log(1/delta))$ in place of {PRINTED_CONSTANT}, and with "
+            "$t_0 = t_1 / 2$ and $gamma_0 = 2 gamma_1$.",
+            impact="substantive",
+            why=failure,
         ),
-        repaired=Reading(
-            "The same with $gamma_1 = gap^2 / (1500 lambda log(1/delta))$ in place of 100000, and "
-            "with $t_0 = t_1 / 2$ and $gamma_0 = 2 gamma_1$.",
-            [TailBound("sampled, repaired", "last", paper.LAST_CONSTANT, _repaired_cases)],
-            r"\gamma_1 = \frac{\mathrm{gap}^2}{1500 \lambda \log(1/\delta)},\quad "
-            r"\gamma_i = 2^{1-i} \gamma_1,\quad t_i = 2^{i-1} t_1",
-        ),
-        impact="substantive",
-        failure=failure,
         rests_on=["proof-d.2-last"],
         notes=[
             "As printed $t_0 = 0$ and $gamma_0$ is not given, so three readings are tried. The "

@@ -5,8 +5,8 @@ Reference: docs/chou2022.md.
 
 from functools import partial
 
-from tailaudit import Claim, Experiment, Reading, Settings
-from tailaudit.checks import BoundFunction, Case, Exact, Fact, TailBound
+from tailaudit import Bound, Claim, Experiment, Settings, Study
+from tailaudit.checks import Exact, Fact
 from tailaudit.numerics import portable
 
 from .. import background
@@ -14,46 +14,45 @@ from ..certified_runs import Harmonic
 from ..dynamic import Oja
 from ..instances import INSTANCES
 from ..proofs import one_step
-from ..proofs.theorems import (
-    SCALE,
-    last_bound,
-    last_steps,
-    offset_for,
-    uniform_bound,
-    uniform_steps,
+from ..proofs.theorems import LARGEST_DELTA, SCALE, last_steps, offset_for, uniform_steps
+from ..setting import START
+
+_GIVEN = f"delta <= {LARGEST_DELTA}"
+SHARPER_LAST = Bound("2*t_0/(t + t_0)", event="last", given=_GIVEN)
+SHARPER_UNIFORM = Bound(
+    "2*t_0*(1 + log(1 + log(1 + t/t_0))/(log(1/delta) + 1))/(t + t_0)",
+    event="uniform",
+    given=_GIVEN,
 )
 
 _DELTA = 0.1
 _FACTS = [*one_step.FACTS, Fact.JENSEN, Fact.VILLE]
-_SETTING = (
-    "For every $delta <= 1/e$, from $X_0 <= 1$ and with $eta_t = 1 / (gap (t + t_0))$, where $t_0 "
-    f"= {SCALE} lambda (log(1/delta) + 1) / gap^2$"
+_HYPOTHESES = (
+    f"Let $X_0 <= 1$ and $eta_t = 1 / (gap (t + t_0))$, where $t_0 = {SCALE} lambda (log(1/delta) "
+    "+ 1) / gap^2$."
 )
-_OFFSET = rf"t_0 = {SCALE}\lambda(\log(1/\delta) + 1)/\mathrm{{gap}}^2"
 
 
-def _cases(uniform: bool, settings: Settings) -> list[Case]:
-    def case(name: str, sign: int = 1) -> Case:
+def _experiments(settings: Settings) -> list[Experiment]:
+    def experiment(name: str, sign: int = 1) -> Experiment:
         instance = INSTANCES[name]()
         offset = float(offset_for(instance.lam, instance.gap, -portable.nearest("log", _DELTA)))
-        bound: BoundFunction = (
-            (lambda t, ell: uniform_bound(t, offset, ell))
-            if uniform
-            else (lambda t, ell: last_bound(t, offset))
-        )
-        experiment = Experiment(
+        return Experiment(
             f"sharper-oja-{name}{'-minus' * (sign < 0)}",
             partial(Oja, instance, Harmonic(instance.gap, offset), sign),
             settings.pick(quick=10**4, default=10**5, full=10**7),
             runs=192,
             step_cost=2.5,
+            label=f"oja {name}, t_0 = {offset:.0f}{', minus sign' * (sign < 0)}",
+            parameters=instance.parameters | {"t_0": offset},
+            deltas=[_DELTA],
+            is_control=sign < 0,
         )
-        label = f"oja {name}, t_0 = {offset:.0f}{', minus sign' * (sign < 0)}"
-        return Case(label, experiment, bound, lambda t: 1.0, [_DELTA], is_control=sign < 0)
 
-    return [case("plane"), case("twin"), case("plane", sign=-1)]
+    return [experiment("plane"), experiment("twin"), experiment("plane", sign=-1)]
 
 
+_HARMONIC = Study(experiments=_experiments, sure=START)
 CLAIMS = [
     Claim(
         id="sharper-oja-last",
@@ -62,20 +61,15 @@ CLAIMS = [
         kind="certificate",
         place="docs/chou2022.md",
         title="A sharper bound on Oja's last iterate, with an explicit schedule",
-        printed=Reading(
-            f"{_SETTING}, $Pr[X_t > 2 t_0 / (t + t_0)] < delta$ for every $t$.",
-            [
-                Exact(
-                    "proof",
-                    "an exponential moment of $(t + t_0) X_t$ stays bounded, for any law, "
-                    "$n$ and $k$",
-                    last_steps,
-                    assumes=[*_FACTS, Fact.MARKOV, Fact.UNION_BOUND],
-                    uses=["profile-oja"],
-                ),
-                TailBound("sampled", "last", 2, partial(_cases, False)),
-            ],
-            rf"\Pr\left[X_t > \frac{{2t_0}}{{t + t_0}}\right] < \delta,\quad {_OFFSET}",
+        says=SHARPER_LAST,
+        about=_HARMONIC,
+        hypotheses=_HYPOTHESES,
+        proof=Exact(
+            "proof",
+            "an exponential moment of $(t + t_0) X_t$ stays bounded, for any law, $n$ and $k$",
+            partial(last_steps, SHARPER_LAST, SHARPER_UNIFORM),
+            assumes=[*_FACTS, Fact.MARKOV, Fact.UNION_BOUND],
+            uses=["profile-oja"],
         ),
         **background.about(background.HARMONIC),
     ),
@@ -86,21 +80,15 @@ CLAIMS = [
         kind="certificate",
         place="docs/chou2022.md",
         title="A sharper bound on all of Oja's iterates at once, with an explicit schedule",
-        printed=Reading(
-            f"{_SETTING}, $Pr[for some t, X_t > 2 t_0 (1 + log(1 + log(1 + t/t_0)) / (log(1/delta) "
-            "+ 1)) / (t + t_0)] < delta$.",
-            [
-                Exact(
-                    "proof",
-                    "one supermartingale covers all $t$, for any law, $n$ and $k$",
-                    uniform_steps,
-                    assumes=_FACTS,
-                    uses=["profile-oja"],
-                ),
-                TailBound("sampled", "uniform", 2, partial(_cases, True)),
-            ],
-            r"\Pr\left[\exists t:\ X_t > \frac{2t_0}{t + t_0}\left(1 + \frac{\log(1 + \log(1 + "
-            rf"t/t_0))}}{{\log(1/\delta) + 1}}\right)\right] < \delta,\quad {_OFFSET}",
+        says=SHARPER_UNIFORM,
+        about=_HARMONIC,
+        hypotheses=_HYPOTHESES,
+        proof=Exact(
+            "proof",
+            "one supermartingale covers all $t$, for any law, $n$ and $k$",
+            partial(uniform_steps, SHARPER_UNIFORM),
+            assumes=_FACTS,
+            uses=["profile-oja"],
         ),
         **background.about(background.HARMONIC),
     ),

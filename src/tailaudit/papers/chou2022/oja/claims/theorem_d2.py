@@ -6,21 +6,38 @@ witness covers every schedule.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from flint import arb, fmpq, fmpq_poly
 
-from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, Replay, TailBound, Witness, rational, real, show
+from tailaudit import Bound, Claim, Repair
+from tailaudit.checks import ORDINARY_DELTA, Exact, Replay, Witness, rational, real, show
 from tailaudit.tightness import Forces
 
 from .. import background
-from ..proofs.theorems import theorem_last_steps, theorem_uniform_steps
+from ..proofs.theorems import LARGEST_DELTA, theorem_last_steps, theorem_uniform_steps
 from ..schedule_d31 import D31
-from . import cases as paper
+from ..setting import under
+from .sharper import SHARPER_LAST, SHARPER_UNIFORM
 
-LARGEST_DELTA = 1 / math.e
+LAST = Bound("2000*lambda*log(1/delta)/(gap^2*t)", event="last", for_some="learning rate")
+UNIFORM = Bound(
+    "1500*lambda*(log(1/delta) + 2*log(log(t + 1)))/(gap^2*t)",
+    event="uniform",
+    for_some="learning rate",
+)
+
+
+def for_one_schedule(bound: Bound) -> Bound:
+    """What a section claims of its own learning rate, at ordinary delta. Runs can refute that."""
+    return replace(bound, for_some="", given=f"delta <= {ORDINARY_DELTA}")
+
+
+def _at_first_step(bound: Bound, p: fmpq, delta: str) -> arb:
+    """For k = 1 and the eigenvalues p and 1 - p."""
+    return bound.enclose(t=1, delta=real(delta), gap=real(2 * p - 1), **{"lambda": real(p)})
 
 
 def _setting(p: fmpq, delta: str) -> dict[str, bool]:
@@ -32,8 +49,7 @@ def _setting(p: fmpq, delta: str) -> dict[str, bool]:
 
 def negative_bound(top_eigenvalue: str, delta: str) -> Replay:
     p = rational(top_eigenvalue)
-    logs = -real(delta).log() + 2 * arb(2).log().log()
-    claimed = paper.UNIFORM_CONSTANT * real(p / (2 * p - 1) ** 2) * logs
+    claimed = _at_first_step(UNIFORM, p, delta)
     return Replay(
         hypotheses=_setting(p, delta),
         observed="$X_1 >= 0$ surely, whatever the learning rate",
@@ -48,7 +64,7 @@ def one_step_is_too_few(top_eigenvalue: str, start: str, floor: str, delta: str)
     # W_1 = (1 + p eta, +-sqrt(p (1 - p)) eta, y), so X_1 >= c wherever this is not negative.
     excess = p * (1 - p) * eta**2 + y**2 - c * (1 + p * eta) ** 2
     for_every_eta = excess[2] > 0 and excess[1] ** 2 <= 4 * excess[2] * excess[0]
-    claimed = -paper.LAST_CONSTANT * real(p / (2 * p - 1) ** 2) * real(delta).log()
+    claimed = _at_first_step(LAST, p, delta)
     return Replay(
         hypotheses=_setting(p, delta) | {"$X_0 <= 1$": y**2 <= 1},
         observed=f"$X_1 >= {floor}$ surely, whatever the learning rate",
@@ -57,52 +73,37 @@ def one_step_is_too_few(top_eigenvalue: str, start: str, floor: str, delta: str)
     )
 
 
-def _claim(event: str, title: str, witness: Witness, failure: str) -> Claim:
-    uniform = event == "uniform"
-    text = paper.UNIFORM_EVENT if uniform else paper.LAST_EVENT
-    latex = paper.UNIFORM_LATEX if uniform else paper.LAST_LATEX
-
-    constant = paper.UNIFORM_CONSTANT if uniform else paper.LAST_CONSTANT
-
-    def sampled(name: str, largest_delta: float) -> TailBound:
-        bound = paper.uniform_bound if uniform else paper.last_bound
-        return TailBound(
-            name,
-            "uniform" if uniform else "last",
-            constant,
-            partial(paper.schedule_cases, bound, D31, largest_delta=largest_delta),
-            can_refute=False,
-        )
-
-    forced = Forces("theorem-d.2", f"theorem-d.2-{event}")
+def _claim(
+    bound: Bound, title: str, steps: Callable[[Bound], dict[str, bool]], witness: Witness, why: str
+) -> Claim:
+    event = bound.event
     proof = Exact(
         "proof",
-        "for $delta <= 1/e$ and all $t$, $n$, $k$ and laws, from $X_0 <= 1$ and with a plus sign "
-        f"in the update, the bound lies above that of sharper-oja-{event}. Its learning rate, $1 / "
-        "(gap (t + t_0))$, is not the paper's; the sampled tests take that of section D.3.1",
-        partial(theorem_uniform_steps if uniform else theorem_last_steps, constant),
+        f"for $delta <= {LARGEST_DELTA}$ and all $t$, $n$, $k$ and laws, from $X_0 <= 1$ and with "
+        f"a plus sign in the update, the bound lies above that of sharper-oja-{event}. Its "
+        "learning rate, $1 / (gap (t + t_0))$, is not the paper's; the sampled tests take that of "
+        "section D.3.1",
+        partial(steps, bound),
         uses=[f"sharper-oja-{event}"],
     )
-    ordinary = replace(proof, name="proof, ordinary delta", shows="ordinary")
     return Claim(
         id=f"theorem-d.2-{event}",
         name=f"Theorem D.2 ({'last iterate' if event == 'last' else event})",
         group="Headline",
-        kind="theorem",
         place="Theorem D.2, appendix D",
         title=title,
-        printed=Reading(
-            f"For every $delta in (0, 1)$ there is a learning rate with {text}.",
-            [witness, sampled("sampled", 1), forced, ordinary],
-            latex,
+        says=bound,
+        about=under(D31),
+        witness=witness,
+        proof=replace(proof, name="proof, ordinary delta", shows="ordinary"),
+        repair=Repair(
+            given=f"delta <= {LARGEST_DELTA}",
+            about=under(D31, edge=1 / math.e),
+            impact="corner",
+            why=why,
+            proof=proof,
         ),
-        repaired=Reading(
-            "The same for $delta <= 1/e$.",
-            [sampled("sampled, repaired", LARGEST_DELTA), forced, proof],
-            latex + r",\quad \delta \le 1/e",
-        ),
-        impact="corner",
-        failure=failure,
+        also=[Forces("theorem-d.2", f"theorem-d.2-{event}")],
         rests_on=[f"proof-d.2-{event}", "algorithm-2", "equation-d.1"],
         notes=[
             "Judged with the plus sign in the update and from $X_0 <= 1$, as in the analysis.",
@@ -117,8 +118,9 @@ def _claim(event: str, title: str, witness: Witness, failure: str) -> Claim:
 
 CLAIMS = [
     _claim(
-        "last",
-        "Some schedule puts Oja's last iterate within $2000 lambda log(1/delta) / (gap^2 t)$",
+        LAST,
+        f"Some schedule puts Oja's last iterate within ${LAST.formula}$",
+        partial(theorem_last_steps, sharper=SHARPER_LAST),
         Witness(
             "one step",
             "In three dimensions take $k = 1$, $x = (sqrt(p), +-sqrt(1 - p), 0)$ with $p = "
@@ -132,8 +134,9 @@ CLAIMS = [
         "step.",
     ),
     _claim(
-        "uniform",
-        "Some schedule keeps Oja within $1500 lambda (log(1/delta) + 2 log log(t+1)) / (gap^2 t)$",
+        UNIFORM,
+        f"Some schedule keeps Oja within ${UNIFORM.formula}$",
+        partial(theorem_uniform_steps, sharper=SHARPER_UNIFORM),
         Witness(
             "first step",
             "Take $k = 1$ and $x = (sqrt(p), +-sqrt(1 - p))$ with $p = {top_eigenvalue}$. Since $2 "

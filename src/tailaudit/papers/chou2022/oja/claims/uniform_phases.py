@@ -10,12 +10,14 @@ from flint import arb
 
 from tailaudit.checks import Context, Sides, real, show
 
+from .. import schedule_d31
 from .improvement import Interval
 from .phases import Instance, instances, log_of, phase_length
+from .theorem_d2 import UNIFORM
 
-PRINTED_CONSTANT = 1500
-REPAIRED_CONSTANT = 1700
-REPAIRED_BOUND = 5500
+#: The constant in gamma_i, and that of the bound.
+PRINTED_CONSTANT, PRINTED_BOUND = schedule_d31.CONSTANT, UNIFORM.constant
+REPAIRED_CONSTANT, REPAIRED_BOUND = 1700, 5500
 PHASES_TRIED = 80
 # Past this phase, one inequality that improves with i covers the rest.
 _LAST_LISTED_PHASE = 200
@@ -109,4 +111,4 @@ def repaired_schedules(_: Context) -> Iterator[Sides]:
         variant = Sides(f"the printed {PRINTED_CONSTANT} in $gamma_i$", printed, 1)
         yield Sides(f"pull-out, {label}", pull_outs, 1, variant=variant)
         final = Sides(f"final bound, {label}", shares, REPAIRED_BOUND)
-        yield final.with_variant(f"the printed {PRINTED_CONSTANT} in the bound", PRINTED_CONSTANT)
+        yield final.with_variant(f"the printed {PRINTED_BOUND:g} in the bound", PRINTED_BOUND)

@@ -4,19 +4,20 @@ With n = t + offset, ell = log(1/delta) >= 1 and h = ell + 1, everything follows
 Z_t = exp(p_t X_t), where p_t = h n / offset. docs/chou2022.md writes the proofs out.
 """
 
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
 from flint import arb
 
+from tailaudit import Bound
 from tailaudit.checks import at_least, never_negative, real, rises_from_zero, vanishes
 
 from ...deduction import Known, Proof, square
 from .one_step import Step
 
 SCALE = 36
+#: Every proof here takes log(1/delta) >= 1.
+LARGEST_DELTA = "1/e"
 # E Z_t moves the share _PULL / n of the way from Z_{t-1} to e^2, while X_{t-1} <= _CAP.
 _PULL, _CAP = Fraction(2, 5), 2
 
@@ -25,14 +26,12 @@ def offset_for(lam: Any, gap: Any, ell: Any, scale: int = SCALE) -> Any:
     return scale * lam * (ell + 1) / gap**2
 
 
-def last_bound(t: Any, offset: Any) -> Any:
-    """The sharper bound on X_t, for arrays and symbols alike."""
-    return 2 * offset / (t + offset)
+def _in_symbols(bound: Bound, t: Any, offset: Any, ell: Any) -> Any:
+    """Its lambda and gap are the positive symbols of those names."""
+    import sympy
 
-
-def uniform_bound(t: Any, offset: Any, ell: Any, log: Any = np.log) -> Any:
-    """The sharper bound on all X_t at once."""
-    return last_bound(t, offset) * (1 + log(1 + log(1 + t / offset)) / (ell + 1))
+    named = {name: sympy.Symbol(name, positive=True) for name in ("lambda", "gap")}
+    return bound.symbolic(t=t, t_0=offset, delta=sympy.exp(-ell), **named)
 
 
 def _moments(step: Step, eta: Any, lam: Any, gap: Any, small: Known) -> tuple[Known, Known, Known]:
@@ -121,7 +120,7 @@ def exponential_step(scale: int = SCALE) -> Step:
     return step
 
 
-def _maximal_inequality(proof: Proof, claimed: Callable[..., Any]) -> None:
+def _maximal_inequality(proof: Proof, claimed: Bound) -> None:
     """Pr[X_t ever passes the bound] <= 1.4 e^-h, and X_t <= 2 if it does not."""
     import sympy
 
@@ -139,7 +138,7 @@ def _maximal_inequality(proof: Proof, claimed: Callable[..., Any]) -> None:
         proof.given(after, (1 - share) * Z + share * B) / (L + rise) ** 2,
         proof.given(1 / n, rise) * (_PULL * B / (L + rise) ** 2),
     )
-    level, growth = claimed(t, offset, ell, sympy.log), sympy.log(1 + t / offset)
+    level, growth = _in_symbols(claimed, t, offset, ell), sympy.log(1 + t / offset)
     proof.show(
         "where $X_t$ passes the uniform bound, $M_t > e^(2 h)$",
         2 * h,
@@ -154,9 +153,7 @@ def _maximal_inequality(proof: Proof, claimed: Callable[..., Any]) -> None:
     )
 
 
-def uniform_steps(
-    scale: int = SCALE, claimed: Callable[..., Any] = uniform_bound
-) -> dict[str, bool]:
+def uniform_steps(claimed: Bound, scale: int = SCALE) -> dict[str, bool]:
     proof = exponential_step(scale)
     _maximal_inequality(proof, claimed)
     proof.check(
@@ -166,13 +163,14 @@ def uniform_steps(
     return proof.steps
 
 
-def last_steps(scale: int = SCALE, claimed: Callable[..., Any] = last_bound) -> dict[str, bool]:
+def last_steps(claimed: Bound, uniform: Bound, scale: int = SCALE) -> dict[str, bool]:
+    """The `uniform` bound keeps the paths within the range of one step's estimate."""
     import sympy
 
     proof = exponential_step(scale)
-    _maximal_inequality(proof, uniform_bound)
-    B, t, offset, h, before, after = sympy.symbols("B t offset h before after", positive=True)
-    share = _PULL / at_least(1, "n")
+    _maximal_inequality(proof, uniform)
+    B, t, offset, ell, before, after = sympy.symbols("B t offset ell before after", positive=True)
+    h, share = ell + 1, _PULL / at_least(1, "n")
     proof.show(
         "by induction, the mean of $Z_t$ over the paths with $X_0$ to $X_{t-1} <= 2$ is at most "
         "$e^h$",
@@ -184,7 +182,7 @@ def last_steps(scale: int = SCALE, claimed: Callable[..., Any] = last_bound) -> 
     proof.show(
         "where $X_t$ passes the bound, $Z_t > e^(2 h)$",
         2 * h,
-        h * (t + offset) / offset * claimed(t, offset),
+        h * (t + offset) / offset * _in_symbols(claimed, t, offset, ell),
     )
     proof.check(
         "Markov's inequality for those paths and Ville's for the others add up to $2.4 e^-h = 2.4 "
@@ -194,21 +192,19 @@ def last_steps(scale: int = SCALE, claimed: Callable[..., Any] = last_bound) -> 
     return proof.steps
 
 
-def theorem_last_steps(constant: int) -> dict[str, bool]:
+def theorem_last_steps(claimed: Bound, sharper: Bound) -> dict[str, bool]:
     import sympy
 
     proof, (lam, gap, t) = Proof(), sympy.symbols("lambda gap t", positive=True)
     ell = at_least(1, "ell")
     proof.show(
-        "for $log(1/delta) >= 1$ and every $t$, the sharper bound is within the one with "
-        f"{constant}",
-        last_bound(t, offset_for(lam, gap, ell)),
-        constant * lam * ell / (gap**2 * t),
+        "for $log(1/delta) >= 1$ and every $t$, the sharper bound is within the claimed one",
+        *(_in_symbols(bound, t, offset_for(lam, gap, ell), ell) for bound in (sharper, claimed)),
     )
     return proof.steps
 
 
-def theorem_uniform_steps(constant: int) -> dict[str, bool]:
+def theorem_uniform_steps(claimed: Bound, sharper: Bound) -> dict[str, bool]:
     import sympy
 
     proof, (lam, gap, ell) = Proof(), sympy.symbols("lambda gap ell", positive=True)
@@ -227,16 +223,15 @@ def theorem_uniform_steps(constant: int) -> dict[str, bool]:
         text, slowly.low, sympy.log(y) + 1, slowly, proof.given(sympy.log(Fraction(5, 2)), 1)
     )
 
-    text = (
-        f"for $log(1/delta) >= 1$ and $t >= 1$, the sharper bound is within the one with {constant}"
-    )
+    text = "for $log(1/delta) >= 1$ and $t >= 1$, the sharper bound is within the claimed one"
     slow, log_y = sympy.Symbol("slow", nonnegative=True), sympy.Symbol("log_y", real=True)
-    level = uniform_bound(t, offset, ell, sympy.log).subs(slowly.low, slow)
+    level = _in_symbols(sharper, t, offset, ell).subs(slowly.low, slow)
     level, unit = level.subs(offset, offset_for(lam, gap, ell)), lam / (gap**2 * t)
+    constant = Fraction(str(claimed.constant))
     proof.show(
         text,
         level,
-        constant * unit * (ell + 2 * log_y),
+        _in_symbols(claimed, t, offset, ell).subs(sympy.log(y), log_y),
         proof.show(text, level, 2 * SCALE * unit * (ell + 1 + slow)),
         Known(slow, slowly.high.subs(sympy.log(y), log_y)) * (2 * SCALE * unit),
         proof.given(-Fraction("0.37"), log_y) * ((2 * constant - 2 * SCALE) * unit),

@@ -19,6 +19,7 @@ from tailaudit.checks import (
     Context,
     Exact,
     Fact,
+    Formula,
     Inequality,
     Sides,
     at_least,
@@ -27,6 +28,7 @@ from tailaudit.checks import (
     vanishes,
 )
 
+from ..setting import DEFINITIONS
 from . import common
 
 _DELTAS = np.array([0.9999, 0.5, 0.1, 1e-3, 1e-6, 1e-12])
@@ -49,7 +51,7 @@ def _fair_signs(_: Context) -> Iterator[Sides]:
     """G = D = 1."""
     for T, error in product(_HORIZONS, _ERRORS):
         if (A := error**2 * T * (T - 1) / 2) > 1:
-            tau = common.tau(np.array(T), 0) - np.log(_DELTAS)
+            tau = Formula(DEFINITIONS["tau"], None)(t=T, delta=_DELTAS)
             quantiles = error * signed_sum_quantiles(T, _DELTAS)
             sides = Sides(f"T = {T}, e = {error}", quantiles, right_side(T, A, tau, 1, 1))
             # B_T has 2/3 of the variance allowed, so a Gaussian limit needs sqrt(4/3) for the 2.

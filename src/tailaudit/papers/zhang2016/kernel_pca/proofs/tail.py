@@ -6,9 +6,9 @@ Here v_T is the variance that the steps would leave of scalar noise of variance 
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
+from tailaudit import Bound
 from tailaudit.checks import (
+    Formula,
     at_least,
     chi_square_level,
     chi_square_tail,
@@ -18,24 +18,22 @@ from tailaudit.checks import (
     vanishes,
 )
 
+from ..setting import DEFINITIONS
 from .one_step import half_width, noise_mean, recursion
 
 
 def variance(T: Any) -> Any:
-    """v_T, which tends to 4 / (3 T)."""
-    return 2 * (2 * T - 1) / (3 * T * (T - 1))
+    """v_T, as the sharper bound defines it."""
+    return Formula(DEFINITIONS["v"], ["t"]).symbolic(t=T)
 
 
-def sharper_bound(C: Any, T: Any, ell: Any, library: Any = np) -> Any:
-    """What X_T exceeds with chance at most e^-ell, for T >= 2."""
-    return C**2 * variance(T) * chi_square_level(ell, library)
-
-
-def sharper(variance: Callable[[Any], Any] = variance) -> dict[str, bool]:
+def sharper(claimed: Bound, variance: Callable[[Any], Any] = variance) -> dict[str, bool]:
     """By induction, E exp(q X_t / (2 C^2 v_t)) <= (1 - q)^(-1/2) for t >= 2 and 0 <= q < 1."""
     import sympy
 
     t, q, y = at_least(3, "n"), unit_interval("q"), at_least(0, "y")
+    C, T, s = sympy.Symbol("C", positive=True), at_least(2, "n"), at_least(0, "s")
+    room = _in_symbols(claimed, C, T, s) - C**2 * variance(T) * chi_square_level(s**2, sympy)
     eta = 2 / t
     b = q * eta**2 / variance(t)
     before = q * (1 - eta) ** 2 * variance(t - 1) / (variance(t) * (1 - b))
@@ -55,6 +53,7 @@ def sharper(variance: Callable[[Any], Any] = variance) -> dict[str, bool]:
             (1 - b) * (1 - before) - (1 - q)
         ),
         **chi_square_tail(),
+        "the bound is at least $C^2 v_T$ times that level": never_negative(sympy.factor(room)),
     }
 
 
@@ -74,23 +73,36 @@ def _exponential_step() -> dict[str, bool]:
     }
 
 
-def theorem_1(formula: Callable[..., Any]) -> dict[str, bool]:
-    """`formula(C, lambda, T, tau, root of the rank)` is at least the sharper bound."""
+def _in_symbols(bound: Bound, C: Any, T: Any, s: Any) -> Any:
+    """For any lambda and rank, where s is the root of log(1/delta)."""
+    import sympy
+
+    free = {"lambda": at_least(0, "lambda"), "r": at_least(0, "root_rank") ** 2}
+    return bound.symbolic(C=C, t=T, delta=sympy.exp(-(s**2)), **free)
+
+
+def theorem_1(claimed: Bound, sharper: Bound) -> dict[str, bool]:
+    """`claimed` is at least the `sharper` bound. Both have their definitions written out."""
     import sympy
 
     C = sympy.Symbol("C", positive=True)
-    lam, root_rank, s, n, peeling = sympy.symbols("lambda root_rank s n peeling", nonnegative=True)
+    s, n = sympy.symbols("s n", nonnegative=True)
     T, ell = 2 + n, s**2
-    level = sympy.cancel(sharper_bound(C, T, ell, sympy) / (C**2 * variance(T)))
+    level = sympy.cancel(_in_symbols(sharper, C, T, s) / (C**2 * variance(T)))
+    bound = _in_symbols(claimed, C, T, s)
+    # The number of doublings is at least 1, so it is e to a power that is not negative.
+    counts = {
+        count: sympy.exp(sympy.Dummy(nonnegative=True)) for count in bound.atoms(sympy.ceiling)
+    }
     return {
         "the sharper bound is at most $C^2 v_T (2 + 3 l - (1 - sqrt(l))^2)$, with $l = "
         "log(1/delta)$": (rises_from_zero(2 + 3 * ell - (1 - s) ** 2 - level, s)),
-        "$log2 T >= 1$ for $T >= 2$, so $tau >= l$": rises_from_zero(
-            sympy.log(T) - sympy.log(2), n
+        "$ceil(2 log2 T) >= 1$ for $T >= 2$, so $tau >= l$": all(
+            count.args[0].is_positive for count in counts
         ),
         "$C^2 v_T (2 + 3 l)$ is at most the theorem's bound, whatever $lambda$ and the ranks": (
             never_negative(
-                formula(C, lam, T, ell + peeling, root_rank) - C**2 * variance(T) * (2 + 3 * ell)
+                sympy.expand_log(bound.subs(counts)) - C**2 * variance(T) * (2 + 3 * ell)
             )
         ),
     }

@@ -240,27 +240,35 @@ def _libraries_called(frame: FrameType | None) -> list[str] | None:
     """The installed modules through which the user's code got here, or None if it did not."""
     libraries: list[str] = []
     while frame:
-        module, file = f"{frame.f_globals.get('__name__')}.", frame.f_code.co_filename
-        if _is_users_code(file):
+        code = frame.f_code
+        module, whose = _whose(code.co_filename, str(frame.f_globals.get("__name__")))
+        if whose == "user":
             return libraries
-        is_import = frame.f_code.co_name == "<module>" and "__spec__" in frame.f_locals
-        is_ours = is_import and module.partition(".")[0] in OUR_LIBRARIES
-        if is_ours or module.startswith(_NOT_FOR_THE_USER):
+        is_import = code.co_name == "<module>" and "__spec__" in frame.f_locals
+        if whose == "books" or (is_import and module.partition(".")[0] in OUR_LIBRARIES):
             return None
         if is_import or _IMPORTING in libraries:
             libraries = [_IMPORTING]
-        elif file.startswith("<frozen importlib") and frame.f_code.co_name != "get_data":
+        elif whose == "importlib" and code.co_name != "get_data":
             return None  # Python is looking for a module.
-        else:
-            libraries += [module] * is_installed(Path(file))
+        elif whose == "library":
+            libraries.append(module)
         frame = frame.f_back
     # A thread that the user's code started need not run any of it.
     return None if threading.current_thread() is threading.main_thread() else libraries
 
 
-@cache
-def _is_users_code(file: str) -> bool:
-    return not file.startswith("<") and may_be_users(Path(file))
+@cache  # Drawing a figure asks this of very many frames.
+def _whose(file: str, name: str) -> tuple[str, str]:
+    """A module's name with a dot after it, and what kind of code it is."""
+    module = f"{name}."
+    if not file.startswith("<") and may_be_users(Path(file)):
+        return module, "user"
+    if module.startswith(_NOT_FOR_THE_USER):
+        return module, "books"
+    if file.startswith("<frozen importlib"):
+        return module, "importlib"
+    return module, "library" if is_installed(Path(file)) else "other"
 
 
 def _note(uses: Uses, event: str, arguments: tuple[Any, ...], libraries: list[str]) -> None:

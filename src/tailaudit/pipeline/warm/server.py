@@ -18,7 +18,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from tailaudit.base.errors import FAILED, INTERRUPTED
-from tailaudit.base.imports import read_imported
+from tailaudit.base.imports import modules_behind, read_imported
 from tailaudit.pipeline.__main__ import main
 from tailaudit.pipeline.cache import recall_sources
 from tailaudit.pipeline.studies.finding import FOLDER
@@ -83,6 +83,8 @@ def _warm_up(step: str, common: Iterable[str]) -> None:
         if name not in sys.modules:
             with suppress(Exception):  # The job will meet the same error, and report it.
                 import_module(name)
+    if studies:
+        modules_behind(["numpy"])  # Nearly every study imports it, and hashing it is slow.
     if "numba" in sys.modules:
         _load_compiler()
     # A kernel's cache is named by our source, which must be the source that is compiled.

@@ -248,3 +248,10 @@ def test_a_crossing_that_is_logged_again_as_not_finite_does_not_refute(check, ot
     again = planted([5], t=3, value=other).query("run == 5 and t == 3")
     found = check(pd.concat([planted([5], t=3, value=2), again]))
     assert (found["violations"], found["doubts"]) == (0, {"not_finite": [5], "repeated": [5]})
+
+
+def test_runs_with_steps_of_their_own_are_judged_at_once_and_refused_apart(call):
+    run = np.arange(50_000)
+    log = pd.DataFrame({"run": run, "t": run + 1, "value": 2 + run})
+    assert call(log, bound="1").status == 1
+    assert "runs x steps to judge apart than the limit" in call(log, event="each").err

@@ -69,7 +69,7 @@ class Log:
             casting="same_kind",
             buffersize=BLOCK_CELLS,
         ):
-            rows = replace(self, **dict(zip(columns, block, strict=True)))
+            rows = replace(self, **dict[str, Any](zip(columns, block, strict=True)))
             if (kept := steps[rows.step]).any():
                 yield rows.rows(kept)
 

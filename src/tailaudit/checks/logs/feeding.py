@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from tailaudit.base.data_limits import MOST_CELLS, check_count
 from tailaudit.base.errors import InputError
 from tailaudit.base.formula import Formula
 from tailaudit.checks.logs.question import Question
@@ -14,6 +15,7 @@ from tailaudit.tails.tally import AT_ONCE, HUGE, Needs, Tally, level_range
 from tailaudit.tails.terms import Terms
 
 _VALUES_AT_ONCE, _STEPS_SHOWN = 2**21, 200
+_MOST_APART = 10 * MOST_CELLS
 Runs = np.ndarray | slice
 
 
@@ -46,12 +48,16 @@ class Feed:
         self.sure = np.full(len(log.steps), np.inf)
         if question.sure:
             self.sure = self._on_steps(question.sure)
+        self.has_unknowns = False  # under a bound on the mean, as `needs` finds
         self._survey()
 
     def needs(self, selections: list[Runs]) -> list[Needs]:
         """For each selection of the runs."""
         tallies = [self._tally(runs, self.constant) for runs in selections]
         if self.event == "mean" or self.event == "each":
+            # Runs that log steps of their own could make this grid far larger than the log.
+            cells = len(self.faulty) * len(self.t)
+            check_count("the log", cells, "runs x steps to judge apart", _MOST_APART)
             width = max(1, _VALUES_AT_ONCE // len(self.faulty))
             blocks = np.split(self.t, range(width, len(self.t), width))
         else:
@@ -96,7 +102,7 @@ class Feed:
         self.largest, self.rows_outside = -np.inf, 0
         for rows in log.blocks(np.ones(len(log.steps), bool)):
             np.maximum.at(self.last_step, rows.run, log.steps[rows.step])
-            self.rows_outside += np.count_nonzero(~(kept := in_range[rows.step]))
+            self.rows_outside += int(np.count_nonzero(~(kept := in_range[rows.step])))
             rows = rows.rows(kept)
             self.largest = np.fmax.reduce(rows.values, initial=self.largest)
             not_finite[rows.run[~np.isfinite(rows.values)]] = True
@@ -123,7 +129,6 @@ class Feed:
             "steps_not_logged": ~cut_short & (rows_judged < due),
         }
         self.faulty = np.logical_or.reduce(list(self.faults.values()))
-        self.has_unknowns = False
 
     def _require_sure(self, rows: Log) -> None:
         """Refuses a value that is above what holds surely, by more than rounding explains."""

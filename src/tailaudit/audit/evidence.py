@@ -1,14 +1,11 @@
 """What checks find. Evidence holds facts; `verdict.decide` alone draws conclusions from them."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from tailaudit.tails.limits import ALPHA, lower_limit, upper_limit
 from tailaudit.tails.tally import AT_ONCE, HUGE, Event, Needs
-
-if TYPE_CHECKING:
-    from tailaudit.tails.crossings import Crossings
 
 Shows = Literal["statement", "ordinary", "part", "unsatisfiable"]
 
@@ -166,32 +163,6 @@ class TailTest(Record):
             step=int(needs.ordered_steps[-surely]) if surely and event not in AT_ONCE else None,
             first_failure=needs.first_failure(constant),
             unsettled=needs.unsettled,
-            **about,
-        )
-
-    @classmethod
-    def of(
-        cls, crossings: "Crossings", delta: float, alpha: float, constant: float, **about: Any
-    ) -> "TailTest":
-        """These crossings as evidence. `about` gives the fields that they cannot tell."""
-        violations, possible = crossings.counts()
-        lower, upper = crossings.limits(alpha)
-        factor = None if about["is_control"] else crossings.smallest_factor(delta, alpha)
-        return cls(
-            delta=delta,
-            alpha=alpha,
-            runs=len(crossings.broken),
-            violations=violations,
-            possible_violations=possible,
-            broken_runs=int(crossings.broken.sum()),
-            lower=lower,
-            upper=upper,
-            constant=constant,
-            smallest_constant=None if factor is None else factor * constant,
-            events=crossings.events,
-            step=crossings.worst_step(),
-            first_failure=crossings.first_failure(delta, alpha),
-            unsettled=crossings.unsettled,
             **about,
         )
 

@@ -3,9 +3,7 @@
 from tailaudit.audit.claim import Check, Context
 from tailaudit.audit.evidence import Evidence, Measurement, Replay
 from tailaudit.audit.verdict import ORDINARY_DELTA
-from tailaudit.base.formula import Formula
 from tailaudit.checks.bounds.claims import sampled
-from tailaudit.checks.bounds.tail import BoundFunction, Case, TailBound
 from tailaudit.checks.exact import Exact, Measure, Witness
 from tailaudit.checks.hill_climb import climb
 from tailaudit.checks.inequality import HALF, Inequality, Sides
@@ -25,6 +23,5 @@ from tailaudit.proofs.tails_from_moments import (
     interval_moments,
     stated_interval,
 )
-from tailaudit.tails.crossings import Event
 from tailaudit.tails.limits import ALPHA, lower_limit, runs_needed, runs_to_refute, upper_limit
 from tailaudit.tails.quantiles import quantile_limits

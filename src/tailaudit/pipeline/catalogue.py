@@ -16,11 +16,10 @@ if TYPE_CHECKING:
     from tailaudit.audit.claim import Claim
     from tailaudit.checks.algorithm import Algorithm
     from tailaudit.checks.certified.record import Certified
-    from tailaudit.proofs.certificate import Certificate
+    from tailaudit.proofs.certificate import Certificate, Event
     from tailaudit.proofs.named import NamedProcess
     from tailaudit.proofs.process import Process
     from tailaudit.simulation.dynamic import Dynamic
-    from tailaudit.tails.crossings import Event
 
 T = TypeVar("T")
 

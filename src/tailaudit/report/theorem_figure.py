@@ -10,10 +10,10 @@ from tailaudit.audit.evidence import TailTest
 from tailaudit.audit.foundations import stands_at_ordinary_delta
 from tailaudit.audit.result import ClaimResult, Judgement, claim_path
 from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
+from tailaudit.base.errors import InputError
 from tailaudit.base.prose import plain
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.claims import sampled_check, with_readings
-from tailaudit.checks.bounds.tail import TailBound
 from tailaudit.report import style
 from tailaudit.report.drawing import Drawing
 from tailaudit.report.standing import Brief
@@ -40,7 +40,9 @@ def theorem_figure(
     """
     claim = with_readings(claim)
     experiments = claim.experiments(settings)
-    quantity = claim.says.quantity if claim.says else _sampled_quantity(claim)
+    if (check := sampled_check(claim)) is None:
+        raise InputError(f"the claim '{claim.id}' holds no bound against runs, so it has no figure")
+    quantity = check.bound.bound.quantity
 
     def draw(figure: "Figure") -> None:
         result = ClaimResult.read(claim_path(settings, claim.id))
@@ -87,12 +89,6 @@ def theorem_figure(
         size=(7.8, 4.2),
         claims=[claim.id],
     )
-
-
-def _sampled_quantity(claim: Claim) -> str:
-    if check := sampled_check(claim):
-        return check.bound.bound.quantity
-    return next(check.quantity for check in claim.checks if isinstance(check, TailBound))
 
 
 def _tail_tests(judgement: Judgement) -> list[TailTest]:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import cast
 
 from tailaudit import Experiment, Settings, Study
-from tailaudit.checks import Formula
+from tailaudit.laws import Formula
 
 from . import experiments
 from .instances import Instance

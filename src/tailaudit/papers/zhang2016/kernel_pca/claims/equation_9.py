@@ -19,7 +19,6 @@ from tailaudit.checks import (
     Context,
     Exact,
     Fact,
-    Formula,
     Inequality,
     Sides,
     at_least,
@@ -27,6 +26,7 @@ from tailaudit.checks import (
     unit_interval,
     vanishes,
 )
+from tailaudit.laws import Formula
 
 from ..setting import DEFINITIONS
 from . import common

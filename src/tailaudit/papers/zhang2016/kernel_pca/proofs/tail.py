@@ -8,7 +8,6 @@ from typing import Any
 
 from tailaudit import Bound
 from tailaudit.checks import (
-    Formula,
     at_least,
     chi_square_level,
     chi_square_tail,
@@ -17,6 +16,7 @@ from tailaudit.checks import (
     unit_interval,
     vanishes,
 )
+from tailaudit.laws import Formula
 
 from ..setting import DEFINITIONS
 from .one_step import half_width, noise_mean, recursion

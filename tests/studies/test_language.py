@@ -231,3 +231,8 @@ def test_each_shipped_formula_stands_once_in_the_source():
     assert theorems and all(claim.says for claim in theorems)
     for claim in filter(lambda claim: claim.says, all_claims()):
         assert source.count(f'"{claim.says.formula}"') == 1, claim.id
+
+
+def test_a_huge_number_in_front_is_no_constant_for_the_tally():
+    test = result_of(Bound("1e200/t", event="each")).printed.evidence[0]
+    assert test.constant == 1 and test.smallest_constant < 1e-198

@@ -58,7 +58,9 @@ def _in_front(node: Any) -> tuple[Fraction, Any]:
     if isinstance(node, tuple) and node[0] in (operator.mul, operator.truediv):
         number, left = _in_front(node[1])
         return number, (node[0], left, node[2])
-    return (node, _ONE) if isinstance(node, Fraction) and node > 0 else (_ONE, node)
+    # The tally cannot tell a larger constant from one that no run could meet.
+    is_constant = isinstance(node, Fraction) and 0 < node < 1e50
+    return (node, _ONE) if is_constant else (_ONE, node)
 
 
 def _split(node: Any, name: str) -> tuple[Any, Any] | None:

@@ -23,8 +23,9 @@ from tailaudit.pipeline.catalogue import all_claims
 from tailaudit.pipeline.plan import make_plan
 from tailaudit.pipeline.steps import errata
 from tailaudit.report.blocks import Paragraph
-from tailaudit.report.dependencies import draw, panels
+from tailaudit.report.dependencies import draw
 from tailaudit.report.errata import letter, witnesses
+from tailaudit.report.graph import groups
 from tailaudit.report.layers import lay_out
 from tailaudit.report.markdown import markdown
 
@@ -86,7 +87,7 @@ def test_a_gap_is_seen_through_a_sound_step_and_a_mended_slip_is_none():
 
 
 def test_a_theorem_joins_its_proof_and_implied_arrows_are_dropped():
-    found = panels(RESULTS)
+    found = groups(RESULTS)
     assert found["SGD"] == {
         "theorem-a": ["proof"],
         "proof": ["serious", "unmended"],
@@ -113,7 +114,7 @@ def test_the_figure_says_both_verdicts_in_words():
     draw(figure, RESULTS)
     texts = [text.get_text() for axes in figure.axes for text in axes.texts]
     assert {result.claim for result in RESULTS} <= set(texts)
-    assert texts[: texts.index("serious")][-2:] == ["refuted, substantive", "confirmed"]
+    assert texts[texts.index("serious") + 1 :][:2] == ["refuted, substantive", "confirmed"]
     assert [text for text in texts if "beneath" in text] == ["2 gaps beneath"]
 
 

@@ -67,6 +67,9 @@ def gather(parts: Sequence[PaperPart], what: str) -> list[tuple[Any, PaperPart]]
             found += [(item, part) for item in getattr(part, what)]
     if what == "claims":
         found.sort(key=lambda pair: (papers.index(package_of(pair[1].key)), _order(pair[0])))
+    if what == "figures":
+        listed = {drawing.name for drawing, _ in found if not drawing.is_default}
+        found = [(d, part) for d, part in found if not (d.is_default and d.name in listed)]
     return found
 
 

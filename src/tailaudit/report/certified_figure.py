@@ -1,8 +1,8 @@
-"""For each dynamic: the paper's bound, the certified one, and what the runs do."""
+"""Certified bounds, beside those that a paper or a study claims and what the runs do."""
 
-from collections.abc import Sequence
-from functools import partial
-from typing import TYPE_CHECKING
+import textwrap
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 import numpy as np
 
@@ -10,28 +10,26 @@ from tailaudit.audit.claim import Claim
 from tailaudit.audit.evidence import Measurement
 from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.base.settings import Settings
+from tailaudit.checks.bounds.stored import Tested
 from tailaudit.checks.certified.record import DELTA, Certified, Target
 from tailaudit.proofs.certificate import Certificate
 from tailaudit.report.drawing import Drawing
-from tailaudit.report.style import CERTIFIED, OBSERVED, PAPER, PURPLE
+from tailaudit.report.panels import Panel, Series, draw_panels, runs_panel
+from tailaudit.report.style import CERTIFIED, GREY, PAPER, PURPLE, verbatim
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-_FIRST, _COLUMNS = 100, 3
-Panels = dict[str, tuple[Certified, list[Target]]]
+_FIRST, _CHARACTERS_PER_INCH = 100, 11
 
 
 def certified_figure(
     every: Sequence[Certified], claims: Sequence[Claim], settings: Settings, prefix: str
 ) -> Drawing:
-    panels: Panels = {}
+    """A panel for each that the targets of these algorithms name."""
+    named: dict[str, tuple[Certified, list[Target]]] = {}
     for certified in every:
         for target in certified.targets_at(settings):
             if target.panel:
-                panels.setdefault(target.panel, (certified, []))[1].append(target)
-    drawn = [target for _, targets in panels.values() for target in targets]
+                named.setdefault(target.panel, (certified, []))[1].append(target)
+    drawn = [target for _, targets in named.values() for target in targets]
     audits = [claim_path(settings, f"bounds-{certified.process.name}") for certified in every]
     return Drawing(
         f"{prefix}certified-bounds",
@@ -40,36 +38,81 @@ def certified_figure(
         "applies. Observed is the 95% quantile at each step, which a "
         f"uniform bound has to clear with room to spare. {' '.join(c.caveat for c in every)}",
         [*(target.path(settings) for target in drawn), *audits],
-        partial(_draw, panels, settings),
-        size=(10, 0.4 + 3 * -(-len(panels) // _COLUMNS)),
+        lambda figure: draw_panels(
+            figure, [_papers(title, *named[title], settings) for title in named], one_legend=True
+        ),
         claims=[claim.id for claim in claims if claim.kind == "theorem"],
         experiments=[target.runs(settings)[0] for target in drawn],
     )
 
 
-def _draw(panels: Panels, settings: Settings, figure: "Figure") -> None:
-    rows, columns = -(-len(panels) // _COLUMNS), min(len(panels), _COLUMNS)
-    for index, (title, (certified, targets)) in enumerate(panels.items(), 1):
-        axes, scaled = figure.add_subplot(rows, columns, index), certified.falls
-        certificate = targets[0].read(settings)
-        observed = targets[0].runs(settings)[0].read_runs(settings)
-        t = np.geomspace(min(_FIRST, certificate.horizon), certificate.horizon, 2000).round()
-        axes.loglog(t, certified.printed(certificate, t) * t**scaled, color=PAPER, label="paper")
-        for target in targets:
-            _certified(axes, certified, target, settings, t)
-        late = observed.t >= t[0]
-        quantile = np.quantile(observed.values["X"], 1 - certificate.delta, axis=0)
-        quantile = (quantile * observed.t**scaled)[late]
-        axes.loglog(observed.t[late], quantile, color=OBSERVED, label="observed 95% quantile")
-        gain = float(certified.printed(certificate, certificate.horizon)) / certificate.bound
-        times = f"{gain:,.0f}" if gain >= 10 else f"{gain:.2g}"
-        lines = [title, *[f"the paper's ends {times} times higher"] * (gain > 0)]
-        stored = [target.read(settings) for target in targets]
-        lines += dict.fromkeys(_standing(c) for c in stored if c.standing != "confirmed")
-        axes.set_title("\n".join(lines))
-        axes.set(xlabel="step $t$", ylabel=r"$t\,X_t$" if scaled else "$X_t$")
-        axes.minorticks_off()  # They are slow to draw.
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+def proof_figure(
+    name: str, profile: str, claimed: Mapping[Target, Mapping[str, Tested]], settings: Settings
+) -> Drawing:
+    """`profile` is the id of the profile's claim. `claimed` has each certificate's rivals by id."""
+    width = 4 + 3 * len(claimed)
+    return Drawing(
+        name,
+        "The bound that is proved from the study's recursion and profile, beside the bounds that "
+        "it claims and the matching quantile of its runs. The certified line holds at all steps at "
+        "once, and the marker at the horizon. Neither holds unless the profile does, and the "
+        "title says how far the runs have tested that.",
+        [claim_path(settings, profile), *(target.path(settings) for target in claimed)],
+        lambda figure: draw_panels(
+            figure, [_studys(*each, settings, width / len(claimed)) for each in claimed.items()]
+        ),
+        size=(width, 4.6),
+        claims=[profile],
+        experiments=[case.experiment for cases in claimed.values() for case in cases.values()],
+    )
+
+
+def _studys(
+    target: Target, cases: Mapping[str, Tested], settings: Settings, inches: float
+) -> Panel:
+    certificate, runs = (
+        target.read(settings),
+        next(iter(cases.values())).experiment.read_runs(settings),
+    )
+    t, delta, is_void = runs.t.astype(float), certificate.delta, certificate.standing == "refuted"
+    proved, colour = certificate.bound_at(t), GREY if is_void else CERTIFIED
+    label = f"{'void' if is_void else 'certified'}: {certificate.bound:.3g} at the horizon"
+    standing = f"Standing: {'VOID' if is_void else certificate.standing}. {certificate.reason}"
+    standing = verbatim(textwrap.fill(standing, int(_CHARACTERS_PER_INCH * inches)))
+    return runs_panel(
+        [
+            *(
+                Series(f"claimed: {claim}", t, cases[claim].curve(t), PAPER, dashes)
+                for claim, dashes in zip(cases, cycle(["-", "--", "-.", ":"]))
+            ),
+            Series(label, t, proved, colour),
+            Series("", t[-1], proved[-1], colour, "o"),
+            Series(f"runs: {1 - delta:g} quantile", t, np.quantile(runs.values["X"], 1 - delta, 0)),
+        ],
+        title=f"{certificate.event} event, δ = {delta:g}\n{standing}",
+        ylabel="$X_t$",
+    )
+
+
+def _papers(title: str, certified: Certified, targets: list[Target], settings: Settings) -> Panel:
+    stored, falls = [target.read(settings) for target in targets], certified.falls
+    first, runs = stored[0], targets[0].runs(settings)[0].read_runs(settings)
+    t = np.geomspace(min(_FIRST, first.horizon), first.horizon, 2000).round()
+    late = runs.t >= t[0]
+    quantile = np.quantile(runs.values["X"], 1 - first.delta, axis=0) * runs.t**falls
+    gain = float(certified.printed(first, first.horizon)) / first.bound
+    times = f"{gain:,.0f}" if gain >= 10 else f"{gain:.2g}"
+    lines = [title, *[f"the paper's ends {times} times higher"] * (gain > 0)]
+    lines += dict.fromkeys(_standing(each) for each in stored if each.standing != "confirmed")
+    return runs_panel(
+        [
+            Series("paper", t, certified.printed(first, t) * t**falls, PAPER),
+            *(_certified(certified, target, settings, t) for target in targets),
+            Series("observed 95% quantile", runs.t[late], quantile[late]),
+        ],
+        title="\n".join(lines),
+        ylabel=r"$t\,X_t$" if falls else "$X_t$",
+    )
 
 
 def _standing(certificate: Certificate) -> str:
@@ -77,25 +120,16 @@ def _standing(certificate: Certificate) -> str:
     return words + (f"; tested to t = {tested.horizon:,}, δ = {tested.delta:g}" if tested else "")
 
 
-def _certified(
-    axes: "Axes", certified: Certified, target: Target, settings: Settings, t: np.ndarray
-) -> None:
+def _certified(certified: Certified, target: Target, settings: Settings, t: np.ndarray) -> Series:
+    route, colour, line, marker = "the best route", CERTIFIED, "-", "o"
+    if target.route == "recipe":
+        route, colour, line, marker = "the stopping-time recipe", PURPLE, "--", "s"
     if target.event == "last":
         result = ClaimResult.read(claim_path(settings, f"bounds-{certified.process.name}"))
         measured = next(e for e in result.printed.evidence if isinstance(e, Measurement))
         table = measured.values[target.name]
         assert isinstance(table, dict)
-        t, bound = np.array(list(table), float), np.array(list(table.values()), float)
+        t, bound, line = np.array(list(table), float), np.array(list(table.values()), float), marker
     else:
         bound = target.read(settings).bound_at(t)
-    recipe = target.route == "recipe"
-    axes.loglog(
-        t,
-        bound * t**certified.falls,
-        color=PURPLE if recipe else CERTIFIED,
-        ls="" if target.event == "last" else "--" if recipe else "-",
-        marker="" if target.event == "uniform" else "s" if recipe else "o",
-        label="certified, by the stopping-time recipe"
-        if recipe
-        else "certified, by the best route",
-    )
+    return Series(f"certified, by {route}", t, bound * t**certified.falls, colour, line)

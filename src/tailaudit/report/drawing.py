@@ -25,3 +25,4 @@ class Drawing:
     size: tuple[float, float] = (10.0, 3.6)
     claims: Sequence[str] = ()
     experiments: Sequence["Experiment"] = ()  # those that no claim or analysis asks for
+    is_default: bool = False  # it gives way to a figure of the same name that a paper lists

@@ -1,11 +1,15 @@
 """The look of every figure: Okabe and Ito's colour-blind-safe palette, and repeatable bytes."""
 
+import math
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tailaudit.base.ownership import MAKER
 from tailaudit.base.storage import replacing
 from tailaudit.report.drawing import Drawing
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 SKY, PURPLE, GREY, BLACK = "#56B4E9", "#CC79A7", "#777777", "#000000"
@@ -34,21 +38,57 @@ _STYLE: Any = {
     "lines.linewidth": 1.4,
     "lines.markersize": 4,
     "pdf.fonttype": 42,
-    "savefig.dpi": 150,
+    "figure.dpi": 150,
 }
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def verbatim(text: str) -> str:
+    """A user's text, so that Matplotlib takes none of it for mathematics."""
+    return text.replace("$", r"\$")
+
+
+def power_of_ten(value: float) -> str:
+    """The nearest one. Plain text is much quicker to set than mathematics."""
+    return "10" + str(round(math.log10(value))).translate(_RAISED)
+
+
+def tick_plainly(axes: "Axes") -> None:
+    """Label logarithmic axes with ordinary numbers where those are short.
+
+    They get no minor ticks, which are slow to draw.
+    """
+    from matplotlib.ticker import LogLocator
+
+    axes.minorticks_off()
+    for axis, narrow in ((axes.xaxis, 50), (axes.yaxis, 1000)):
+        if axis.get_scale() != "log":
+            continue
+        low, high = axis.get_view_interval()
+        is_short = low >= 1e-3 and high <= 1e5
+        if high / narrow < low:
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        elif is_short and axis is axes.yaxis and high < 1e5 * low:
+            axis.set_major_locator(LogLocator(subs=(1, 3)))
+        is_plain = is_short or high / narrow < low
+        axis.set_major_formatter("{x:,g}" if is_plain else lambda x, _: power_of_ten(x))
 
 
 def save(drawing: Drawing, png: Path, pdf: Path) -> None:
     import matplotlib as mpl
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
     mpl.rcdefaults()  # A user's matplotlibrc must not change the bytes.
     with mpl.rc_context(_STYLE | {"axes.prop_cycle": f"cycler(color={list(SERIES)})"}):
         figure = Figure(figsize=drawing.size, layout="constrained")
-        drawing.draw(figure)
+        drawing.draw(FigureCanvasAgg(figure).figure)
+        # Left to itself, each save would draw the figure once more to lay it out.
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+        figure.set_layout_engine(None)
         with replacing(png) as scratch:
             figure.savefig(scratch, format="png", metadata={"Software": MAKER})
-        figure.set_layout_engine("none")  # The layout is settled, and slow to compute again.
         with replacing(pdf) as scratch:
             undated = {"Creator": MAKER, "Producer": None, "CreationDate": None}
             figure.savefig(scratch, format="pdf", metadata=undated)

@@ -1,10 +1,13 @@
-"""The standard figure of a claim with a tail bound."""
+"""The standard figure of a claim with a bound."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from tailaudit.audit.bounds import bound_key, bounds_path, read_bounds
-from tailaudit.audit.claim import Arrays, Claim
+from tailaudit.audit.claim import Claim
 from tailaudit.audit.constant import rounded_down
 from tailaudit.audit.evidence import TailTest
 from tailaudit.audit.foundations import stands_at_ordinary_delta
@@ -13,22 +16,38 @@ from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
 from tailaudit.base.errors import InputError
 from tailaudit.base.prose import plain
 from tailaudit.base.settings import Settings
-from tailaudit.checks.bounds.claims import sampled_check, with_readings
-from tailaudit.report import style
+from tailaudit.checks.bounds.claims import with_readings
+from tailaudit.checks.bounds.family_check import FamilyBound
+from tailaudit.checks.bounds.stored import StoredBound
 from tailaudit.report.drawing import Drawing
+from tailaudit.report.family_panels import family_caption, family_panels
+from tailaudit.report.panels import (
+    Band,
+    Gain,
+    Panel,
+    Parts,
+    Series,
+    draw_panels,
+    runs_panel,
+    spread,
+)
 from tailaudit.report.standing import Brief
-from tailaudit.report.tail_panels import draw_paths, label_ends
-from tailaudit.tails.quantiles import read_tails
+from tailaudit.report.style import BLACK, CERTIFIED, PAPER, PURPLE, verbatim
+from tailaudit.tails.quantiles import LEVELS, read_tails
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+_CAPTION = (
+    "One instance's paths and quantile bands against the bound; narrow bands hide behind the "
+    "median. In the shaded range the bound says no more than the trivial one, which holds surely."
+)
 
 
 def theorem_figure(
     settings: Settings,
     claim: Claim,
-    symbol: str = "$X_t$",
+    symbol: str = "",
     prefer: Sequence[str] = (),
     title: str = "",
     proved: str = "",
@@ -36,94 +55,122 @@ def theorem_figure(
     """The bound against the runs of the first test whose label starts with one of `prefer`.
 
     `proved` is the id of a claim with a sharper bound. That is drawn too, if it is confirmed and
-    was tried on the same runs.
+    was tried on the same runs. A claim about a family shows its hardest instance instead.
     """
     claim = with_readings(claim)
-    experiments = claim.experiments(settings)
-    if (check := sampled_check(claim)) is None:
+    path, experiments = claim_path(settings, claim.id), claim.experiments(settings).values()
+    searched = [check for check in claim.checks if isinstance(check, FamilyBound)]
+    stored = [check for check in claim.checks if isinstance(check, StoredBound)]
+    if not searched and not stored:
         raise InputError(f"the claim '{claim.id}' holds no bound against runs, so it has no figure")
-    quantity = check.bound.bound.quantity
 
     def draw(figure: "Figure") -> None:
-        result = ClaimResult.read(claim_path(settings, claim.id))
-        bounds = read_bounds(bounds_path(settings, claim.id))
-        readings = {"": result.printed}
-        # Where the failure is at ordinary delta, show it beside its repair.
-        repair = result.repaired if result.printed.at_ordinary_delta == "refuted" else None
-        if repair and _tail_tests(repair):
-            readings = {"As printed\n": result.printed, "Repaired\n": repair}
+        result, panels, instance = ClaimResult.read(path), list[Panel](), ""
+        verdict = result.printed.at_ordinary_delta or result.printed.verdict
+        for lead, judgement in readings_shown(result, verdict):
+            ran = {item.check for item in judgement.evidence}
+            if family := next((check for check in searched if check.name in ran), None):
+                own, words = family_panels(family, result, judgement, settings, lead)
+                panels, instance = panels + own, instance + words
+            elif tests := [
+                (t, c) for c in stored for t in _tail_tests(judgement) if t.check == c.name
+            ]:
+                test, check = min(tests, key=lambda pair: _rank(pair[0], judgement, prefer))
+                name = "printed bound" if result.cited else "bound"
+                parts = _stored_parts(check, test, name, proved, settings)
+                at = f", δ = {test.delta:.3g}" * bool(test.delta)
+                quantity = check.bound.bound.quantity
+                ylabel = symbol or ("$X_t$" if quantity == "X" else verbatim(quantity))
+                about, steps = lead + verbatim(test.description) + at, (1, max(2, test.horizon))
+                panels.append(runs_panel(parts, title=about, ylabel=ylabel, xlim=steps))
+        if len(panels) > 1 and not searched:
             figure.set_figwidth(1.4 * figure.get_figwidth())
-        panels = figure.subplots(1, len(readings), squeeze=False)[0]
-        for (prefix, reading), axes in zip(readings.items(), panels, strict=True):
-            test = _shown(reading, prefer)
-            tails, _ = read_tails(experiments[test.experiment].tails_path(settings))
-            bound = bounds[bound_key(test.check, test.experiment, test.delta)]
-            draw_paths(axes, test, tails, bound, quantity, symbol)
-            axes.set_title(prefix + axes.get_title("left"), parse_math=False)
-            labels = [
-                (bound["bound"][-1], "printed bound" if result.cited else "bound", style.PAPER),
-                (tails[f"{quantity} q0.5"][-1], f"{test.runs:,} runs", style.OBSERVED),
-            ]
-            if sharper := proved and _proved_bound(settings, proved, test):
-                _draw_proved(axes, bound, sharper)
-                labels.append((sharper["bound"][-1], "proved bound", style.CERTIFIED))
-            label_ends(axes, labels)
-        handles = [h for h in panels[0].get_legend_handles_labels()[0] if h.get_label() != "bound"]
-        figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
-        heading = f"{title or plain(claim.name or claim.place)}: {_outcome(result)}"
-        figure.suptitle(heading, x=0.01, ha="left", parse_math=False)
+        heading = f"{title or plain(result.label)}: {_outcome(result)}{instance}"
+        draw_panels(figure, panels, verbatim(heading), one_legend=not searched)
 
-    beside = [claim_path(settings, proved), bounds_path(settings, proved)] if proved else []
     return Drawing(
         name=claim.id,
-        caption=f"{claim.title}. One instance's paths and quantile bands against the bound; narrow "
-        "bands hide behind the median. In the shaded range the bound says no more than the trivial "
-        "one, which holds surely.",
+        caption=family_caption(searched[0].bound) if searched else f"{claim.title}. {_CAPTION}",
         inputs=[
-            claim_path(settings, claim.id),
-            bounds_path(settings, claim.id),
-            *(experiment.tails_path(settings) for experiment in experiments.values()),
-            *beside,
+            path,
+            *(experiment.tails_path(settings) for experiment in experiments),
+            *(file for check in (*searched, *stored) for file in check.inputs(settings)),
+            *([claim_path(settings, proved), bounds_path(settings, proved)] if proved else ()),
         ],
         draw=draw,
-        size=(7.8, 4.2),
+        size=(10.5, 3.7) if searched else (7.8, 4.2),
         claims=[claim.id],
+        experiments=[*experiments] if any(c.bound.event == "always" for c in stored) else (),
     )
+
+
+def readings_shown(result: ClaimResult, verdict: str) -> list[tuple[str, Judgement]]:
+    """Each with the start of its panels' titles. A failure is shown beside its repair."""
+    if verdict == "refuted" and result.repaired:
+        return [("As printed\n", result.printed), ("Repaired\n", result.repaired)]
+    return [("", result.printed)]
 
 
 def _tail_tests(judgement: Judgement) -> list[TailTest]:
     return [item for item in judgement.evidence if isinstance(item, TailTest)]
 
 
-def _shown(judgement: Judgement, prefer: Sequence[str]) -> TailTest:
+def _rank(test: TailTest, judgement: Judgement, prefer: Sequence[str]) -> tuple[float, ...]:
     """Unless the claim stands at ordinary deltas, a test that refutes it comes first."""
-
-    def rank(test: TailTest) -> tuple[bool, bool, int, float]:
-        matches = [i for i, label in enumerate(prefer) if test.description.startswith(label)]
-        tells = refutes(test) and not stands_at_ordinary_delta(judgement)
-        distance = abs(test.delta - ORDINARY_DELTA)
-        return test.is_control, not tells, min(matches, default=len(prefer)), distance
-
-    return min(_tail_tests(judgement), key=rank)
+    matches = [i for i, label in enumerate(prefer) if test.description.startswith(label)]
+    tells = refutes(test) and not stands_at_ordinary_delta(judgement)
+    distance = abs(test.delta - ORDINARY_DELTA)
+    return test.is_control, not tells, min(matches, default=len(prefer)), distance
 
 
-def _proved_bound(settings: Settings, claim_id: str, shown: TailTest) -> Arrays | None:
-    judgement = ClaimResult.read(claim_path(settings, claim_id)).printed
-    for test in _tail_tests(judgement) if judgement.verdict == "confirmed" else ():
-        if (test.experiment, test.delta) == (shown.experiment, shown.delta):
-            key = bound_key(test.check, test.experiment, test.delta)
-            return read_bounds(bounds_path(settings, claim_id))[key]
-    return None
+def _stored_parts(
+    check: StoredBound, test: TailTest, name: str, proved: str, settings: Settings
+) -> Parts:
+    """The runs of a test, and the bound with this `name` where it is judged and where not."""
+    alike = [each for each in check.tested(settings) if each.experiment.name == test.experiment]
+    tested = next(each for each in alike if test.delta in (0, each.delta))
+    tails, _ = read_tails(tested.experiment.tails_path(settings))
+    t, quantity = tails["t"].astype(float), check.bound.bound.quantity
+    bound, sure, start = tested.curve(t), tested.sure(t), t.searchsorted(test.first_step)
+    quantiles = [tails[f"{quantity} q{level}"] for level in LEVELS]
+    form = "o" if start == len(t) - 1 else "-"
+    parts = [
+        Series(name, t[start:], bound[start:], PAPER, form, width=2, at_end=True),
+        *spread(t, quantiles, [tails[f"{quantity} run {run}"] for run in range(min(2, test.runs))]),
+        Series(f"{test.runs:,} runs", t, quantiles[2], at_end=True),
+        *(_proved_parts(settings, proved, test, t, bound) if proved else ()),
+    ]
+    if np.isfinite(bound[:start]).any():
+        parts.append(Series("not judged here", t[: start + 1], bound[: start + 1], PAPER, "--"))
+    if np.isfinite(sure).any():
+        parts.append(Series("trivial bound", t, sure, BLACK, ":"))
+    if (silent_until := min(test.informative_from or math.inf, t[-1])) > test.first_step or (
+        test.first_step == test.horizon and np.any(bound >= sure)
+    ):
+        parts.append(Band("bound is vacuous", [1, silent_until]))
+    if test.event == "always":  # One run decides, so no quantile will do.
+        highest = np.fmax.reduce(tested.experiment.read_runs(settings).values[quantity])
+        parts.append(Series("highest run", t, highest, PURPLE))
+        if test.first_failure:
+            parts.append(Series("first crossing", test.first_failure, None, PURPLE, ":"))
+    return parts
 
 
-def _draw_proved(axes: "Axes", printed: Arrays, proved: Arrays) -> None:
-    axes.plot(proved["t"], proved["bound"], color=style.CERTIFIED, linewidth=2)
-    at = int(proved["t"].searchsorted(proved["t"][-1] ** 0.78))
-    t, high, low = proved["t"][at], printed["bound"][at], proved["bound"][at]
-    if high > 2 * low:
-        axes.annotate("", (t, low), (t, high), arrowprops={"arrowstyle": "->"})
-        gain = f" {rounded_down(float(high / low), 2):,.10g} times smaller"
-        axes.text(t, high**0.3 * low**0.7, gain, va="center")
+def _proved_parts(
+    settings: Settings, claim_id: str, shown: TailTest, t: np.ndarray, printed: np.ndarray
+) -> Parts:
+    judgement, runs = ClaimResult.read(claim_path(settings, claim_id)).printed, shown.experiment
+    alike = [e for e in _tail_tests(judgement) if (e.experiment, e.delta) == (runs, shown.delta)]
+    if judgement.verdict != "confirmed" or not alike:
+        return []
+    key = bound_key(alike[0].check, runs, shown.delta)
+    proved = read_bounds(bounds_path(settings, claim_id))[key]["bound"]
+    line = Series("proved bound", t, proved, CERTIFIED, width=2, at_end=True)
+    at = t.searchsorted(t[-1] ** 0.78)
+    if not printed[at] > 2 * proved[at]:
+        return [line]
+    gain = f"{rounded_down(float(printed[at] / proved[at]), 2):,.10g} times smaller"
+    return [line, Gain(gain, t[at], printed[at], proved[at])]
 
 
 def _outcome(result: ClaimResult) -> str:
@@ -131,4 +178,4 @@ def _outcome(result: ClaimResult) -> str:
     if printed.verdict == "refuted" and stands_at_ordinary_delta(printed):
         return " ".join(Brief.of(result).standing)
     repair = f"; {result.repaired.verdict} once repaired" if result.repaired else ""
-    return f"{printed.verdict} as printed{repair}"
+    return printed.verdict + " as printed" * bool(result.cited or repair) + repair

@@ -162,7 +162,7 @@ class _Meter:
             self._keep_worst(t, rows)
         if (kept := np.isin(t, self._ends)).any():
             there = values[:, kept]
-            quantile = 1 - self._member.delta
+            quantile = 1 if self._bound.event == "always" else 1 - self._member.delta
             centre = there.mean(0) if is_mean else np.quantile(there, quantile, 0, method="higher")
             single = [part[run % self._runs, kept] for run in range(_SHOWN_RUNS) for part in parts]
             self._shown.append(np.array([t[kept], centre, *single]))

@@ -19,8 +19,8 @@ from tailaudit.checks.certified.record import Certified, Target
 from tailaudit.proofs.certificate import Certificate, Event
 from tailaudit.proofs.named import NamedProcess
 from tailaudit.proofs.process import ConditionError, Process
+from tailaudit.report.certified_figure import proof_figure
 from tailaudit.report.drawing import Drawing
-from tailaudit.report.proof_figure import proof_figure
 
 
 class Proof:

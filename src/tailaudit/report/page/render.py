@@ -23,8 +23,8 @@ from tailaudit.checks.tightness.results import tables_among
 from tailaudit.report import errata, findings, text
 from tailaudit.report.blocks import Span
 from tailaudit.report.constants import certificate_table, tightness_table
+from tailaudit.report.graph import graph
 from tailaudit.report.overview import describe_data
-from tailaudit.report.page import graph
 from tailaudit.report.page.html import Html, scrolling
 from tailaudit.report.standing import briefs_of
 from tailaudit.report.table import audit_row
@@ -32,6 +32,7 @@ from tailaudit.tails.limits import ALPHA
 
 _LIBRARIES = ("tailaudit", "snakemake", "numpy", "scipy", "numba", "python-flint", "matplotlib")
 _GRAPH = "dependencies"  # The page draws this figure itself, with links.
+_BOX = 172, 70
 _KINDS = {
     "theorem": "Theorems",
     "statement": "Other statements",
@@ -99,8 +100,8 @@ def render(
         settings=settings,
         topics=_topics(every),
         kinds=_KINDS,
-        graph=graph.graph(every),
-        box_size=(graph.WIDTH, graph.HEIGHT),
+        graph=[group for group in graph(every, _BOX) if group.arrows],
+        box_size=_BOX,
         further=[picture for picture in pictures if picture.name not in homes],
         papers=errata.by_paper([result for result in every if result.cited]),
         data=describe_data(read_json(data, "data")) if data in files else "",

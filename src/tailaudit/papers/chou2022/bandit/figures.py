@@ -1,16 +1,20 @@
 """Theorems E.2 and E.3, their tightness, and the regret with the certified beta."""
 
-from functools import partial
-from typing import TYPE_CHECKING
-
 from tailaudit import Experiment, Settings
-from tailaudit.figures import Drawing, style, theorem_figure, tightness_figure
+from tailaudit.figures import (
+    Band,
+    Drawing,
+    Panel,
+    Series,
+    draw_panels,
+    runs_panel,
+    style,
+    theorem_figure,
+    tightness_figure,
+)
 
 from .certificate import CERTIFIED, TARGET, circle_experiment
 from .claims import theorem_e2, theorem_e3
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 
 def figures(settings: Settings) -> list[Drawing]:
@@ -28,7 +32,7 @@ def figures(settings: Settings) -> list[Drawing]:
             "the certified one. Both are set for a million rounds and δ = 0.05. Lines are "
             "means, and bands hold every run.",
             [TARGET.path(settings)],
-            partial(_regret, settings, regrets),
+            lambda figure: draw_panels(figure, [_regret(settings, regrets)]),
             size=(6, 3.8),
             claims=("theorem-e.2",),
             experiments=regrets,
@@ -36,24 +40,19 @@ def figures(settings: Settings) -> list[Drawing]:
     ]
 
 
-def _regret(settings: Settings, experiments: list[Experiment], figure: "Figure") -> None:
-    axes, certificate = figure.subplots(), TARGET.read(settings)
-    betas = float(CERTIFIED.printed(certificate, certificate.horizon)), certificate.bound
-    final = []
-    for experiment, beta, name, colour in zip(
-        experiments,
-        betas,
-        ("the paper's", "certified"),
-        (style.PAPER, style.CERTIFIED),
-        strict=True,
-    ):
+def _regret(settings: Settings, experiments: list[Experiment]) -> Panel:
+    certificate, parts, final = TARGET.read(settings), list[Series | Band](), []
+    printed = float(CERTIFIED.printed(certificate, certificate.horizon))
+    choices = (
+        ("the paper's", printed, style.PAPER),
+        ("certified", certificate.bound, style.CERTIFIED),
+    )
+    for experiment, (name, beta, colour) in zip(experiments, choices, strict=True):
         runs = experiment.read_runs(settings)
         t, regret = runs.t[runs.t >= 10], runs.values["regret"][:, runs.t >= 10]
         final.append(regret[:, -1].mean())
-        label = rf"{name} $\beta$ = {beta:,.0f}: regret {final[-1]:,.0f}"
-        axes.loglog(t, regret.mean(axis=0), color=colour, label=label)
-        axes.fill_between(t, regret.min(axis=0), regret.max(axis=0), color=colour, alpha=0.2, lw=0)
-    axes.set(xlabel="round $t$", ylabel="regret")
-    axes.set_title(f"The certified $\\beta$ has {final[0] / final[1]:.0f} times less regret")
-    axes.minorticks_off()
-    axes.legend()
+        label = f"{name} β = {beta:,.0f}: regret {final[-1]:,.0f}"
+        parts.append(Series(label, t, regret.mean(axis=0), colour))
+        parts.append(Band("", t, regret.min(axis=0), regret.max(axis=0), colour))
+    title = f"The certified β has {final[0] / final[1]:.0f} times less regret"
+    return runs_panel(parts, title=title, xlabel="round $t$", ylabel="regret")

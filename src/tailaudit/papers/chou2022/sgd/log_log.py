@@ -7,21 +7,17 @@ one checkpoint to the next, however far. Watching checkpoints only can understat
 import math
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tailaudit import Settings
 from tailaudit.checks import quantile_limits
-from tailaudit.figures import Drawing, style
+from tailaudit.figures import Drawing, Panel, Series, draw_panels, needed_panel, style
 from tailaudit.numerics import seed_sequence
 from tailaudit.results import Analysis, read_json, write_json
 from tailaudit.tightness import tightness_path
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-_LOOKS = ((style.OBSERVED, "o"), (style.ORANGE, "s"), (style.PURPLE, "^"))
+_LOOKS = ((style.OBSERVED, "o-"), (style.ORANGE, "s-"), (style.PURPLE, "^-"))
 DELTAS = (0.5, 0.1, 0.01)
 _CHECKPOINTS_PER_DECADE = 100
 
@@ -64,28 +60,24 @@ def write_log_log(settings: Settings, path: Path) -> None:
     write_json(path, "log-log", {"horizons": horizons.tolist(), "runs": runs, "curves": curves})
 
 
-def _draw_log_log(path: Path, figure: "Figure") -> None:
+def _panels(path: Path) -> list[Panel]:
     found = read_json(path, "log-log")
-    T = np.array(found["horizons"], float)
+    T, without, within = np.array(found["horizons"], float), [], []
     x = np.log(np.log(T))
-    without, within = figure.subplots(1, 2)
-    for curve, (colour, marker) in zip(found["curves"], _LOOKS, strict=True):
-        ell = -np.log(curve["delta"])
-        lower, estimate, upper = (np.array(curve[key]) for key in ("lower", "estimate", "upper"))
-        labels = f"δ = {curve['delta']:g}: slope {curve['slope']:.2f}", f"δ = {curve['delta']:g}"
-        divisors = 1, ell + 2 * np.log(np.log(T + 1))
-        for axes, divisor, label in zip((without, within), divisors, labels, strict=True):
-            axes.fill_between(x, lower / divisor, upper / divisor, color=colour, alpha=0.2, lw=0)
-            axes.plot(x, estimate / divisor, marker + "-", color=colour, label=label)
-    shown = np.isin(np.log10(T), (1, 2, 3, 4, 6, 8, 12))
-    for axes in (without, within):
-        axes.set_xticks(x[shown], [f"$10^{{{k:.0f}}}$" for k in np.log10(T[shown])])
-        axes.set(xlabel="horizon T, spaced as log log T", ylim=(0, None))
-        axes.legend(loc="lower right")
-    without.set_title("sgd coin: the largest $t X_t$ up to the horizon")
-    without.set_ylabel(r"$(1 - \delta)$-quantile of $\max_{t \leq T}\ t X_t$")
-    within.set_title("The same over log(1/δ) + 2 log log(T+1)")
-    within.set_ylabel("ratio")
+    for curve, look in zip(found["curves"], _LOOKS, strict=True):
+        rows = np.array([curve[key] for key in ("estimate", "lower", "upper")])
+        ratios = rows / (-np.log(curve["delta"]) + 2 * np.log(np.log(T + 1)))
+        label, slope = f"δ = {curve['delta']:g}", f": slope {curve['slope']:.2f}"
+        without.append(Series(label + slope, x, rows[0], *look, limits=rows[1:]))
+        within.append(Series(label, x, ratios[0], *look, limits=ratios[1:]))
+    shown = T[np.isin(np.log10(T), (1, 2, 3, 4, 6, 8, 12))]
+    ticks = {np.log(np.log(horizon)): style.power_of_ten(horizon) for horizon in shown}
+    panel = partial(needed_panel, ticks=ticks, xlabel="horizon T, spaced as log log T")
+    quantile = r"$(1 - \delta)$-quantile of $\max_{t \leq T}\ t X_t$"
+    return [
+        panel(without, title="sgd coin: the largest $t X_t$ up to the horizon", ylabel=quantile),
+        panel(within, title="The same over log(1/δ) + 2 log log(T+1)", ylabel="ratio"),
+    ]
 
 
 def analyses(settings: Settings) -> list[Analysis]:
@@ -94,14 +86,14 @@ def analyses(settings: Settings) -> list[Analysis]:
 
 
 def figures(settings: Settings) -> list[Drawing]:
+    path = tightness_path(settings, "log-log")
     log_log = Drawing(
         name="tightness-log-log",
-        caption="Whether a uniform bound needs $log log t$. A bound $c log(1/delta) / t$ "
-        "would keep "
-        "the left curves level; theory gives them slope 1/2 in the limit. Bands are exact limits "
-        "(level 1e-6) for the maximum over 100 checkpoints a decade.",
-        inputs=[tightness_path(settings, "log-log")],
-        draw=partial(_draw_log_log, tightness_path(settings, "log-log")),
+        caption="Whether a uniform bound needs $log log t$. A bound $c log(1/delta) / t$ would "
+        "keep the left curves level; theory gives them slope 1/2 in the limit. Bars are exact "
+        "limits (level 1e-6) for the maximum over 100 checkpoints a decade.",
+        inputs=[path],
+        draw=lambda figure: draw_panels(figure, _panels(path)),
         claims=["theorem-4.1-uniform"],
     )
     return [log_log]

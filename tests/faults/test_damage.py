@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tailaudit.base.storage import VERSION, read_json
+from tailaudit.base.storage import VERSION, read_json, version_of
 from tailaudit.pipeline.workflow import Audit
 
 EXPERIMENT, OTHER = "oja-plane-d.3.1-0.1", "oja-plane-d.3.1-minus-0.1"
@@ -97,7 +97,7 @@ def test_damage_beneath_a_verdict_is_named_and_the_way_out_works(theorem, tmp_pa
     [
         ('"refuted"', '"supported"', "was altered"),
         ("}\n", "", "not complete JSON"),
-        ('"version": 3', '"version": 4', "format version 4"),
+        (f'"version": {version_of("claim")}', '"version": 99', "format version 99"),
     ],
 )
 def test_a_harmed_verdict_is_not_shown(theorem, tmp_path, tailaudit, old, new, words):

@@ -4,7 +4,17 @@ import re
 
 import pytest
 
-from tailaudit.report.blocks import Heading, Items, Paragraph, Part, Span, Table, Terms, ids, strong
+from tailaudit.report.blocks import (
+    Glossary,
+    Grid,
+    Heading,
+    Items,
+    Paragraph,
+    Part,
+    Span,
+    ids,
+    strong,
+)
 from tailaudit.report.latex import latex_document
 from tailaudit.report.markdown import markdown
 from tailaudit.report.page.html import Html
@@ -14,8 +24,8 @@ CHECKS = Items(["w7"], "w4", [("w5", True), ("w6", False)])
 BLOCKS = [
     Heading(2, "w1"),
     Part("reading", [Paragraph([strong("w2"), " `w3`"]), Part("evidence", [CHECKS])]),
-    Terms([("w8", [Span("link", "w9", "a"), Span("small", "w10"), " ", ids(["w11", "w12"])])]),
-    Table(["w14", "w15"], [["w16", Span("emphasis", "w17")]], "w13"),
+    Glossary([("w8", [Span("link", "w9", "a"), Span("small", "w10"), " ", ids(["w11", "w12"])])]),
+    Grid(["w14", "w15"], [["w16", Span("emphasis", "w17")]], "w13"),
 ]
 
 

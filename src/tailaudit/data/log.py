@@ -15,7 +15,7 @@ Axis = Literal["known", "assumed", "either"]
 
 
 @dataclass(frozen=True)
-class Part:
+class KindOfRuns:
     """The runs of one kind, the arguments that choose them, and those for the other kinds."""
 
     choice: str
@@ -42,7 +42,7 @@ class Log:
     ends_blank: np.ndarray | bool = False  # [run]: whether empty cells follow its last value
     axis: Axis = "known"
     clock: str | None = ""  # the name of the steps; None if the values were merely numbered
-    parts: Sequence[Part] = ()
+    parts: Sequence[KindOfRuns] = ()
     # Once they are known: the runs that are no copies, and those that are copies only nearly.
     distinct: np.ndarray | None = None
     near_copies: np.ndarray | None = None

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tailaudit.data.log import Part
+from tailaudit.data.log import KindOfRuns
 from tailaudit.data.log_entries import RANGE_ENDS, Entries
 from tailaudit.data.outcomes import differ_in_outcome, is_outcome
 from tailaudit.data.table import WARNING, listed, quoted
@@ -56,7 +56,7 @@ class Kinds:
             if words and 1 < len(words) != runs and column not in self._outcomes
         ]
 
-    def parts(self, labels: Sequence[int | str]) -> list[Part]:
+    def parts(self, labels: Sequence[int | str]) -> list[KindOfRuns]:
         """The runs with each value of each such column."""
         parts = []
         for column, blocks in self._of_runs.items():
@@ -68,9 +68,11 @@ class Kinds:
         return parts
 
 
-def parts_by_name(labels: Sequence[int | str], sortings: Sequence[Mapping[str, str]]) -> list[Part]:
+def parts_by_name(
+    labels: Sequence[int | str], sortings: Sequence[Mapping[str, str]]
+) -> list[KindOfRuns]:
     """Each sorting gives, for the name of a run or of its file, the arguments for its kind."""
-    names, parts = list(map(str, labels)), dict[bytes, Part]()
+    names, parts = list(map(str, labels)), dict[bytes, KindOfRuns]()
     for sorting in sortings:
         if not differ_in_outcome(set(sorting.values())):
             kinds = [sorting.get(name) or sorting.get(name.partition(": ")[0]) for name in names]
@@ -97,11 +99,11 @@ def as_labels(names: pd.Index) -> pd.Index:
     return names
 
 
-def _parts(kinds: pd.Series, total: int) -> list[Part]:
+def _parts(kinds: pd.Series, total: int) -> list[KindOfRuns]:
     """`kinds` holds the arguments that choose each run's kind. A single run is no kind."""
     groups = {choice: np.unique(own.index) for choice, own in kinds.groupby(kinds, sort=False)}
     return [
-        Part(choice, listed([other for other in groups if other != choice], 4), runs)
+        KindOfRuns(choice, listed([other for other in groups if other != choice], 4), runs)
         for choice, runs in groups.items()
         if 1 < len(runs) < total
     ]

@@ -56,14 +56,14 @@ class Items:
 
 
 @dataclass(frozen=True)
-class Terms:
+class Glossary:
     """Terms and their meanings."""
 
     entries: Sequence[tuple[Line, Line]]
 
 
 @dataclass(frozen=True)
-class Table:
+class Grid:
     """`numbers` names the columns of numbers. A narrow page scrolls a table unless it `wraps`."""
 
     header: Sequence[str]
@@ -72,7 +72,7 @@ class Table:
     numbers: Sequence[str] = ()
     wraps: bool = False
 
-    def without_empty_columns(self) -> "Table":
+    def without_empty_columns(self) -> "Grid":
         kept = [i for i in range(len(self.header)) if any(row[i] for row in self.rows)]
         header = [self.header[i] for i in kept]
         return replace(self, header=header, rows=[[row[i] for i in kept] for row in self.rows])
@@ -96,7 +96,7 @@ class Part:
     claim: str = ""
 
 
-Block: TypeAlias = Heading | Paragraph | Items | Terms | Table | Image | Part
+Block: TypeAlias = Heading | Paragraph | Items | Glossary | Grid | Image | Part
 
 
 def strong(text: str) -> Span:

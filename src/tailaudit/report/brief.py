@@ -9,7 +9,7 @@ from tailaudit.audit.instances import finding
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.scope import honest_tests, joined, parameters_in_words
 from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
-from tailaudit.report.blocks import Paragraph, Terms
+from tailaudit.report.blocks import Glossary, Paragraph
 from tailaudit.report.errata import witnesses
 from tailaudit.report.terminal import terminal
 from tailaudit.report.text import EVENTS
@@ -28,7 +28,7 @@ def brief(stored: ClaimResult) -> str:
     result = stored.marked()
     answer = Paragraph(f"{result.claim}. {verdicts(result)}")
     title = Paragraph(f"{result.title} ({result.place}; scale {result.settings.scale})")
-    return terminal([answer, title, Paragraph(result.summary), Terms(list(_details(result)))])
+    return terminal([answer, title, Paragraph(result.summary), Glossary(list(_details(result)))])
 
 
 def _details(result: ClaimResult) -> Iterator[tuple[str, str]]:

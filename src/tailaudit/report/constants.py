@@ -7,7 +7,7 @@ from typing import Any
 from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.verdict import ORDINARY_DELTA
 from tailaudit.checks.tightness.results import Tightness
-from tailaudit.report.blocks import Block, Line, Paragraph, Span, Table, strong
+from tailaudit.report.blocks import Block, Grid, Line, Paragraph, Span, strong
 
 
 def tightness_table(table: Tightness) -> Iterator[Block]:
@@ -31,10 +31,10 @@ def tightness_table(table: Tightness) -> Iterator[Block]:
         ["certified", *(number(rounded_up(row.certified)) for row in table.rows)],
         ["certified / forced", *map(number, ratios)],
     ]
-    yield Table(["delta", *(number(row.delta) for row in table.rows)], rows)
+    yield Grid(["delta", *(number(row.delta) for row in table.rows)], rows)
 
 
-def certificate_table(certificates: Sequence[Mapping[str, Any]]) -> Table:
+def certificate_table(certificates: Sequence[Mapping[str, Any]]) -> Grid:
     """Each stored certificate beside the paper's bound."""
     header = ["Certificate", "Route", "T", "delta", "Bound on $X_T$", "The paper's"]
     rows: list[list[Line]] = [
@@ -50,7 +50,7 @@ def certificate_table(certificates: Sequence[Mapping[str, Any]]) -> Table:
         ]
         for row in certificates
     ]
-    return Table([*header, "Times smaller", "Profile", "Against runs", "Verdict"], rows)
+    return Grid([*header, "Times smaller", "Profile", "Against runs", "Verdict"], rows)
 
 
 def number(value: float) -> str:

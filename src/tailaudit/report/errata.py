@@ -21,14 +21,14 @@ from tailaudit.base.prose import literal
 from tailaudit.base.settings import Settings
 from tailaudit.report.blocks import (
     Block,
+    Glossary,
+    Grid,
     Heading,
     Items,
     Line,
     Paragraph,
     Part,
     Span,
-    Table,
-    Terms,
     ids,
 )
 from tailaudit.report.text import IMPACTS, key, section
@@ -55,7 +55,7 @@ def letter(results: Sequence[ClaimResult], settings: Settings) -> Iterator[Block
     names = [literal(paper.authors or paper.title) for paper in papers]
     rows = [[label, *(str(count[label]) for count in counts)] for label in counts[0]]
     yield Heading(1, "Errata")
-    yield Table(["Statements and proof steps", *names], rows, numbers=names)
+    yield Grid(["Statements and proof steps", *names], rows, numbers=names)
     if any(paper.authors for paper in papers):
         yield from map(Paragraph, (FAIRNESS, CAUTION))
     yield key(judgement.verdict for result in results for judgement in result.readings.values())
@@ -144,7 +144,7 @@ def _erratum(result: ClaimResult, others: Sequence[ClaimResult], level: int) -> 
         *(("Note", note) for note in result.notes),
     ]
     opening = Heading(level, result.label), Paragraph(result.failure)
-    return Part("erratum", [*opening, Terms(terms)], result.claim)
+    return Part("erratum", [*opening, Glossary(terms)], result.claim)
 
 
 def witnesses(evidence: Sequence[Evidence]) -> list[str]:

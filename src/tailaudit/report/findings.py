@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from tailaudit.audit.constant import rounded_down
 from tailaudit.audit.verdict import ORDINARY_DELTA
-from tailaudit.report.blocks import Block, Heading, Items, Line, Span, Table, strong
+from tailaudit.report.blocks import Block, Grid, Heading, Items, Line, Span, strong
 from tailaudit.report.standing import ORDINARY, STANDING, Brief
 from tailaudit.report.text import section
 
@@ -55,7 +55,7 @@ def theorem_tables(briefs: Sequence[Brief], level: int) -> Iterator[Block]:
     about = [_EVERY_HORIZON] * any(b.proved for b in theorems)
     about += [_PASSES] * any(b.passes for b in theorems)
     header = ["Theorem", "Says", "Verdict", *numbers]
-    table = Table(header, rows, " ".join(about), numbers, wraps=True)
+    table = Grid(header, rows, " ".join(about), numbers, wraps=True)
     yield from (Heading(level, "The theorems and their constants"), table.without_empty_columns())
     if rows := [
         [_mention(b), b.setting, _number(b.forced), _number(b.certified), b.remark]
@@ -64,7 +64,7 @@ def theorem_tables(briefs: Sequence[Brief], level: int) -> Iterator[Block]:
     ]:
         header = ["Theorem", "Setting", "Forced", "Certified", "Note"]
         yield Heading(level + 1, "The best constant at one horizon")
-        yield Table(header, rows, _ONE_HORIZON, numbers=header[2:4], wraps=True)
+        yield Grid(header, rows, _ONE_HORIZON, numbers=header[2:4], wraps=True)
 
 
 def _number(value: float | None, given: str = "") -> Line:

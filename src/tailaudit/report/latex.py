@@ -11,14 +11,14 @@ from collections.abc import Iterable, Iterator
 from tailaudit.base.typeset import GREEK, rewritten, typeset
 from tailaudit.report.blocks import (
     Block,
+    Glossary,
+    Grid,
     Heading,
     Image,
     Items,
     Line,
     Paragraph,
     Span,
-    Table,
-    Terms,
     spans,
     unfolded,
 )
@@ -89,10 +89,10 @@ def _paragraphs(block: Block) -> Iterator[str]:
             checks = [rf"\item[{{{_CHECKS[holds]}}}] {_line(line)}" for line, holds in block.checks]
             lines = [rf"\item {_line(line)}" for line in block.lines]
             yield _line(block.lead) + _list("itemize", [*checks, *lines])
-        case Terms():
+        case Glossary():
             items = [rf"\item\textbf{{\boldmath {_line(t)}:}} {_line(m)}" for t, m in block.entries]
             yield _list("description", items)
-        case Table():
+        case Grid():
             yield from (_line(block.title), _table(block))
         case Image():  # It stays where it is, so that no figure drifts away from its claim.
             size = r"width=\linewidth,height=0.7\textheight,keepaspectratio"
@@ -106,7 +106,7 @@ def _list(environment: str, items: list[str]) -> str:
     return "\n".join(["", start, *items, rf"\end{{{environment}}}"]) if items else ""
 
 
-def _table(table: Table) -> str:
+def _table(table: Grid) -> str:
     """Cells wrap, and the table may run over pages."""
     rows = [table.header, *table.rows]
     columns = "".join(

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from tailaudit.report.blocks import (
     Block,
+    Glossary,
+    Grid,
     Heading,
     Items,
     Line,
     Paragraph,
-    Table,
-    Terms,
     spans,
     unfolded,
 )
@@ -35,9 +35,9 @@ def _paragraphs(block: Block) -> Iterator[str]:
             yield _line(block.lead)
             checks = [f"- [{'x' if holds else ' '}] {_line(line)}" for line, holds in block.checks]
             yield "\n".join([*checks, *(f"- {_line(line)}" for line in block.lines)])
-        case Terms():
+        case Glossary():
             yield "\n".join(f"- **{_line(term)}:** {_line(text)}" for term, text in block.entries)
-        case Table():
+        case Grid():
             yield _line(block.title)
             rule = ["---:" if name in block.numbers else "---" for name in block.header]
             header, *rows = (

@@ -7,14 +7,14 @@ from tailaudit.audit.evidence import Evidence, GrowthTest, MeanTest, Trend
 from tailaudit.audit.growth_summary import course, exponent_limits, power, span_in_words
 from tailaudit.audit.scope import parameters_in_words
 from tailaudit.audit.verdict import breaks, grows, is_level, passes, seems_to_grow, supports
-from tailaudit.report.blocks import Table
+from tailaudit.report.blocks import Grid
 from tailaudit.tails.tally import HUGE
 
 
-def needed_tables(evidence: Sequence[Evidence]) -> Iterator[Table]:
+def needed_tables(evidence: Sequence[Evidence]) -> Iterator[Grid]:
     if means := [item for item in evidence if isinstance(item, MeanTest)]:
         claimed = f"{means[0].constant_name} = {means[0].constant:g}".removeprefix(" = ")
-        yield Table(
+        yield Grid(
             ("instance", "T", "delta", "runs", "needed", "limits", "outcome"),
             [
                 [
@@ -29,7 +29,7 @@ def needed_tables(evidence: Sequence[Evidence]) -> Iterator[Table]:
             f"The constant that the mean needs at its hardest step; the claim has {claimed}.",
         )
     for test in (item for item in evidence if isinstance(item, GrowthTest)):
-        yield Table(
+        yield Grid(
             ("instance", "T", "delta", "needed", "limits"),
             [
                 [
@@ -42,7 +42,7 @@ def needed_tables(evidence: Sequence[Evidence]) -> Iterator[Table]:
             f"The constant {test.constant_name} that the hardest instances need.",
         )
         control = [_trend_row(test.control, "control: ")] if test.control else []
-        yield Table(
+        yield Grid(
             ("goes like", "limits", "range", "at", "outcome"),
             [*map(_trend_row, test.trends), *control],
             "How it changes. The variable t stands for the constant needed at t = T alone.",

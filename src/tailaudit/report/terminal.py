@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from tailaudit.base.prose import spelled
 from tailaudit.report.blocks import (
     Block,
+    Glossary,
+    Grid,
     Heading,
     Items,
     Line,
     Paragraph,
-    Table,
-    Terms,
     spans,
     unfolded,
 )
@@ -68,11 +68,11 @@ def _lines(block: Block) -> Iterator[str]:
                 yield from _wrapped(line, "  [ok] " if holds else "  [FAILS] ")
             for line in block.lines:
                 yield from _wrapped(line, "  - ")
-        case Terms():
+        case Glossary():
             width = min(_LONGEST_TERM, max(len(words(term)) for term, _ in block.entries))
             for term, meaning in block.entries:
                 yield from _wrapped(meaning, f"{words(term):{width}}   ")
-        case Table():
+        case Grid():
             yield from _wrapped(block.title)
             rows = [list(map(words, row)) for row in (block.header, *block.rows)]
             yield from (f"  {line}" for line in columns(rows))

@@ -27,13 +27,13 @@ from tailaudit.audit.verdict import breaks, casts_doubt, refutes, supports
 from tailaudit.base.prose import literal
 from tailaudit.report.blocks import (
     Block,
+    Glossary,
+    Grid,
     Heading,
     Items,
     Paragraph,
     Part,
     Span,
-    Table,
-    Terms,
     ids,
     strong,
 )
@@ -123,14 +123,14 @@ def section(level: int, heading: str, blocks: Sequence[Block]) -> list[Block]:
     return [Heading(level, heading), *blocks] if blocks else []
 
 
-def key(words: Iterable[str | None]) -> Terms:
+def key(words: Iterable[str | None]) -> Glossary:
     """What these verdicts and impacts mean."""
     used = set(words)
-    return Terms([(word, text) for word, text in (VERDICTS | IMPACTS).items() if word in used])
+    return Glossary([(word, text) for word, text in (VERDICTS | IMPACTS).items() if word in used])
 
 
 def _terms(meanings: dict[str, str]) -> list[Block]:
-    return [Terms(list(meanings.items()))] if meanings else []
+    return [Glossary(list(meanings.items()))] if meanings else []
 
 
 def reading(judgement: Judgement, shown: list[Evidence]) -> Iterator[Block]:
@@ -144,7 +144,7 @@ def reading(judgement: Judgement, shown: list[Evidence]) -> Iterator[Block]:
         blocks.append(Paragraph(f"The evidence above from {joined([*repeated])} counts here too."))
     blocks += [_evidence(item) for item in listed if item not in shown]
     shown += listed
-    tables = [Table(TAIL_HEADER, tail_rows(judgement), f"Sampled runs. {_TAIL_KEY}")]
+    tables = [Grid(TAIL_HEADER, tail_rows(judgement), f"Sampled runs. {_TAIL_KEY}")]
     tables += needed_tables(judgement.evidence)
     yield Part("evidence", [*blocks, *(t.without_empty_columns() for t in tables if t.rows)])
 

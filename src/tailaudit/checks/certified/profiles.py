@@ -9,7 +9,7 @@ from tailaudit.audit.claim import Claim, Context, Reading
 from tailaudit.audit.verdict import decide
 from tailaudit.base.settings import Settings
 from tailaudit.checks.certified.record import DELTA, Certified
-from tailaudit.checks.certified.sampled_profile import SampledProfile, Trial
+from tailaudit.checks.certified.sampled_profile import ProfileTrial, SampledProfile
 from tailaudit.proofs.certificate import Certificate, Reach
 from tailaudit.proofs.process import Process
 from tailaudit.simulation.experiment import Experiment
@@ -132,7 +132,7 @@ def _by_runs(
     cases = {runs.name: (runs, control) for t in targets for runs, control in t.trials(settings)}
     if not cases:
         return Standing("conditional", f"{lead}, which no runs test with these parameters.")
-    trials = [Trial(process, *case, settings) for case in cases.values()]
+    trials = [ProfileTrial(process, *case, settings) for case in cases.values()]
     tests, doubts = [], []
     for trial in trials:
         tests.append(test := trial.test(certificate.horizon if certificate else None))

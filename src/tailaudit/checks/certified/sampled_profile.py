@@ -35,7 +35,7 @@ _LONGEST_IF_AUDITED = 1000
 
 
 @dataclass(frozen=True)
-class Trial:
+class ProfileTrial:
     """A process, an experiment that it describes, and a control."""
 
     process: Process
@@ -120,14 +120,15 @@ class SampledProfile(Check):
     def run(self, context: Context) -> list[Evidence]:
         settings = context.settings
         return [
-            self._test(Trial(*case, settings, self.is_audited)) for case in self.cases(settings)
+            self._test(ProfileTrial(*case, settings, self.is_audited))
+            for case in self.cases(settings)
         ]
 
     def replay(self, stored: Evidence, settings: Settings) -> Evidence | None:
         found = self.run(Context(settings, {}))
         return next((item for item in found if item.description == stored.description), None)
 
-    def _test(self, trial: Trial) -> MomentTest:
+    def _test(self, trial: ProfileTrial) -> MomentTest:
         test = trial.test().model_copy(update={"check": self.name})
         for certificate in () if test.violation else self.certificates(trial.settings):
             crossed, is_refuted = trial.compare(certificate)

@@ -9,14 +9,14 @@ from markupsafe import Markup
 from tailaudit.base.typeset import typeset
 from tailaudit.report.blocks import (
     Block,
+    Glossary,
+    Grid,
     Heading,
     Items,
     Line,
     Paragraph,
     Part,
     Span,
-    Table,
-    Terms,
     spans,
 )
 from tailaudit.report.page.mathml import mathml
@@ -66,10 +66,10 @@ class Html:
                 ]
                 if items := [*items, *(element("li", line(text)) for text in block.lines)]:
                     yield element("ul", *items)
-            case Terms():
+            case Glossary():
                 pairs = (element("dt", line(t)) + element("dd", line(m)) for t, m in block.entries)
                 yield element("dl", *pairs)
-            case Table():
+            case Grid():
                 yield from (self.blocks([Paragraph(block.title)]), self._table(block))
             case Part(kind="reading"):
                 yield element("div", self.blocks(block.blocks), style="reading")
@@ -85,7 +85,7 @@ class Html:
                 details = element("details", element("summary", seen), *folded)
                 yield element("div", details, style="entry", id=anchor)
 
-    def _table(self, table: Table) -> Markup:
+    def _table(self, table: Grid) -> Markup:
         def row(tag: str, cells: Iterable[Line]) -> Iterator[Markup]:
             for name, cell in zip(table.header, cells, strict=True):
                 is_number = table.wraps and name in table.numbers

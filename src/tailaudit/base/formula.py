@@ -273,7 +273,8 @@ def _in_symbols(tree: _Node, values: Mapping[str, Any]) -> Any:
         return sympy.log(*arguments, int(head[3:]))
     if head == "log1p":
         return sympy.log(1 + arguments[0])
-    return _apply(getattr(sympy, _SYMPY.get(head, head)) if head in _FUNCTIONS else head, arguments)
+    function = getattr(sympy, _SYMPY.get(head, head)) if isinstance(head, str) else head
+    return _apply(function, arguments)
 
 
 def _apply(function: Callable[..., Any], arguments: list[Any]) -> Any:

@@ -1,12 +1,13 @@
 """What an algorithm certifies: its process, and the certificates that the workflow stores."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from tailaudit.audit.bound import Bound
 from tailaudit.audit.claim import Check
 from tailaudit.base.settings import Settings
 from tailaudit.proofs.certificate import Certificate, Event
@@ -54,9 +55,11 @@ class Target:
 class Certified:
     """`profile_checks(process)` audit the profile, and `exact_checks` the bounds.
 
-    `paper_bound(certificate, t)` is what the paper gives for the same event, or NaN; `caveat` is a
-    sentence on how the two compare. `falls` says that the bound falls like 1/t. `summary(settings)`
-    adds keys to the table of certificates, from the runs of `summary_runs(settings)`.
+    `paper_bounds` holds the paper's `Bound` to compare with, for "last", "uniform" or both. It is
+    taken at the certificate's horizon, delta and parameters, and at `paper_values` for its other
+    names. `caveat` is a sentence on how the two compare. `falls` says that the bound falls like
+    1/t. `summary(settings)` adds keys to the table of certificates, from the runs of
+    `summary_runs(settings)`.
 
     `is_audited` is for the shipped profiles, whose proofs the project's own tests hold against
     runs. Any other proof is held against them whenever a certificate is made or verified.
@@ -68,7 +71,8 @@ class Certified:
     profile_checks: Callable[[Process], Sequence[Check]] | None = None
     is_audited: bool = False
     exact_checks: Sequence[Check] = ()
-    paper_bound: Callable[[Certificate, np.ndarray], np.ndarray] = lambda _, t: t * np.nan
+    paper_bounds: Mapping[Event, Bound] = field(default_factory=dict)
+    paper_values: Mapping[str, float] = field(default_factory=dict)
     caveat: str = ""
     falls: bool = True
     summary: Callable[[Settings], dict[str, Any]] = lambda settings: {}
@@ -82,8 +86,13 @@ class Certified:
         return certify(process, horizon or self.horizon, DELTA, target.event, route=target.route)
 
     def printed(self, certificate: Certificate, t: np.ndarray | float) -> np.ndarray:
-        """The paper's bound at these steps."""
-        return self.paper_bound(certificate, np.asarray(t, float))
+        """The paper's bound at these steps, or NaN if it has none for the event."""
+        t = np.asarray(t, float)
+        if (bound := self.paper_bounds.get(certificate.event)) is None:
+            return t * np.nan
+        given = {**certificate.process.parameters, **self.paper_values}
+        level = bound.at(t=t, T=certificate.horizon, delta=certificate.delta, **given)
+        return np.where(t >= bound.first_step, level, np.inf)
 
 
 def table_path(settings: Settings, name: str) -> Path:

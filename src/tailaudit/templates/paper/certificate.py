@@ -23,6 +23,6 @@ CERTIFIED = Certified(
     process=NamedProcess("yours", "the squared mean of t draws of +-scale", process),
     horizon=HORIZON,
     targets=[Target("yours-last", "last", lambda _: [RUNS, CONTROL], panel="The mean")],
-    paper_bound=lambda certificate, t: BOUND.at(t=t, delta=certificate.delta),
+    paper_bounds={"last": BOUND},
 )
 claims, analyses = partial(certificate_claims, CERTIFIED), partial(certificate_files, CERTIFIED)

@@ -11,7 +11,6 @@ import numpy as np
 from tailaudit import Experiment, Settings
 from tailaudit.certified import DELTA, Certified, Target, certificate_claims, certificate_files
 from tailaudit.checks import Context, Inequality, Sides
-from tailaudit.framework import Certificate
 from tailaudit.laws import exact_quantile
 
 from ..exact_grid import QUANTILES, exact_grid
@@ -58,13 +57,6 @@ def _runs(settings: Settings) -> list[Experiment]:
     ]
 
 
-def _paper_bound(certificate: Certificate, t: np.ndarray) -> np.ndarray:
-    level = ERROR.at(
-        t=t, T=certificate.horizon, delta=certificate.delta, **certificate.process.parameters
-    )
-    return np.broadcast_to(level, t.shape)
-
-
 def _bandit_quantiles(context: Context) -> Iterator[Sides]:
     for T, delta in exact_grid(context):
         beta = PROCESS.certify(T, delta, parameters={"d": 1}).bound
@@ -91,7 +83,7 @@ CERTIFIED = Certified(
     profile_checks=profile.checks,
     is_audited=True,
     exact_checks=[Inequality("exact quantiles", QUANTILES, _bandit_quantiles)],
-    paper_bound=_paper_bound,
+    paper_bounds={"last": ERROR, "uniform": ERROR},
     falls=False,
     summary=_regret,
     summary_runs=lambda settings: [circle_experiment(settings, flag) for flag in (True, False)],

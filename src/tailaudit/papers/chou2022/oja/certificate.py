@@ -7,7 +7,6 @@ import numpy as np
 
 from tailaudit import Experiment, Settings
 from tailaudit.certified import Certified, Target, certificate_claims, certificate_files
-from tailaudit.framework import Certificate
 
 from . import profile
 from .certified_runs import HORIZON, certified_experiment
@@ -19,11 +18,6 @@ from .process import PROCESS
 def _runs(name: str, settings: Settings) -> list[Experiment]:
     control = replace(certified_experiment(settings, "plane", sign=-1), is_control=True)
     return [replace(e, sure=np.ones_like) for e in (certified_experiment(settings, name), control)]
-
-
-def _paper_bound(certificate: Certificate, t: np.ndarray) -> np.ndarray:
-    bound = LAST if certificate.event == "last" else UNIFORM
-    return bound.at(t=t, delta=certificate.delta, **certificate.process.parameters)
 
 
 def _targets(name: str, is_slow: bool) -> list[Target]:
@@ -47,7 +41,7 @@ CERTIFIED = Certified(
     targets=[*_targets("plane", is_slow=False), *_targets("spiked", is_slow=True)],
     profile_checks=profile.checks,
     is_audited=True,
-    paper_bound=_paper_bound,
+    paper_bounds={"last": LAST, "uniform": UNIFORM},
     caveat="Oja's certificates use a learning rate of their own.",
 )
 claims, analyses = partial(certificate_claims, CERTIFIED), partial(certificate_files, CERTIFIED)

@@ -3,11 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from tailaudit import Experiment, Settings
 from tailaudit.certified import Certified, Target, certificate_claims, certificate_files
-from tailaudit.framework import Certificate
 
 from . import profile
 from .claims.theorem_last import LAST
@@ -33,11 +30,6 @@ def _runs(settings: Settings) -> list[Experiment]:
     return [sign_experiment(settings), sgd_experiment(settings, "coin"), sgd_control(settings)]
 
 
-def _paper_bound(certificate: Certificate, t: np.ndarray) -> np.ndarray:
-    bound = LAST if certificate.event == "last" else UNIFORM_4_1
-    return bound.at(t=t, delta=certificate.delta, **certificate.process.parameters)
-
-
 _LAST, _UNIFORM = "SGD, last iterate (sign)", "SGD, uniform (sign)"
 CERTIFIED = Certified(
     process=PROCESS,
@@ -51,6 +43,6 @@ CERTIFIED = Certified(
     profile_checks=profile.checks,
     is_audited=True,
     exact_checks=EXACT_CHECKS,
-    paper_bound=_paper_bound,
+    paper_bounds={"last": LAST, "uniform": UNIFORM_4_1},
 )
 claims, analyses = partial(certificate_claims, CERTIFIED), partial(certificate_files, CERTIFIED)

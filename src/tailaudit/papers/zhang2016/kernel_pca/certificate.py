@@ -7,7 +7,6 @@ import numpy as np
 
 from tailaudit import Experiment, Settings
 from tailaudit.certified import Certified, Target, certificate_claims, certificate_files
-from tailaudit.framework import Certificate
 
 from . import profile
 from .claims.theorem_1 import ERROR
@@ -20,20 +19,14 @@ def _runs(settings: Settings) -> list[Experiment]:
     return [replace(runs, sure=np.ones_like) for runs in (scalar(settings), control)]
 
 
-def _paper_bound(certificate: Certificate, t: np.ndarray) -> np.ndarray:
-    if certificate.event == "uniform":
-        return t * np.nan
-    given = {"C": certificate.process.parameters["C"], "lambda": 0, "r": 0}
-    return np.where(t >= ERROR.first_step, ERROR.at(t=t, delta=certificate.delta, **given), np.inf)
-
-
 CERTIFIED = Certified(
     process=PROCESS,
     horizon=10**6,
     targets=[Target("kernel-pca-last", "last", _runs, panel="Kernel PCA, last iterate (scalar)")],
     profile_checks=profile.checks,
     is_audited=True,
-    paper_bound=_paper_bound,
+    paper_bounds={"last": ERROR},
+    paper_values={"lambda": 0, "r": 0},
     caveat="Kernel PCA's printed bound is taken without its term in the rank.",
 )
 claims, analyses = partial(certificate_claims, CERTIFIED), partial(certificate_files, CERTIFIED)

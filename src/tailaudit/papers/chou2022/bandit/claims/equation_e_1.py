@@ -46,13 +46,11 @@ CLAIMS = [
         place="Equation (E.1), appendix E",
         title="The error of the bandit's estimate",
         printed=Reading(
-            "$theta_t - theta_* = (I - A_t x_t x_t') (theta_{t-1} - theta_*) + eps_t A_t x_t$.",
+            "$$theta_t - theta_* = (I - A_t x_t x_t') (theta_{t-1} - theta_*) + eps_t A_t x_t$$.",
             [
                 Exact("expansion", "it is an identity in every dimension", derivation),
                 Inequality("paths", "Every round of simulated paths", along_paths, identity=True),
             ],
-            latex=r"\theta_t-\theta_* = (I-A_tx_tx_t^\top)(\theta_{t-1}-\theta_*)"
-            r" + \epsilon_tA_tx_t",
         ),
     )
 ]

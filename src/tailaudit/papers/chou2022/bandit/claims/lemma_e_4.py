@@ -62,9 +62,9 @@ CLAIMS = [
         place="Lemma E.4, section E.1",
         title="The one-round recursion of the bandit",
         printed=Reading(
-            "For $eta <= lambda / L^2$, $X_t <= X_{t-1} + N_t$, where $N_t = 2 eta eps z - 2 eta^3 "
-            "eps z q^2 + 2 eps^2 eta^2 q$, $z = (theta_{t-1} - theta_*).x_t$ and $q$ is $|x_t|^2$ "
-            "in the inverse of $V_{t-1}$.",
+            "For $eta <= lambda / L^2$, $$X_t <= X_{t-1} + N_t$$, where $$N_t = 2 eta eps z - 2 "
+            "eta^3 eps z q^2 + 2 eps^2 eta^2 q$$, $z = (theta_{t-1} - theta_*).x_t$ and $q$ is "
+            "$|x_t|^2$ in the inverse of $V_{t-1}$.",
             [
                 Exact(
                     "sum-of-squares",
@@ -84,9 +84,6 @@ CLAIMS = [
                     ),
                 ),
             ],
-            latex=r"X_t \le X_{t-1} + 2\eta\epsilon_t(\theta_{t-1}-\theta_*)^\top x_t"
-            r"\left(1-\eta^2\|x_t\|_{V_{t-1}^{-1}}^4\right)"
-            r" + 2\epsilon_t^2\eta^2\|x_t\|_{V_{t-1}^{-1}}^2",
         ),
         rests_on=["equation-e.1"],
     )

@@ -69,9 +69,9 @@ CLAIMS = [
         place="Lemma E.5, section E.2",
         title="The moment profile of the bandit",
         printed=Reading(
-            "Until $X_t$ exceeds $Lambda$, with $q = |x_t|^2$ in the inverse of $V_{t-1}$: $|N_t| "
-            "<= 3 eta sqrt(q Lambda) + 2 eta^2 q$, its conditional mean is at most $2 eta^2 q$ in "
-            "size, and its conditional variance at most $18 eta^2 q Lambda + 8 eta^4 q^2$.",
+            "Until $X_t$ exceeds $Lambda$, with $q = |x_t|^2$ in the inverse of $V_{t-1}$: $$|N_t| "
+            "<= 3 eta sqrt(q Lambda) + 2 eta^2 q$$, its conditional mean has $$|E N_t| <= 2 eta^2 "
+            "q$$, and its conditional variance has $$Var N_t <= 18 eta^2 q Lambda + 8 eta^4 q^2$$.",
             [
                 Exact(
                     "algebra",
@@ -100,8 +100,6 @@ CLAIMS = [
                     false_share=Fraction(3, 18),  # Noise +-1 needs 4 for the 18.
                 ),
             ],
-            latex=r"B = 3\eta\sqrt{q\Lambda}+2\eta^2q,\quad \mu = 2\eta^2q,\quad"
-            r" \sigma^2 = 18\eta^2q\Lambda+8\eta^4q^2,\quad q=\|x_t\|_{V_{t-1}^{-1}}^2",
         ),
         rests_on=["lemma-e.4"],
         notes=[

@@ -117,9 +117,9 @@ CLAIMS = [
         place="Lemma E.6, section E.2",
         title="The log-determinant lemma",
         printed=Reading(
-            "With Algorithm 3's $eta <= lambda / L^2$ and natural logarithms, $log(det V_t / det "
-            "V_0) <=$ the sum of $eta |x_i|^2$ in the inverse of $V_{i-1} <= 2 log(det V_t / det "
-            "V_0) <= 2 d log(1 + eta t L^2 / (d lambda))$.",
+            "With Algorithm 3's $eta <= lambda / L^2$, natural logarithms and $q_i = |x_i|^2$ in "
+            "the inverse of $V_{i-1}$, $$log(det V_t / det V_0) <= sum_{i=1}^t eta q_i <= 2 "
+            "log(det V_t / det V_0) <= 2 d log(1 + eta t L^2 / (d lambda))$$.",
             [
                 Exact(
                     "calculus",
@@ -129,9 +129,6 @@ CLAIMS = [
                 ),
                 Inequality("sequences", "Every round of paths and of designed actions", sequences),
             ],
-            latex=r"\log\frac{\det V_t}{\det V_0} \le \sum_{i=1}^t\eta\|x_i\|_{V_{i-1}^{-1}}^2"
-            r" \le 2\log\frac{\det V_t}{\det V_0}"
-            r" \le 2d\log\left(1+\frac{\eta tL^2}{d\lambda}\right)",
         ),
         notes=[
             "The lemma does not repeat $eta <= lambda / L^2$, which Algorithm 3 ensures and the "

@@ -119,6 +119,7 @@ def near_one(context: Context) -> dict[str, Any]:
     }
 
 
+_CONCLUSION = "given $X_{T_0} <= A_0$, $$Pr[max_{T_0 < t <= T_1} X_t > Lambda] < delta'$$"
 CLAIMS = [
     Claim(
         id="lemma-e.7",
@@ -128,8 +129,7 @@ CLAIMS = [
         printed=Reading(
             "Let $A_0 > A_1 > 0$, $1 <= T_0 < T_1$, $l = log(1/delta')$, $D = eta d log(1 + eta "
             "T_1 L^2 / (d lambda))$ and $Delta = sqrt(144 D Lambda l) + 16 D sqrt(l)$. If $A_0 + "
-            "Delta < Lambda < A_1$, then given $X_{T_0} <= A_0$, $X_t$ exceeds $Lambda$ at some "
-            "$T_0 < t <= T_1$ with probability below $delta'$.",
+            f"Delta < Lambda < A_1$, then {_CONCLUSION}.",
             [
                 Exact(
                     "hypotheses",
@@ -138,12 +138,10 @@ CLAIMS = [
                     shows="unsatisfiable",
                 )
             ],
-            latex=r"A_0>A_1>\Lambda>A_0+\Delta \Rightarrow"
-            r" \Pr\left[\max_{T_0<t\le T_1}X_t>\Lambda \mid X_{T_0}\le A_0\right]<\delta'",
         ),
         repaired=Reading(
             "The same without $A_1$, for $0 <= T_0 < T_1$, $A_0 + Delta < Lambda$ and $delta' <= "
-            f"{LARGEST_DELTA}$.",
+            f"{LARGEST_DELTA}$: {_CONCLUSION}.",
             [
                 Exact(
                     "deviation",
@@ -164,8 +162,6 @@ CLAIMS = [
                     near_one,
                 ),
             ],
-            latex=r"\Lambda>A_0+\Delta \Rightarrow"
-            r" \Pr\left[\max_{T_0<t\le T_1}X_t>\Lambda \mid X_{T_0}\le A_0\right]<\delta'",
         ),
         impact="misprint",
         failure="The hypotheses ask for $A_0 > A_1 > Lambda > A_0 + Delta$, which nothing meets; "

@@ -95,6 +95,11 @@ def along_paths(context: Context) -> Iterator[Sides]:
         yield Sides(f"{path.label}, the sum", per_round.sum(), theorem)
 
 
+def _beta(step: str) -> str:
+    noise = f"d lambda log(1 + {step}/d) log(1/delta) / L^2"
+    return f"$$beta_t = {CONSTANT} max{{L_*^2 lambda, {noise}}}$$"
+
+
 _PATH = (
     "One arm $x = 1$, $theta_* = 0$, $lambda = L = 1$, $L_* = {L_star}$, $T = {T}$ and $delta = "
     "{delta}$. The noise is $+-1$ up to round {noisy} and 0 after it. "
@@ -107,9 +112,8 @@ CLAIMS = [
         place="Proof of Theorem E.2, section E.3",
         title="From the confidence bound to the regret",
         printed=Reading(
-            f"With $beta_t = {CONSTANT} max{{L_*^2 lambda, d lambda log(1 + t/d) log(1/delta) / "
-            "L^2}$, the event of Theorem E.3 puts $theta_*$ in every $B_t$, and summing the widths "
-            f"gives the regret bound with the constant {REGRET.constant:g}.",
+            f"With {_beta('t')}, the event of Theorem E.3 puts $theta_*$ in every $B_t$, and "
+            f"summing the widths gives the regret bound with the constant {REGRET.constant:g}.",
             [
                 Witness(
                     "on-one-path",
@@ -128,8 +132,8 @@ CLAIMS = [
             ],
         ),
         repaired=Reading(
-            "The same with $T$ for $t$ in $beta_t$, as Algorithm 3 has it. The regret bound then "
-            "holds on the event of Theorem E.3. Given that theorem, repaired to $delta <= "
+            f"The same with {_beta('T')}, as Algorithm 3 has it. The regret bound then holds on "
+            "the event of Theorem E.3. Given that theorem, repaired to $delta <= "
             f"{LARGEST_DELTA}$, it holds with probability $1 - delta$.",
             [
                 Exact(

@@ -93,7 +93,7 @@ def derivation(least_root_ell: str = LEAST_ROOT_ELL) -> dict[str, bool]:
 
 
 def _sum(last: int) -> str:
-    return f"$a_0 + Delta <= Lambda / {_C} + Lambda / sqrt(2) + {last} Lambda / {_C} < Lambda$"
+    return f"$$a_0 + Delta <= Lambda / {_C} + Lambda / sqrt(2) + {last} Lambda / {_C} < Lambda$$"
 
 
 _AT = "$lambda = L = 1$, $d = {d}$, $T = {T}$, $|theta*| = L* = {L_star}$ and $delta = {delta}$."

@@ -70,8 +70,8 @@ CLAIMS = [
         place="Algorithm 2, before equation (D.1)",
         title="Oja's update as printed obeys (D.5) and drives $X_t$ down",
         printed=Reading(
-            "$W_t = (I - eta_t x x') W_{t-1}$ obeys equation (D.5), and so $X_t$ falls as Theorem "
-            "D.2 says.",
+            "$$W_t = (I - eta_t x x') W_{t-1}$$ obeys equation (D.5), and so $X_t$ falls as "
+            "Theorem D.2 says.",
             [
                 Witness(
                     "one step",
@@ -81,10 +81,9 @@ CLAIMS = [
                 ),
                 sampled("sampled", _FALLS, Study(experiments=_as_printed, sure=START)),
             ],
-            r"W_t = (I - \eta_t x_t x_t^\top) W_{t-1}",
         ),
         repaired=Reading(
-            "The same with $W_t = (I + eta_t x x') W_{t-1}$.",
+            "The same with $$W_t = (I + eta_t x x') W_{t-1}$$.",
             [
                 Inequality(
                     "equation (D.5)",
@@ -95,7 +94,6 @@ CLAIMS = [
                 sampled("sampled, repaired", _FALLS, under(D31)),
                 Forces("theorem-d.2", "theorem-d.2-uniform"),
             ],
-            r"W_t = (I + \eta_t x_t x_t^\top) W_{t-1}",
         ),
         impact="misprint",
         failure="The minus sign moves $W$ away from the top eigenspace; the analysis uses a plus, "

@@ -78,7 +78,7 @@ CLAIMS = [
         place="Equation (D.1), appendix D",
         title="The two forms of the k-PCA error",
         printed=Reading(
-            "$X_t = |Z^T QR(W_t)|_F^2 = |Z^T W_t (V^T W_t)^-1|_F^2$.",
+            "$$X_t = |Z^T QR(W_t)|_F^2 = |Z^T W_t (V^T W_t)^-1|_F^2$$.",
             [
                 Witness(
                     "one-column",
@@ -88,10 +88,9 @@ CLAIMS = [
                     {"top": "1", "bottom": "1"},
                 )
             ],
-            r"\|Z^\top QR(W_t)\|_F^2 = \|Z^\top W_t (V^\top W_t)^{-1}\|_F^2",
         ),
         repaired=Reading(
-            "$|Z^T QR(W_t)|_F^2 <= |Z^T W_t (V^T W_t)^-1|_F^2 = X_t$.",
+            "$$|Z^T QR(W_t)|_F^2 <= |Z^T W_t (V^T W_t)^-1|_F^2 = X_t$$.",
             [
                 Exact(
                     "principal-angles",
@@ -101,7 +100,6 @@ CLAIMS = [
                 ),
                 Inequality("random-matrices", "Both sides computed as written.", random_matrices),
             ],
-            r"\|Z^\top QR(W_t)\|_F^2 \leq \|Z^\top W_t (V^\top W_t)^{-1}\|_F^2 = X_t",
         ),
         impact="misprint",
         failure=(

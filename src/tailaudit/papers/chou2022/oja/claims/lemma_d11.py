@@ -75,6 +75,9 @@ DERIVED = Exact(
 SIMULATED = sampled(
     "ordinary-delta", THRESHOLD, Study(experiments=ORDINARY.experiments, sure=START)
 )
+_CONCLUSION = (
+    f"given $X_{{T_0}} <= A_0$, $$Pr[exists T_0 < t <= T_1: X_t > {THRESHOLD.formula}] < delta'$$"
+)
 
 CLAIMS = [
     Claim(
@@ -84,8 +87,7 @@ CLAIMS = [
         title="One interval of improvement for Oja's algorithm",
         printed=Reading(
             "For $delta' > 0$ and $Lambda <= 1$: if $A_0 + Delta < Lambda$ and $(1 - gamma)^(T_1 - "
-            "T_0) Lambda < A_1 < A_0$, then given $X_{T_0} <= A_0$, $Pr[for some T_0 < t <= T_1, "
-            f"X_t > {THRESHOLD.formula}] < delta'$.",
+            f"T_0) Lambda < A_1 < A_0$, then {_CONCLUSION}.",
             [
                 SATISFIABLE,
                 Witness(
@@ -102,8 +104,9 @@ CLAIMS = [
             ],
         ),
         repaired=Reading(
-            "The same for $delta' <= 1/2$. It then also holds for $Lambda <= 2$, for $T_0 = 0$ and "
-            "with $(1 - gamma)^(T_1 - T_0) Lambda = A_1$, as the proof of Theorem D.2 needs.",
+            f"The same for $delta' <= 1/2$: {_CONCLUSION}. It then also holds for $Lambda <= 2$, "
+            "for $T_0 = 0$ and with $(1 - gamma)^(T_1 - T_0) Lambda = A_1$, as the proof of "
+            "Theorem D.2 needs.",
             [
                 DERIVED,
                 SATISFIABLE,

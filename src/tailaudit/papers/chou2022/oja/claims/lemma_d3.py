@@ -116,8 +116,8 @@ CLAIMS = [
         title="The recursion for Oja's algorithm",
         printed=Reading(
             "Wherever $Y_t$ exists, $X_t <= (1 - 2 eta_t gap) X_{t-1} + N_t$. With these factors "
-            "positive, as section 3.1 requires, (D.4) follows: $X_t <= prod (1 - 2 eta_s gap) "
-            "(X_{T_0} + M_t)$.",
+            "positive, as section 3.1 requires, (D.4) follows: $$X_t <= prod (1 - 2 eta_s gap) "
+            "(X_{T_0} + M_t)$$.",
             [
                 Exact(
                     "entry-by-entry",
@@ -127,8 +127,6 @@ CLAIMS = [
                 Inequality("paths", "Every step of paths of the algorithm with QR.", paths),
                 Inequality("states", "Every outcome at states up to $X = 4$.", states),
             ],
-            r"X_t \leq \prod_{s=T_0+1}^{t} (1 - 2 \eta_s \mathrm{gap}) \, (X_{T_0} + M_t)"
-            r" \quad (2 \eta_s \mathrm{gap} < 1)",
         ),
         rests_on=["lemma-c.1"],
         notes=[

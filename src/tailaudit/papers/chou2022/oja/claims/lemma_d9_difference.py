@@ -60,7 +60,7 @@ CLAIMS = [
         place=lemma_d9.PLACE,
         title="The range of Oja's noise",
         printed=Reading(
-            f"{lemma_d9.RANGE}, $|1{{tau >= t}} N_t| <= eta_t (5 sqrt(Lambda_t) + eta_t)$.",
+            f"{lemma_d9.RANGE}, $$|1{{tau >= t}} N_t| <= eta_t (5 sqrt(Lambda_t) + eta_t)$$.",
             [
                 Witness(
                     "falling-threshold",
@@ -78,15 +78,14 @@ CLAIMS = [
                     safe_fall,
                 ),
             ],
-            r"|\mathbf{1}_{\tau \geq t} N_t| \leq \eta_t (5 \sqrt{\Lambda_t} + \eta_t)",
         ),
         repaired=Reading(
-            "The same with $Lambda_{t-1}$ for $Lambda_t$.",
+            "The same with $Lambda_{t-1}$ for $Lambda_t$: $$|1{tau >= t} N_t| <= eta_t (5 "
+            "sqrt(Lambda_{t-1}) + eta_t)$$.",
             [
                 lemma_d9.derivation(constants),
                 REPAIRED.check("searched-repaired", lemma_d9.SEARCHED),
             ],
-            r"|\mathbf{1}_{\tau \geq t} N_t| \leq \eta_t (5 \sqrt{\Lambda_{t-1}} + \eta_t)",
         ),
         impact="misprint",
         failure=(

@@ -40,6 +40,7 @@ def constants() -> dict[str, bool]:
 PRINTED = MomentSearch("mean", lambda s: 2 * s.eta**2 * s.lam)
 REPAIRED = MomentSearch("mean", lambda s: float(REPAIRED_CONSTANT) * s.eta**2 * s.lam)
 
+_MEAN = "|E[1{tau >= t} N_t | F_{t-1}]|"
 CLAIMS = [
     Claim(
         id="lemma-d.9-mean",
@@ -48,7 +49,7 @@ CLAIMS = [
         place=lemma_d9.PLACE,
         title="The conditional mean of Oja's noise",
         printed=Reading(
-            f"{lemma_d9.RANGE}, $|E[1{{tau >= t}} N_t | F_{{t-1}}]| <= 2 eta_t^2 lambda$.",
+            f"{lemma_d9.RANGE}, $${_MEAN} <= 2 eta_t^2 lambda$$.",
             [
                 Witness(
                     "flat-spectrum",
@@ -61,17 +62,13 @@ CLAIMS = [
                 ),
                 PRINTED.check("searched-as-printed", lemma_d9.SEARCHED),
             ],
-            r"|\mathrm{E}[\mathbf{1}_{\tau \geq t} N_t \mid \mathcal{F}_{t-1}]|"
-            r" \leq 2 \eta_t^2 \lambda",
         ),
         repaired=Reading(
-            f"The same with {REPAIRED_CONSTANT} for 2.",
+            f"The same with a larger constant: $${_MEAN} <= {REPAIRED_CONSTANT} eta_t^2 lambda$$.",
             [
                 lemma_d9.derivation(constants),
                 REPAIRED.check("searched-repaired", lemma_d9.SEARCHED),
             ],
-            r"|\mathrm{E}[\mathbf{1}_{\tau \geq t} N_t \mid \mathcal{F}_{t-1}]|"
-            rf" \leq {REPAIRED_CONSTANT} \eta_t^2 \lambda",
         ),
         impact="corner",
         failure=(

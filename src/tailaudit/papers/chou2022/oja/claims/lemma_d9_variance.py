@@ -53,8 +53,8 @@ CLAIMS = [
         place=lemma_d9.PLACE,
         title="The conditional variance of Oja's noise",
         printed=Reading(
-            f"{lemma_d9.RANGE}, $Var[1{{tau >= t}} N_t | F_{{t-1}}] <= 45 eta_t^2 lambda Lambda + "
-            "30 eta_t^4 lambda$, where $Lambda$ bounds the thresholds.",
+            f"{lemma_d9.RANGE}, $$Var[1{{tau >= t}} N_t | F_{{t-1}}] <= 45 eta_t^2 lambda Lambda + "
+            "30 eta_t^4 lambda$$, where $Lambda$ bounds the thresholds.",
             [
                 lemma_d9.derivation(constants),
                 PRINTED.check("searched", lemma_d9.SEARCHED),
@@ -65,8 +65,6 @@ CLAIMS = [
                     with_current_threshold,
                 ),
             ],
-            r"\mathrm{Var}[\mathbf{1}_{\tau \geq t} N_t \mid \mathcal{F}_{t-1}]"
-            r" \leq 45 \eta_t^2 \lambda \Lambda + 30 \eta_t^4 \lambda",
         ),
         rests_on=["lemma-a.4"],
         notes=[

@@ -116,9 +116,9 @@ CLAIMS = [
         place="Proof of Theorem D.2 (last iterate), section D.3.2",
         title="The arithmetic of the last-iterate k-PCA proof",
         printed=Reading(
-            "Phases with $gamma_i = 2^-i gamma_0$ and $t_i = 2^i t_0$ contract by 1/4 each, and "
-            "with $Lambda = 1000 lambda log(1/delta) / gap^2$ the deviation is at most $T_1 Lambda "
-            "/ (10 t_0^2)$.",
+            "Phases with $gamma_i = 2^-i gamma_0$ and $t_i = 2^i t_0$ contract by 1/4 each, so "
+            "that $$prod_{s=t_0+1}^{t_i} (1 - 2 eta_s gap) <= 4^-i$$. With $Lambda = 1000 lambda "
+            "log(1/delta) / gap^2$ the deviation has $$Delta <= T_1 Lambda / (10 t_0^2)$$.",
             [
                 _witness(
                     "contraction",
@@ -154,8 +154,6 @@ CLAIMS = [
                     mending,
                 ),
             ],
-            r"\prod_{s=t_0+1}^{t_i} (1 - 2 \eta_s \mathrm{gap}) \leq 4^{-i}, \quad "
-            r"\Delta \leq \frac{T_1 \Lambda}{10 \, t_0^2}",
         ),
         impact="substantive",
         failure=(

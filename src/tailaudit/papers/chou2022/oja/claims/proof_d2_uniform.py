@@ -88,8 +88,8 @@ CLAIMS = [
         title="The arithmetic of the uniform k-PCA proof",
         printed=Reading(
             f"With $gamma_i = a_{{i-1}} gap^2 / ({PRINTED_CONSTANT} lambda log(1/delta_i))$, every "
-            "phase meets Lemma D.11's conditions, such as $a_{i-1} + Delta_i < Lambda_i$, and "
-            f"$Lambda_i$ lies below the theorem's bound, ${UNIFORM.formula}$.",
+            "phase meets Lemma D.11's conditions, such as $$a_{i-1} + Delta_i < Lambda_i$$, and "
+            f"$Lambda_i$ lies below the theorem's bound, $${UNIFORM.formula}$$.",
             [
                 Witness(
                     "pull-out",

@@ -39,7 +39,7 @@ CLAIMS = [
         title="The update minimises a strongly convex function",
         printed=Reading(
             "With $f(Z) = |Z - Z_t|_F^2 / 2 + eta_t <Z - Z_t, Z_t - xi_t> + eta_t lambda |Z|_*$: "
-            "$f(Z_{t+1}) <= f(K_hat) - |K_hat - Z_{t+1}|_F^2 / 2$.",
+            "$$f(Z_{t+1}) <= f(K_hat) - |K_hat - Z_{t+1}|_F^2 / 2$$.",
             [
                 Exact(
                     "identity",
@@ -48,7 +48,6 @@ CLAIMS = [
                     assumes=thresholding.FACTS,
                 )
             ],
-            latex=r"f(Z_{t+1}) \le f(\hat K) - \frac{1}{2} \|\hat K - Z_{t+1}\|_F^2",
         ),
     )
 ]

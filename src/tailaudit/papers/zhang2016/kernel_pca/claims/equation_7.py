@@ -53,10 +53,9 @@ CLAIMS = [
         printed=Reading(
             "With $eta_t = 2/t$ and $T >= 2$, $|Z_{T+1} - K_hat|_F^2$ is at most the sum over $2 "
             "<= t <= T$ of $w_t [4 S^2 / t^2 + 4 lambda (|Z_t|_* - |Z_{t+1}|_*) / t + 2 (2 delta_t "
-            "- |Z_t - K_hat|_F^2) / t]$, where $w_t = prod_{i=t+1}^T (i - 2) / i = t (t - 1) / (T "
-            "(T - 1))$.",
+            "- |Z_t - K_hat|_F^2) / t]$, where $$w_t = prod_{i=t+1}^T (i - 2) / i = t (t - 1) / (T "
+            "(T - 1))$$.",
             [Exact("induction", "an induction from Lemma 1 covers every $T >= 2$", derivation)],
-            latex=r"\prod_{i=t+1}^T \frac{i-2}{i} = \frac{t(t-1)}{T(T-1)}",
         ),
         rests_on=("kpca-lemma-1",),
     )

@@ -36,7 +36,8 @@ CLAIMS = [
         title="The martingale term when the errors are small",
         printed=Reading(
             "If $|xi_t - K|_F <= G$ and $A_T = sum_{t=2}^T (t - 1) |Z_t - K_hat|_F^2 <= D^2$, then "
-            "$B_T = sum_{t=2}^T (t - 1) delta_t <= G sqrt(sum (t - 1)) sqrt(A_T) <= G D (T - 1)$.",
+            "$$B_T = sum_{t=2}^T (t - 1) delta_t <= G sqrt(sum (t - 1)) sqrt(A_T) <= G D (T - "
+            "1)$$.",
             [
                 Exact(
                     "algebra",
@@ -45,7 +46,6 @@ CLAIMS = [
                     assumes=[Fact.CAUCHY_SCHWARZ],
                 )
             ],
-            latex=r"A_T \le D^2 \Rightarrow B_T \le G D (T - 1)",
         ),
     )
 ]

@@ -89,8 +89,8 @@ CLAIMS = [
             "Let the $delta_t$ be martingale differences with $|delta_t| <= G e_t$, where $e_t <= "
             "D$ is known beforehand, as $|Z_t - K_hat|_F$ is. With $A_T = sum_{t=2}^T (t - 1) "
             "e_t^2$ and $tau = log(ceil(2 log2 T) / delta)$, the probability is at most $delta$ "
-            "that $A_T > D^2$ and $sum_{t=2}^T (t - 1) delta_t > 2 sqrt((T - 1) G^2 A_T tau) + "
-            "(2/3) G D (T - 1) tau$.",
+            "that $A_T > D^2$ and $$sum_{t=2}^T (t - 1) delta_t > 2 sqrt((T - 1) G^2 A_T tau) + "
+            "(2/3) G D (T - 1) tau$$.",
             [
                 Inequality(
                     "fair signs",
@@ -106,7 +106,6 @@ CLAIMS = [
                     assumes=[Fact.UNION_BOUND],
                 ),
             ],
-            latex=r"B_T \le 2 \sqrt{(T - 1) G^2 A_T \tau} + \frac{2}{3} G D (T - 1) \tau",
         ),
         rests_on=("kpca-theorem-2",),
         notes=("$D$ is read as a bound at $t = 2$ as well, as in this proof and in Lemma 4.",),

@@ -63,8 +63,8 @@ CLAIMS = [
         title="One step of stochastic kernel PCA",
         printed=Reading(
             "With $delta_t = <xi_t - K, Z_t - K_hat>$ and $S^2 = max_t |Z_t - xi_t|_F^2$: "
-            "$|Z_{t+1} - K_hat|_F^2 <= eta_t^2 S^2 + 2 eta_t delta_t + 2 eta_t lambda (|Z_t|_* - "
-            "|Z_{t+1}|_*) + (1 - 2 eta_t) |Z_t - K_hat|_F^2$.",
+            "$$|Z_{t+1} - K_hat|_F^2 <= eta_t^2 S^2 + 2 eta_t delta_t + 2 eta_t lambda (|Z_t|_* - "
+            "|Z_{t+1}|_*) + (1 - 2 eta_t) |Z_t - K_hat|_F^2$$.",
             [
                 Exact(
                     "identity",
@@ -75,8 +75,6 @@ CLAIMS = [
                 ),
                 Inequality("paths", paths.DESCRIPTION, _along_paths),
             ],
-            latex=r"\|Z_{t+1} - \hat K\|_F^2 \le \eta_t^2 S^2 + 2 \eta_t \delta_t + 2 \eta_t"
-            r" \lambda (\|Z_t\|_* - \|Z_{t+1}\|_*) + (1 - 2 \eta_t) \|Z_t - \hat K\|_F^2",
         ),
         rests_on=("kpca-equation-5",),
         notes=(

@@ -69,9 +69,9 @@ CLAIMS = [
         place=f"Lemma 2, {common.SOURCE}",
         title="The steps of stochastic kernel PCA, unwound",
         printed=Reading(
-            "With $gamma = max_t |Z_t|_*$ and $eta_t = 2/t$: $|Z_{T+1} - K_hat|_F^2 <= 4 (S^2 + "
+            "With $gamma = max_t |Z_t|_*$ and $eta_t = 2/t$: $$|Z_{T+1} - K_hat|_F^2 <= 4 (S^2 + "
             "lambda gamma) / T + (2 / (T (T - 1))) sum_{t=2}^T (t - 1) (2 delta_t - |Z_t - "
-            "K_hat|_F^2)$.",
+            "K_hat|_F^2)$$.",
             [
                 Exact(
                     "induction",
@@ -81,8 +81,6 @@ CLAIMS = [
                 ),
                 Inequality("paths", paths.DESCRIPTION, _along_paths),
             ],
-            latex=r"\|Z_{T+1} - \hat K\|_F^2 \le \frac{4 (S^2 + \lambda \gamma)}{T} + \frac{2}"
-            r"{T (T - 1)} \sum_{t=2}^T (t - 1) \left( 2 \delta_t - \|Z_t - \hat K\|_F^2 \right)",
         ),
         rests_on=("kpca-lemma-1", "kpca-equation-7"),
         notes=("At $T = 1$ the formula is 0/0 and says nothing, so it is read for $T >= 2$.",),

@@ -38,17 +38,15 @@ CLAIMS = [
         place=f"Lemma 4, {common.SOURCE}",
         title="The constants of stochastic kernel PCA",
         printed=Reading(
-            "If $|xi|_F <= C$ and $eta_t = 2/t$, then $S^2 <= 10 C^2$, $gamma <= 2 C max_t "
-            "sqrt(r_t)$, $|xi_t - K|_F <= 2 C$ and $|Z_t - K_hat|_F <= 3 C$, where $r_t$ is the "
-            "rank of $Z_t$.",
+            "If $|xi|_F <= C$ and $eta_t = 2/t$, then $$S^2 <= 10 C^2$$, $$gamma <= 2 C max_t "
+            "sqrt(r_t)$$, $$|xi_t - K|_F <= 2 C$$ and $$|Z_t - K_hat|_F <= 3 C$$, where $r_t$ is "
+            "the rank of $Z_t$.",
             [
                 _part("S", "S^2 <= 10 C^2", lambda p: (p.S2, 10 * p.C**2)),
                 _part("gamma", "gamma <= 2 C max sqrt(r_t)", _gamma),
                 _part("G", "|xi_t - K| <= 2 C", lambda p: (p.noise, 2 * p.C)),
                 _part("D", "|Z_t - K_hat| <= 3 C", lambda p: (np.sqrt(p.error), 3 * p.C)),
             ],
-            latex=r"S^2 \le 10 C^2, \quad \gamma \le 2 C \max_{t \le T} \sqrt{r_t}, \quad G = 2 C,"
-            r" \quad D = 3 C",
         ),
         notes=(
             '"$G = 2C$ and $D = 3C$" is read as the proof ends: these values meet Lemma 3\'s '

@@ -94,8 +94,8 @@ CLAIMS = [
         title="Bernstein's inequality for martingales",
         printed=Reading(
             "For a martingale $S$ with differences $|X_i| <= K$ and total conditional variance "
-            "$Sigma_n^2$, and all $t, nu > 0$: $Pr[max_i S_i > t and Sigma_n^2 <= nu] <= exp(-t^2 "
-            "/ (2 (nu + K t / 3)))$, and therefore $Pr[max_i S_i > sqrt(2 nu t) + (2/3) K t and "
+            "$Sigma_n^2$, and all $t, nu > 0$: $$Pr[max_i S_i > t and Sigma_n^2 <= nu] <= exp(-t^2 "
+            "/ (2 (nu + K t / 3)))$$, and therefore $Pr[max_i S_i > sqrt(2 nu t) + (2/3) K t and "
             "Sigma_n^2 <= nu] <= exp(-t)$.",
             [
                 Inequality("first form", _WORST, lambda _: _sides(first_exponent)),
@@ -107,8 +107,6 @@ CLAIMS = [
                     _room_in_the_exponent,
                 ),
             ],
-            latex=r"\Pr\left[ \max_i S_i > t,\ \Sigma_n^2 \le \nu \right] \le \exp\left("
-            r" -\frac{t^2}{2 (\nu + K t / 3)} \right)",
         ),
         notes=(
             "This is a classical result, which the supplement quotes without proof. What is tested "

@@ -1,11 +1,10 @@
 """Every fixed witness in the catalogue verifies from its stored file, and not once altered."""
 
-from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 
-from tailaudit.audit.claim import Context, Reading
+from tailaudit.audit.claim import Claim, Context, Reading
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import ClaimResult
 from tailaudit.base.settings import Settings
@@ -15,9 +14,7 @@ from tailaudit.pipeline.catalogue import all_claims
 
 # Each witness alone, so that nothing is simulated.
 ALONE = {
-    f"{claim.id}:{check.name}": replace(
-        claim, printed=Reading("", [check]), repaired=None, failure=""
-    )
+    f"{claim.id}:{check.name}": Claim(claim.id, printed=Reading("", [check]))
     for claim in all_claims()
     for check in claim.checks
     if isinstance(check, Witness) and not callable(check.parameters)

@@ -17,6 +17,7 @@ from tailaudit import framework
 from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.audit.scope import honest_tests
 from tailaudit.base.errors import InputError
+from tailaudit.base.prose import displayed
 from tailaudit.base.settings import Settings
 from tailaudit.pipeline.catalogue import all_claims
 from tailaudit.pipeline.files import notebooks
@@ -119,9 +120,10 @@ def test_the_command_on_the_page_rebuilds_its_claim(html):
 
 
 def test_every_formula_is_typeset():
-    readings = [r for c in all_claims() for r in (c.printed, c.repaired) if r and r.latex]
+    readings = [r for c in all_claims() for r in (c.printed, c.repaired) if r]
+    formulas = [reading.latex or displayed(reading.statement) for reading in readings]
     # The converter passes a command that it does not know through as text.
-    assert not [reading.latex for reading in readings if "\\" in mathml(reading.latex)]
+    assert not [formula for formula in formulas if formula and "\\" in mathml(formula)]
 
 
 def test_a_users_text_stays_text(results):

@@ -129,8 +129,10 @@ def number(value: float) -> str:
 
 
 def symbol(name: str) -> str:
-    """Such as \\beta_{2} for beta2. A longer name is set upright, as plain text."""
+    """Such as \\beta_{2} for beta2, or L_{*} for L_star. A longer name is set upright."""
     stem, index = re.fullmatch(r"(.*?)_?(\d*)", name, re.DOTALL).groups()  # type: ignore[union-attr]
+    if name.endswith("_star"):
+        stem, index = name.removesuffix("_star"), "*"
     if f"\\{stem}" in GREEK:
         stem = f"\\{stem}"
     elif not re.fullmatch("[A-Za-z]", stem):

@@ -116,8 +116,8 @@ CLAIMS = [
         title="The recursion for Oja's algorithm",
         printed=Reading(
             "Wherever $Y_t$ exists, $X_t <= (1 - 2 eta_t gap) X_{t-1} + N_t$. With these factors "
-            "positive, as section 3.1 requires, (D.4) follows: $$X_t <= prod (1 - 2 eta_s gap) "
-            "(X_{T_0} + M_t)$$.",
+            "positive, as section 3.1 requires, (D.4) follows: $$X_t <= prod_{s=T_0+1}^t (1 - 2 "
+            "eta_s gap) (X_{T_0} + M_t)$$.",
             [
                 Exact(
                     "entry-by-entry",

@@ -79,6 +79,7 @@ def mending(_: Context) -> dict[str, Any]:
 
 _INSTANCE = "Eigenvalues {top} and 1 - {top}, and $delta = {delta}$"
 
+_REPAIRED_FORMULA = str(UNIFORM.formula).replace(f"{PRINTED_BOUND:g}", str(uniform.REPAIRED_BOUND))
 
 CLAIMS = [
     Claim(
@@ -121,7 +122,8 @@ CLAIMS = [
         repaired=Reading(
             f"With {uniform.REPAIRED_CONSTANT} for {PRINTED_CONSTANT} in $gamma_i$, base 2 in the "
             "length of a phase and the repaired Lemma D.11, the argument gives the theorem's bound "
-            f"for $t >= 2$ with {uniform.REPAIRED_BOUND} for {PRINTED_BOUND:g}.",
+            f"for $t >= 2$ with {uniform.REPAIRED_BOUND} for {PRINTED_BOUND:g}: "
+            f"$$X_t <= {_REPAIRED_FORMULA}$$.",
             [
                 Exact(
                     "all-phases",

@@ -88,9 +88,8 @@ CLAIMS = [
         printed=Reading(
             "Let the $delta_t$ be martingale differences with $|delta_t| <= G e_t$, where $e_t <= "
             "D$ is known beforehand, as $|Z_t - K_hat|_F$ is. With $A_T = sum_{t=2}^T (t - 1) "
-            "e_t^2$ and $tau = log(ceil(2 log2 T) / delta)$, the probability is at most $delta$ "
-            "that $A_T > D^2$ and $$sum_{t=2}^T (t - 1) delta_t > 2 sqrt((T - 1) G^2 A_T tau) + "
-            "(2/3) G D (T - 1) tau$$.",
+            "e_t^2$ and $tau = log(ceil(2 log2 T) / delta)$, $$Pr[A_T > D^2 and sum_{t=2}^T (t - "
+            "1) delta_t > 2 sqrt((T - 1) G^2 A_T tau) + (2/3) G D (T - 1) tau] <= delta$$.",
             [
                 Inequality(
                     "fair signs",

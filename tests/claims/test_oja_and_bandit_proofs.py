@@ -24,6 +24,7 @@ from tailaudit.papers.chou2022.bandit.dynamic import BanditInstance
 from tailaudit.papers.chou2022.bandit.proofs import one_round
 from tailaudit.papers.chou2022.bandit.proofs import theorems as bandit
 from tailaudit.papers.chou2022.deduction import Known, Linear, Proof, square
+from tailaudit.papers.chou2022.oja.claims import schedule_d32, theorem_d2
 from tailaudit.papers.chou2022.oja.claims import sharper as oja_claims
 from tailaudit.papers.chou2022.oja.claims.sharper import SHARPER_LAST, SHARPER_UNIFORM
 from tailaudit.papers.chou2022.oja.claims.theorem_d2 import LAST, UNIFORM
@@ -147,6 +148,16 @@ def test_an_understated_profile_is_not_proved(dynamic, field, formula, where):
     if hasattr(process.profile, field):
         change = {"profile": process.profile.model_copy(update=change)}
     assert where in failed(PROFILE_STEPS[dynamic](process.model_copy(update=change)))
+
+
+def test_theorem_d2_has_one_learning_rate_for_all_steps():
+    statement = with_readings(theorem_d2.CLAIMS[0]).printed.statement
+    assert "there is a learning rate with which, for every $t >= 1$, $Pr" in statement
+
+
+def test_a_repair_states_its_own_hypotheses():
+    claim = with_readings(schedule_d32.CLAIMS[0])
+    assert "100000" in claim.repaired.statement and "100000" not in claim.printed.statement
 
 
 def slacks(proof, values):

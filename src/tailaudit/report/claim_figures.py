@@ -31,10 +31,10 @@ def figures_of(claim: Claim, settings: Settings) -> list[Drawing]:
         return []
     has_deep_tails = any(isinstance(each, DeepTails) for each in claim.printed.checks)
     standard = replace(theorem_figure(settings, claim), is_default=True)
-    return [standard, *[_deep_figure(settings, claim.id)] * has_deep_tails]
+    return [standard, *[deep_figure(settings, claim.id)] * has_deep_tails]
 
 
-def _deep_figure(settings: Settings, claim_id: str) -> Drawing:
+def deep_figure(settings: Settings, claim_id: str) -> Drawing:
     """The chance of crossing a bound, from ordinary delta down to where sampling cannot reach."""
     path = claim_path(settings, claim_id)
 

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -121,7 +122,7 @@ def growth_panel(test: GrowthTest, name: str, lead: str = "") -> Panel:
 
 
 def steps_panel(
-    needs: Needs, claimed: float | None, kept: np.ndarray | slice = slice(None), **labels: str
+    needs: Needs, claimed: float | None, kept: np.ndarray | slice = slice(None), **settings: Any
 ) -> Panel:
     """The constant that some runs need, with its limits, at the steps that are `kept`."""
     limits = np.where(np.abs(needs.limits[kept]) < HUGE, np.maximum(needs.limits[kept], 0), np.nan)
@@ -133,7 +134,7 @@ def steps_panel(
     if len(hopeless := needs.t[needs.limits[:, 0] >= HUGE]):
         parts.append(Series("no constant suffices", hopeless[0], None, BLACK, "--"))
     scale = "log" if needs.t[0] > 0 else "linear"
-    return needed_panel(parts, claimed, xscale=scale, xlabel="step $t$", **labels)
+    return needed_panel(parts, claimed, xscale=scale, xlabel="step $t$", **settings)
 
 
 def _rank(each: Measured, named: FailingInstance | None) -> tuple[bool, float]:

@@ -41,9 +41,8 @@ def save_figure(ruling: Ruling, path: Path) -> None:
         panels = [growth_panel(test, "T")]
     elif isinstance(test, MeanTest) and needs:
         so_far = replace(needs, limits=np.maximum.accumulate(needs.limits))
-        panels = [
-            steps_panel(so_far, test.constant, ylabel="constant that the mean needs up to $t$")
-        ]
+        label = "constant that the mean needs up to $t$"
+        panels = [steps_panel(so_far, test.constant, ylabel=label, yscale="linear", ylim=(0, None))]
     else:
         panels = [_runs(ruling.hardest), _room(ruling.hardest)]
     heading = verbatim(f"{about}: {ruling.verdict}")

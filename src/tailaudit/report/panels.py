@@ -68,7 +68,8 @@ class Band:
     opacity: float = 0.17
 
     def paint(self, axes: "Axes") -> None:
-        low, high = (np.clip(end, *axes.get_ylim()) for end in (self.low, self.high))
+        edges: Any = dict(zip(("neginf", "posinf"), axes.get_ylim(), strict=True), nan=np.nan)
+        low, high = np.nan_to_num(self.low, **edges), np.nan_to_num(self.high, **edges)
         look: Any = {"color": self.colour, "alpha": self.opacity, "linewidth": 0}
         axes.fill_between(self.x, low, high, label=self.label, **look)
 
@@ -161,7 +162,7 @@ def shares(levels: np.ndarray, unit: float = 1) -> Series:
     needed = np.sort(levels)[-ranks]
     kept = np.abs(needed) < HUGE
     x, y = needed[kept] / unit, ranks[kept] / len(levels)
-    return Series("runs", x.repeat(2)[:-1], y.repeat(2)[1:])
+    return Series("", x.repeat(2)[:-1], y.repeat(2)[1:])
 
 
 def draw_panels(
@@ -203,8 +204,10 @@ def _paint(axes: "Axes", panel: Panel) -> None:
     for part in panel.parts:
         if not isinstance(part, Band):
             part.paint(axes)
+    if edges := [y for b in panel.parts if isinstance(b, Band) for y in _finite(b.low, b.high)]:
+        axes.update_datalim([(1, min(edges)), (1, max(edges))], updatex=False)
     axes.set(**settings)
-    axes.set_ylim(axes.get_ylim())  # Bands are cut to these limits, and must not move them.
+    axes.set_ylim(axes.get_ylim())  # A band that reaches an edge must not move it.
     for part in panel.parts:
         if isinstance(part, Band):
             part.paint(axes)

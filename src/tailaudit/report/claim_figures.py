@@ -55,7 +55,7 @@ def deep_figure(settings: Settings, claim_id: str) -> Drawing:
 def _deep_panel(lead: str, judgement: Judgement) -> Panel | None:
     sampled = [e for e in judgement.evidence if isinstance(e, TailTest) and not e.is_control]
     deep = [e for e in judgement.evidence if isinstance(e, DeepTailTest) and e.informative]
-    if not (deltas := [e.delta for e in (*sampled, *deep) if e.delta]):
+    if not (deltas := [e.delta for e in sampled if e.delta] + [e.delta for e in deep]):
         return None
     ends = min(deltas) / 5, 1
     parts = [Series("claimed: below δ", ends, ends, PAPER)]

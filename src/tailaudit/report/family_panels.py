@@ -127,7 +127,7 @@ def steps_panel(
     """The constant that some runs need, with its limits, at the steps that are `kept`."""
     limits = np.where(np.abs(needs.limits[kept]) < HUGE, np.maximum(needs.limits[kept], 0), np.nan)
     t, (lower, estimate, upper) = needs.t[kept], limits.T
-    parts = [
+    parts: list[Series | Band] = [
         Band("limits", t, lower, np.where(np.isnan(upper), estimate, upper), OBSERVED, 0.25),
         Series("estimate", t, estimate, form="o-" if len(t) < 8 else "-"),
     ]

@@ -169,10 +169,10 @@ def draw_panels(
     figure: "Figure", panels: Sequence[Panel], heading: str = "", *, one_legend: bool = False
 ) -> None:
     """Fill a `Drawing`'s figure. More than three panels take further rows, and make it taller."""
-    across = 2 if len(panels) == 4 else min(len(panels), _IN_A_ROW)
+    across = 2 if len(panels) == 4 else min(len(panels), _IN_A_ROW) or 1
     if (down := -(-len(panels) // across)) > 1:
         figure.set_figheight(0.4 + 3.1 * down)
-    entries = {}
+    entries: dict[str, Any] = {}
     for index, panel in enumerate(panels, 1):
         _paint(axes := figure.add_subplot(down, across, index), panel)
         handles, labels = axes.get_legend_handles_labels()
@@ -183,7 +183,7 @@ def draw_panels(
         characters = sum(len(label) + 8 for label in entries)
         rows = np.ceil(characters / (_LEGEND_CHARACTERS_PER_INCH * figure.get_figwidth()))
         columns = int(np.ceil(len(entries) / rows))
-        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+        figure.legend(entries.values(), [*entries], loc="outside lower center", ncols=columns)
     if heading:
         figure.suptitle(heading, x=0.01, ha="left", wrap=True)
 

@@ -82,11 +82,14 @@ def test_a_result_opens_whole():
     assert result.printed.evidence[0].parameters["delta"] == "0.991"
 
 
-@pytest.mark.parametrize("name", ["sharper-sgd-last", "lemma-2.2", "schedule-d.3.2"])
-def test_a_result_of_version_2_loses_no_field(name):
-    file = VERSION_1.with_name("version-2") / f"{name}.json"
+@pytest.mark.parametrize(
+    ("version", "name"),
+    [(2, "sharper-sgd-last"), (2, "lemma-2.2"), (2, "schedule-d.3.2"), (4, "theorem-e.3")],
+)
+def test_a_result_loses_no_field(version, name):
+    file = VERSION_1.with_name(f"version-{version}") / f"{name}.json"
     stored = json.loads(file.read_text())
-    assert (stored.pop("format"), stored.pop("version")) == ("tailaudit/claim", 2)
+    assert (stored.pop("format"), stored.pop("version")) == ("tailaudit/claim", version)
     del stored["sha256"], stored["made_by"]  # Of the file, not of the result.
     assert ClaimResult.read(file).model_dump(mode="json", exclude_unset=True) == stored
 

@@ -33,7 +33,8 @@ TABLE = Tightness(
     note="",
     winner=Winner(parameters={}, in_search=1, delta=0.1, evaluations=1, runs=1),
     rows=[ROW],
-).proving(Proved(claim="theorem", constant=3.371, source="sharper", given="our schedule"))
+    proved=[Proved(claim="theorem", constant=3.371, source="sharper", given="our schedule")],
+)
 
 
 def written(table=TABLE, *, sharper_holds=True):
@@ -65,7 +66,9 @@ def test_a_proved_constant_takes_the_place_of_one_that_runs_would_pass():
     assert "would also pass" not in written()
 
 
-@pytest.mark.parametrize("change", [{"sharper_holds": False}, {"table": TABLE.proving()}])
+@pytest.mark.parametrize(
+    "change", [{"sharper_holds": False}, {"table": TABLE.model_copy(update={"proved": []})}]
+)
 def test_no_constant_is_called_proved_without_its_proof(change):
     text = written(**change)
     assert "3.38" not in text

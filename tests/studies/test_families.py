@@ -15,7 +15,7 @@ from tailaudit.audit.judge import judge
 from tailaudit.audit.result import claim_path
 from tailaudit.base.settings import Settings
 from tailaudit.base.storage import in_memory
-from tailaudit.checks.bounds.evolution import marks
+from tailaudit.checks.bounds.space import marks
 from tailaudit.checks.verify import verify_result
 from tailaudit.pipeline.catalogue import own_folders
 from tailaudit.pipeline.jobs import Plan

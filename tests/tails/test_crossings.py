@@ -8,7 +8,6 @@ import pytest
 
 from tailaudit.audit.evidence import TailTest
 from tailaudit.audit.verdict import breaks, passes
-from tailaudit.checks.tightness.trial import Trial
 from tailaudit.simulation.dynamic import SteppedDynamic
 from tailaudit.simulation.rerun import Rerun
 from tailaudit.simulation.runner import simulate
@@ -16,6 +15,7 @@ from tailaudit.simulation.runs import checkpoints
 from tailaudit.simulation.streams import Streams
 from tailaudit.tails.crossings import Grade, grade
 from tailaudit.tails.event import TailEvent
+from tailaudit.tails.ladder import Ratio
 from tailaudit.tails.limits import allowed_violations, lower_limit, upper_limit
 from tailaudit.tails.sample import sample_tail
 from tailaudit.tails.windows import Windows
@@ -141,9 +141,9 @@ def test_sampling_and_the_search_see_the_same_paths():
         assert found.exceeded == (paths > bound)[:, first - 1 :].any(axis=1).sum(), seed
 
         ratios = np.sort((paths / bound)[:, first - 1 :].max(axis=1).clip(0))
-        trial = Trial(process, lambda t, b=bound: b[t.astype(int) - 1], first, horizon, 1)
-        seen = trial.ratios(RUNS, seed=0, name="paths")
-        assert np.all(seen <= ratios) and np.all(ratios <= seen * (1.0001 + trial.precision)), seed
+        ratio = Ratio(process, lambda t, b=bound: b[t.astype(int) - 1], first, horizon)
+        seen = ratio.ratios(RUNS, seed=0, name="paths")
+        assert np.all(seen <= ratios) and np.all(ratios <= seen * (1.0001 + ratio.precision)), seed
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from tailaudit import sample
+from tailaudit import Settings, sample
 from tailaudit.audit.constant import rounded_up
 from tailaudit.papers.chou2022.bandit import worst_case as bandit
 from tailaudit.papers.chou2022.bandit.dynamic import Bandit, BanditInstance
@@ -24,8 +24,9 @@ ELL = math.log(10)
 
 @pytest.fixture(scope="module")
 def proved():
-    each = [*sgd.proved(False), *sgd.proved(True), kernel_pca.proved()]
-    each += [module.proved(flag) for module in (oja, bandit) for flag in (False, True)]
+    cases = [*sgd.cases(Settings()), *oja.cases(Settings()), *kernel_pca.cases(Settings())]
+    cases += [*bandit.cases(True, Settings()), *bandit.cases(False, Settings())]
+    each = [constant for case in cases for constant in case.proved]
     return {item.claim: item.constant for item in each}
 
 

@@ -144,7 +144,9 @@ class Family:
 
     def build(self, member: Member) -> Dynamic:
         tuning = {name: member.values[name] for name in self.tuned_to}
-        dynamic = self.make(**member.parameters, **tuning)
+        # A stored result may spell a whole number as 3.0.
+        whole = {name: int(member.parameters[name]) for name in self.whole}
+        dynamic = self.make(**{**member.parameters, **whole}, **tuning)
         if not isinstance(dynamic, Dynamic):
             kind = type(dynamic).__name__
             raise InputError(f"the family's function must return a dynamic, and returns a {kind}")

@@ -13,9 +13,9 @@ from tailaudit.audit.growth_summary import exponent_limits, power
 from tailaudit.audit.result import ClaimResult, FailingInstance, Judgement
 from tailaudit.audit.scope import parameters_in_words
 from tailaudit.base.settings import Settings
-from tailaudit.checks.bounds.evolution import marks
 from tailaudit.checks.bounds.family_check import FamilyBound
 from tailaudit.checks.bounds.measure import Measured
+from tailaudit.checks.bounds.space import marks
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.bounds.survey import Tried
 from tailaudit.report.panels import (

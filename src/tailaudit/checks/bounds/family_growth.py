@@ -22,7 +22,7 @@ from tailaudit.checks.bounds.range_ends import ways_out
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.bounds.survey import Effort
 from tailaudit.checks.deep.places import Ladder, Ladders
-from tailaudit.checks.tightness.trial import needed_constant
+from tailaudit.tails.ladder import needed_constant
 from tailaudit.tails.limits import ALPHA
 from tailaudit.tails.tally import HUGE
 

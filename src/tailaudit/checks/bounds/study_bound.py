@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -11,7 +11,7 @@ from itertools import chain, islice
 import numpy as np
 
 from tailaudit.audit.bound import Bound
-from tailaudit.audit.family import Family, Member, Value
+from tailaudit.audit.family import Family, Member
 from tailaudit.audit.growth import SPAN
 from tailaudit.audit.scope import parameters_in_words
 from tailaudit.audit.study import Study, StudyFile
@@ -22,8 +22,9 @@ from tailaudit.base.errors import InputError
 from tailaudit.base.fingerprint import object_fingerprint
 from tailaudit.base.formula import Formula
 from tailaudit.base.settings import Settings
-from tailaudit.checks.bounds.evolution import MOST_DRAWS, Space
 from tailaudit.checks.bounds.guard import Guarded
+from tailaudit.checks.bounds.search import admitted_points
+from tailaudit.checks.bounds.space import MOST_DRAWS
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.tails.curves import Curve
 from tailaudit.tails.tally import AT_ONCE
@@ -342,21 +343,6 @@ def _narrowed(file: StudyFile, given: str) -> StudyFile:
     family = study.family().with_definitions(dict(study.definitions), given)
     object.__setattr__(narrow, "dynamic", family)
     return replace(file, study=narrow)
-
-
-def space_of(family: Family) -> Space:
-    return Space(family.ranges, decades=True)
-
-
-def admitted_points(
-    family: Family, cell: Mapping[str, Value], T: int, delta: float, rng: np.random.Generator
-) -> Iterator[tuple[np.ndarray, Member]]:
-    """The landmarks of the ranges that meet the assumption, with these listed values."""
-    space = space_of(family)
-    for point in space.landmarks(rng) if family.ranges else [np.zeros(0)]:
-        member = family.member({**cell, **space.parameters(point)}, T, delta)
-        if family.admits(member):
-            yield point, member
 
 
 def some_members(

@@ -6,8 +6,6 @@ A survey is stored under the bound's shape, so claims that differ in their const
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +13,13 @@ import numpy as np
 
 from tailaudit.audit.analysis import Analysis
 from tailaudit.audit.family import Member, Value
-from tailaudit.base.blame import blaming
 from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
 from tailaudit.base.storage import read_table, write_table
-from tailaudit.checks.bounds.climb import CLIMB_TRIES, climb
-from tailaudit.checks.bounds.evolution import Parameters, evolve
 from tailaudit.checks.bounds.measure import Measured, at_checkpoints, at_every_step
-from tailaudit.checks.bounds.study_bound import StudyBound, admitted_points, some_member, space_of
+from tailaudit.checks.bounds.search import Searcher
+from tailaudit.checks.bounds.space import Space
+from tailaudit.checks.bounds.study_bound import StudyBound, some_member
 from tailaudit.simulation.limits import COMMAND, WORKFLOW, Request, TooLargeError, duration
 from tailaudit.simulation.streams import seed_sequence
 from tailaudit.tails.tally import HUGE, Needs
@@ -51,25 +48,27 @@ class Findings:
 
 @dataclass(frozen=True)
 class Effort:
-    """Each search screens `landmarks` instances and evolves the hardest, with `runs` for each."""
+    """Each instance that the `searcher` tries gets `runs`, and each finalist `fresh_runs`."""
 
-    landmarks: int
-    population: int
-    generations: int
+    searcher: Searcher
     runs: int
     fresh_runs: int
 
     @classmethod
     def of(cls, bound: StudyBound, settings: Settings, is_control: bool = False) -> "Effort":
-        space, runs = space_of(bound.study.family(is_control)), bound.study.runs
+        space, runs = Space(bound.study.family(is_control).ranges), bound.study.runs
         ranges = len(space.ranges)
         further = settings.pick(quick=8, default=16, full=100) * max(0, ranges - 1)
         fresh = settings.pick(quick=1, default=1, full=16) * runs * settings.runs_factor
         beyond = 256 if bound.event == "mean" else max(256, 10 / bound.deltas(settings)[0])
-        return cls(
+        searcher = Searcher(
             landmarks=space.landmark_count + further,
             population=min(18, 2 + 4 * ranges) * settings.pick(quick=1, default=1, full=3),
             generations=settings.pick(quick=1 + ranges, default=2 + 2 * ranges, full=30),
+            climbs=not is_control,
+        )
+        return cls(
+            searcher,
             runs=min(runs, round(beyond)) * settings.pick(quick=1, default=1, full=4),
             fresh_runs=CONTROL_RUNS * settings.runs_factor if is_control else fresh,
         )
@@ -104,8 +103,7 @@ class Survey:
         each = dynamic.step_overhead + dynamic.size()[0]
         tries, finalists = 0, 1
         if ranges := bound.study.family(self.is_control).ranges:
-            tries, finalists = effort.landmarks + effort.population * effort.generations, 2
-            tries += CLIMB_TRIES * len(ranges) * len(bound.study.deltas)
+            tries, finalists = effort.searcher.tries(len(ranges), len(bound.study.deltas)), 2
         search = tries * (effort.runs * each + _NUMPY_STEP * dynamic.is_numpy)
         fresh = finalists * (effort.fresh_runs * (each + _JUDGING) + _NUMPY_STEP)
         return 1e-9 * sum(T * (search + len(deltas) * fresh) for T, deltas in self._groups())
@@ -183,45 +181,26 @@ class Survey:
         """
         bound, effort, seed = self.bound, self.effort, self.settings.seed
         family, name = bound.study.family(self.is_control), f"{self.streams(horizon)} search"
-        space, rng = space_of(family), np.random.default_rng(seed_sequence(seed, name))
-        with blaming(bound.file.path):
-            # The same points as in planning, which has made sure that the family is not empty.
-            points = admitted_points(
-                family, self.cell, horizon, deltas[0], np.random.default_rng(0)
+
+        def score(member: Member) -> np.ndarray:
+            if not family.ranges:  # The only instance needs no ranking.
+                return np.zeros((len(deltas), 2))
+            given = bound, member, deltas, effort.runs, seed, name, 1.0
+            found = at_checkpoints(
+                *given, alpha=_RANKING_ALPHA, is_control=self.is_control, threads=threads
             )
-            starts = list(islice(points, effort.landmarks))
-        if not starts or not family.ranges:
-            only = [member for _, member in starts]
-            return Tried(only, [0.0] * len(only)), {0: set(deltas)} if only else {}
-        members: dict[tuple[float, ...], Member] = {}
-        scores: dict[tuple[float, ...], np.ndarray] = {}
+            return np.array([_score(bound, each.needs) for each in found])
 
-        def hardness(parameters: Parameters, which: int | slice = slice(None)) -> float:
-            """At the hardest of these deltas."""
-            if (key := tuple(parameters.values())) not in scores:
-                member = family.member({**self.cell, **parameters}, horizon, deltas[0])
-                with blaming(bound.file.path, family.name_of(member)):
-                    if not family.admits(member):
-                        return -2 * HUGE
-                given = bound, member, deltas, effort.runs, seed, name, 1.0
-                found = at_checkpoints(
-                    *given, alpha=_RANKING_ALPHA, is_control=self.is_control, threads=threads
-                )
-                members[key] = member
-                scores[key] = np.array([_score(bound, each.needs) for each in found])
-            return float(scores[key].mean(axis=1)[which].max())
-
-        evolve(hardness, space, effort.population, effort.generations, rng, [p for p, _ in starts])
-        for index in () if self.is_control else range(len(deltas)):
-            best = max(scores, key=lambda key: scores[key][index].mean())
-            climb(partial(hardness, which=index), space, best)
-        order = sorted(scores, key=lambda key: -scores[key].mean(axis=1).max())
-        table, finalists = np.array([scores[key] for key in order]), defaultdict(set)
+        rng, path = np.random.default_rng(seed_sequence(seed, name)), bound.file.path
+        tried = effort.searcher.search(family, self.cell, horizon, deltas, score, rng, path)
+        if not tried:
+            return Tried([], []), {}
+        table, finalists = np.array([scores for _, scores in tried]), defaultdict(set)
         for delta, indices in zip(deltas, table.argmax(axis=0).tolist(), strict=True):
             for index in indices[:1] if self.is_control else indices:
                 finalists[index].add(delta)
         estimates = table[:, :, 1].max(axis=1).tolist()
-        return Tried([members[key] for key in order], estimates), finalists
+        return Tried([member for member, _ in tried], estimates), finalists
 
 
 def _score(bound: StudyBound, needs: Needs) -> np.ndarray:

@@ -22,7 +22,7 @@ from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.bounds.survey import Effort, Survey, surveys
 from tailaudit.checks.deep.event import CHECK
 from tailaudit.checks.deep.places import Ladders, Place, early_steps
-from tailaudit.checks.tightness.trial import TOP_GRADE, is_sound, passing_constant
+from tailaudit.tails.ladder import TOP_GRADE, is_sound, passing_constant
 from tailaudit.tails.split import REPETITIONS
 
 _SECONDS_A_STEP = 1e-7

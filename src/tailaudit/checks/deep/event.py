@@ -19,17 +19,17 @@ from tailaudit.base.formula import Formula
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.deep.instances import judged, streams_of
-from tailaudit.checks.tightness.trial import (
-    TOP_GRADE,
-    Trial,
-    is_sound,
-    passing_constant,
-    rung_below,
-)
 from tailaudit.simulation.dynamic import Dynamic
 from tailaudit.tails.crossings import Grade
 from tailaudit.tails.curves import every_step, informative_steps
 from tailaudit.tails.event import TailEvent, Watched
+from tailaudit.tails.ladder import (
+    TOP_GRADE,
+    Ratio,
+    is_sound,
+    passing_constant,
+    rung_below,
+)
 from tailaudit.tails.limits import ALPHA
 from tailaudit.tails.power_law import Jump, power_law_jumps
 from tailaudit.tails.split import (
@@ -77,9 +77,9 @@ class DeepTail:
         first = bound.bound.first_step if bound.is_at_once else last
         self.event = TailEvent(_Threshold(curve), first, last)
         self.is_informative = bool(informative_steps(curve, sure, first, last))
-        self.trial = None
+        self.ratio = None
         if all(np.all(curve(t) > 0) for t in every_step(first, last)):
-            self.trial = Trial(self.dynamic, curve, first, last, step_cost=0)
+            self.ratio = Ratio(self.dynamic, curve, first, last)
 
     @cached_property
     def jumps(self) -> list[Jump]:
@@ -95,20 +95,20 @@ class DeepTail:
         return power_law_jumps(dynamic, last, draws, seed=self.seed, name=name)
 
     def ladder(self, method: Method) -> np.ndarray | None:
-        """As `Trial.tails`; None if the bound is not positive, or if forcing cannot be done."""
-        if self.trial is None:
+        """As `Ratio.tails`; None if the bound is not positive, or if forcing cannot be done."""
+        if self.ratio is None:
             return None
         if method == "splitting":
             name = f"{self.name}, constant"
-            return self.trial.tails(self.delta, self.runs, seed=self.seed, name=name)
+            return self.ratio.tails(self.delta, self.runs, seed=self.seed, name=name)
         from tailaudit.tails import forced  # Numba is slow to import.
 
         try:
             if method == "extrapolation":
-                return self._extrapolated(self.trial, TOP_GRADE)
+                return self._extrapolated(self.ratio, TOP_GRADE)
             if (pilot := self._pilot()) is None:
                 return None
-            seen = forced.observe_forced(self.trial, pilot[1], self.event.horizon)
+            seen = forced.observe_forced(self.ratio, pilot[1], self.event.horizon)
         except InputError:  # Aiming meets it too, and reports it.
             return None
         return forced.reaching(pilot[1].weight, seen["grade"], TOP_GRADE)

@@ -13,9 +13,9 @@ from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.deep.event import DeepTail, Method
 from tailaudit.checks.deep.heaviest import candidates, heaviest
 from tailaudit.checks.deep.instances import hardest_admitted, judged, streams_of
-from tailaudit.checks.tightness.trial import is_sound, rung_reached
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
+from tailaudit.tails.ladder import is_sound, rung_reached
 from tailaudit.tails.power_law import Jump
 
 # Forcing has seen a power-law tail if it finds this share of the chance that extrapolation gives.

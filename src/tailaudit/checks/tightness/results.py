@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
+from tailaudit.audit.family import Value
 from tailaudit.base.settings import Settings
 from tailaudit.base.storage import is_json_of_kind, read_json, write_json
+
+Method = Literal["bellman", "deterministic", "exact", "sample", "split"]
 
 
 class Forced(BaseModel):
@@ -20,13 +23,28 @@ class Forced(BaseModel):
     """
 
     instance: str
-    method: Literal["bellman", "deterministic", "exact", "sample", "split"]
+    method: Method
     horizon: int
     runs: int | None = None
     lower: float
     estimate: float | None
     is_certified: bool = True
     given: str = ""
+
+    @classmethod
+    def exactly(
+        cls, instance: str, constant: float, horizon: int, method: Method = "exact", given: str = ""
+    ) -> "Forced":
+        """One that is computed, to within rounding. No certificate covers it if it is `given`."""
+        return cls(
+            instance=instance,
+            method=method,
+            horizon=horizon,
+            lower=constant * (1 - 1e-9),
+            estimate=constant,
+            is_certified=not given,
+            given=given,
+        )
 
 
 class Row(BaseModel):
@@ -44,7 +62,7 @@ class Row(BaseModel):
 class Winner(BaseModel):
     """`in_search` is flattered by the choice. The rows measure the winner on fresh streams."""
 
-    parameters: dict[str, float]
+    parameters: dict[str, Value]
     in_search: float
     delta: float
     evaluations: int
@@ -73,11 +91,7 @@ class Tightness(BaseModel):
     note: str
     winner: Winner
     rows: list[Row]
-    proved: list[Proved] = Field(default=[], init=False)
-
-    def proving(self, *constants: Proved) -> "Tightness":
-        """With the constants for every horizon: of this claim, and of any that restates it."""
-        return self.model_copy(update={"proved": list(constants)})
+    proved: list[Proved] = []  # of this claim, and of any that restates it
 
 
 def tightness_path(settings: Settings, name: str) -> Path:

@@ -1,22 +1,27 @@
 """The stored tightness tables: a file for each theorem, and one CSV of them all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from tailaudit.audit.analysis import Analysis
 from tailaudit.base.settings import Settings
 from tailaudit.base.storage import VERSION, replacing
-from tailaudit.checks.tightness.results import Tightness, read_tables, tightness_path, write_tables
+from tailaudit.checks.tightness.results import read_tables, tightness_path, write_tables
+from tailaudit.checks.tightness.worst_case import WorstCase
 
 
 def tightness_file(
-    name: str, tables: Callable[[Settings, int], list[Tightness]], settings: Settings
+    name: str, cases: Callable[[Settings], Sequence[WorstCase]], settings: Settings
 ) -> Analysis:
-    """Stores `tables(settings, threads)` as tightness/NAME.json."""
+    """Stores the table of each of `cases(settings)` in tightness/NAME.json."""
+
+    def store(path: Path, threads: int) -> None:
+        write_tables(path, [case.table(settings, threads) for case in cases(settings)])
+
     return Analysis(
         tightness_path(settings, name),
-        lambda path, threads: write_tables(path, tables(settings, threads)),
+        store,
         seconds=settings.pick(quick=4, default=30, full=6000),
         is_tightness=True,
     )

@@ -1,29 +1,15 @@
 """Kernel PCA's Theorem 1: two-point laws on 1 x 1 matrices, where the rank is at most 1."""
 
 import math
-from functools import partial
+from typing import Any
 
 import numpy as np
 
-from tailaudit import Settings
+from tailaudit import Family, Settings, Study
 from tailaudit.checks import ORDINARY_DELTA
 from tailaudit.framework import certify
 from tailaudit.results import Analysis
-from tailaudit.tightness import (
-    WINNER,
-    Family,
-    Forced,
-    Parameters,
-    Proved,
-    Tightness,
-    Trial,
-    certified_constant,
-    checked_row,
-    deltas,
-    on_fresh_streams,
-    search,
-    tightness_file,
-)
+from tailaudit.tightness import Comparison, Contender, Forced, Proved, WorstCase, tightness_file
 
 from .claims.sharper import SHARPER
 from .claims.theorem_1 import ERROR
@@ -34,24 +20,13 @@ from .setting import parameters
 
 _CLAIM = "kpca-theorem-1"
 # xi is 1 with probability p, and `low` otherwise, so C = 1.
-RANGES = {"low": (-1.0, 1.0), "p": (0.02, 0.98), "log10 lambda": (-4.0, 0.0)}
+RANGES: dict[str, Any] = {"low": (-1.0, 1.0), "p": (0.02, 0.98), "log10 lambda": (-4.0, 0.0)}
 # The bound is smallest as lambda tends to 0, so a constant for this serves every lambda and rank.
 _UNSHRUNK = Scalar(low=-1, high=1, p=0.5, lam=0)
-_FIRST_HORIZON = np.array([2.0])
 
 
-def instance(p: Parameters) -> Scalar:
+def member(**p: float) -> Scalar:
     return Scalar(low=p["low"], high=1, p=p["p"], lam=10 ** p["log10 lambda"])
-
-
-def _trial(dynamic: Scalar, horizon: int, delta: float) -> Trial:
-    return Trial(
-        dynamic,
-        lambda t: ERROR.at(t=t, delta=delta, **parameters(dynamic)) / ERROR.constant,
-        horizon,
-        horizon,
-        50,
-    )
 
 
 def rare_draw(delta: float) -> Forced:
@@ -59,16 +34,9 @@ def rare_draw(delta: float) -> Forced:
     dynamic = Scalar(low=-1, high=1, p=delta * (1 + 1e-6), lam=1e-6)
     state = dynamic.init(1)
     dynamic.update(state, np.ones(1), 2)
-    exact = (dynamic.observe(state)["X"] / _trial(dynamic, 2, delta).shape(_FIRST_HORIZON)).item()
-    return Forced(
-        instance="rare draw at T = 2",
-        method="exact",
-        horizon=2,
-        lower=exact * (1 - 1e-9),
-        estimate=exact,
-        is_certified=False,
-        given="T = 2",
-    )
+    shape = ERROR.at(t=2, delta=delta, **parameters(dynamic)) / ERROR.constant
+    exact = (dynamic.observe(state)["X"] / shape).item()
+    return Forced.exactly("rare draw at T = 2", exact, horizon=2, given="T = 2")
 
 
 def proved() -> Proved:
@@ -80,39 +48,35 @@ def proved() -> Proved:
 
     def ratio(ell: float) -> float:
         at = {"t": 2, "delta": math.exp(-ell), **parameters(_UNSHRUNK)}
-        return float(SHARPER.at(**at) / ERROR.at(**at)) * ERROR.constant
+        return float(ERROR.constant * SHARPER.at(**at) / ERROR.at(**at))
 
     peak = minimize_scalar(lambda ell: -ratio(ell), bounds=(-math.log(ORDINARY_DELTA), 700))
     return Proved(claim=_CLAIM, constant=-peak.fun, source="sharper-kernel-pca")
 
 
-def tables(settings: Settings, threads: int) -> list[Tightness]:
+def compare(winner: Contender) -> Comparison:
+    forcing = winner, winner.rival("scalar", scalar()), rare_draw(winner.delta)
+    certificate = certify(PROCESS.at(), winner.T, winner.delta, route="convex")
+    certified = winner.rival("unshrunk", _UNSHRUNK).certified_by(certificate)
+    return Comparison(forcing, certified, f"T = {winner.T:,}, any instance")
+
+
+def cases(settings: Settings) -> list[WorstCase]:
     horizon = settings.pick(quick=100, default=200, full=2000)
-    family = Family(_CLAIM, RANGES, lambda p, delta: _trial(instance(p), horizon, delta), runs=2048)
-    winner = search(family, settings, threads)
-    fresh = partial(on_fresh_streams, claim=_CLAIM, settings=settings, threads=threads)
-    rows = []
-    for delta in deltas(settings):
-        forced = [
-            fresh(family.trial(winner.parameters, delta), delta, WINNER),
-            fresh(_trial(scalar(), horizon, delta), delta, "scalar"),
-            rare_draw(delta),
-        ]
-        certificate = certify(PROCESS.at(), horizon, delta, route="convex")
-        certified = certified_constant(certificate, _trial(_UNSHRUNK, horizon, delta))
-        rows.append(checked_row(delta, forced, certified, f"T = {horizon:,}, any instance"))
     return [
-        Tightness(
+        WorstCase(
             claim=_CLAIM,
+            bound=ERROR,
+            among=Study(dynamic=Family(member, **RANGES), horizon=horizon, runs=2048),
+            supplies=parameters,
+            step_cost=7,
+            compare=compare,
+            proved=[proved()],
             title=f"Kernel PCA, Theorem 1 (reconstructed), T = {horizon:,}",
-            bound="(c / T) [C λ √r + C² (8 + 6 log(⌈2 log₂ T⌉ / δ))]",
-            paper=ERROR.constant,
             note="The certificate covers every instance. The search tries 1 x 1 matrices only.",
-            winner=winner,
-            rows=rows,
-        ).proving(proved())
+        )
     ]
 
 
 def analyses(settings: Settings) -> list[Analysis]:
-    return [tightness_file(_CLAIM, tables, settings)]
+    return [tightness_file(_CLAIM, cases, settings)]

@@ -1,30 +1,28 @@
-"""The search for the hardest instance, which the shipped theorems and users' families share."""
+"""The ranges of a family, in coordinates that suit a search."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-#: One point of a search, by the names of its coordinates.
-Parameters = Mapping[str, float]
-
 #: How many points `Space.landmarks` draws before it gives up on a condition.
 MOST_DRAWS = 5000
 _DECADES_AT_ZERO, _DECADES_ELSEWHERE = 6, 3
+# A range of whole numbers that is no longer than this has each of them as a mark.
+_SHORT_SPAN = 32
 
 
 @dataclass(frozen=True)
 class Space:
     """The ranges to search. A range of two ints holds whole numbers only.
 
-    With `decades`, a point's coordinate counts the `marks` of its range, so that the search moves
-    as freely from 1e-5 to 1e-4 as from 0.25 to 0.5.
+    A point's coordinate counts the `marks` of its range, so that the search moves as freely from
+    1e-5 to 1e-4 as from 0.25 to 0.5.
     """
 
     ranges: Mapping[str, tuple[float, float]]
-    decades: bool = False
 
     @cached_property
     def _marks(self) -> list[np.ndarray]:
@@ -32,18 +30,18 @@ class Space:
 
     @property
     def box(self) -> list[tuple[float, float]]:
-        if self.decades:
-            return [(0.0, len(own) - 1.0) for own in self._marks]
-        return list(self.ranges.values())
+        return [(0.0, len(own) - 1.0) for own in self._marks]
 
     def parameters(self, point: np.ndarray) -> dict[str, float]:
-        values = point.tolist()
-        if self.decades:
-            values = [_between(own, at) for own, at in zip(self._marks, values, strict=True)]
+        values = map(_between, self._marks, point.tolist())
         return {
             name: round(value) if isinstance(low, int) else value
             for (name, (low, _)), value in zip(self.ranges.items(), values, strict=True)
         }
+
+    def point(self, values: Sequence[float]) -> np.ndarray:
+        """Where `parameters` has these values."""
+        return np.array(list(map(_coordinate, self._marks, values)))
 
     def scattered(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Extremes are often the hardest, so about a third of the coordinates lie on an edge."""
@@ -74,6 +72,8 @@ class Space:
 def marks(low: float, high: float) -> np.ndarray:
     """A range's ends, its quarters, and the decades that lead to either end and to zero."""
     span = high - low
+    if isinstance(low, int) and span <= _SHORT_SPAN:
+        return np.arange(low, high + 1.0)
     if isinstance(low, int):  # Whole numbers go by doublings from the end nearest to 0.
         nearest, steps = min(max(0, low), high), 2 ** np.arange(int(span).bit_length())
         whole = [nearest, *(nearest + steps), *(nearest - steps), low + span // 2, high - 1]
@@ -103,32 +103,10 @@ def _between(own: np.ndarray, at: float) -> float:
     return min(high, max(low, round(value, 2 - math.floor(math.log10(high - low)))))
 
 
-def evolve(
-    hardness: Callable[[Parameters], float],
-    space: Space,
-    population: int,
-    generations: int,
-    rng: np.random.Generator,
-    starts: Sequence[np.ndarray] = (),
-) -> tuple[dict[str, float], float, int]:
-    """The hardest parameters found by differential evolution, their hardness, and the tries.
-
-    The first population is the hardest of `starts`, filled up with scattered points.
-    """
-    from scipy.optimize import differential_evolution
-
-    def loss(point: np.ndarray) -> float:
-        return -hardness(space.parameters(point))
-
-    best = sorted(starts, key=loss)[:population]
-    found = differential_evolution(
-        loss,
-        space.box,
-        init=np.array([*best, *space.scattered(population - len(best), rng)]),
-        integrality=[isinstance(ends[0], int) for ends in space.box],
-        maxiter=generations,
-        tol=0,
-        polish=False,
-        rng=rng,
-    )
-    return space.parameters(found.x), -found.fun, len(starts) + found.nfev
+def _coordinate(own: np.ndarray, value: float) -> float:
+    """Undoes `_between`."""
+    index = min(int(np.searchsorted(own, value, "right")), len(own) - 1) - 1
+    low, high = own[index : index + 2]
+    if low * high > 0:
+        return index + float(np.log(value / low) / np.log(high / low))
+    return index + float((value - low) / (high - low))

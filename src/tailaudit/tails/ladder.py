@@ -1,4 +1,4 @@
-"""Measure the constant that one instance forces on a bound of the form c shape(t)."""
+"""The ladder of a bound c shape(t): for each constant c, the chance that a run crosses it."""
 
 import math
 from collections.abc import Callable
@@ -6,13 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tailaudit.checks.tightness.results import Forced
 from tailaudit.simulation.dynamic import Dynamic, Observed, State
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.splitting import Ensemble, split, stage_ends
 from tailaudit.tails.crossings import factor_crossed
 from tailaudit.tails.limits import ALPHA
-from tailaudit.tails.quantiles import quantile_limits
 from tailaudit.tails.split import (
     REPETITIONS,
     approximate_upper_limit,
@@ -27,23 +25,21 @@ from tailaudit.tails.watch import Watch
 _RUNG = 0.005
 _CONSTANTS = np.r_[0, 1e-3 * (1 + _RUNG) ** np.arange(3232)]
 TOP_GRADE = len(_CONSTANTS) - 1
-_FEWEST_BEYOND = 100
 _FEWEST_EFFECTIVE = 3
 
 
 @dataclass(frozen=True)
-class Trial(Watch):
+class Ratio(Watch):
     """`dynamic`, observed as the "ratio": its largest quantity / shape(t) from `first_step` on.
 
     The ratio is never overstated. By default it is exact to the step between two constants that
-    splitting tells apart; the search asks for less. `step_cost` is in nanoseconds.
+    splitting tells apart; a search asks for less.
     """
 
     dynamic: Dynamic
     shape: Callable[[np.ndarray], np.ndarray]
     first_step: int
     horizon: int
-    step_cost: float
     quantity: str = "X"
     precision: float = _RUNG
     batch_size = 2048
@@ -75,39 +71,6 @@ class Trial(Watch):
         ensemble = Ensemble(min(runs // REPETITIONS, most_particles(self.dynamic)), depth, ends)
         return split(self, TOP_GRADE, ensemble, REPETITIONS, seed=seed, name=name, threads=threads)
 
-    def affordable_runs(self, seconds: float, fewest: int, most: int) -> int:
-        return int(np.clip(seconds * 1e9 / (self.step_cost * self.horizon), fewest, most))
-
-
-def quantile(ordered: np.ndarray, delta: float) -> float:
-    return float(ordered[math.ceil((1 - delta) * len(ordered)) - 1])
-
-
-def measure(
-    trial: Trial, delta: float, runs: int, *, label: str, seed: int, name: str, threads: int = 1
-) -> Forced:
-    """By plain sampling where enough runs pass the quantile, and by splitting beyond."""
-    if runs * delta >= _FEWEST_BEYOND:
-        ratios = trial.ratios(runs, seed=seed, name=name, threads=threads)
-        return Forced(
-            instance=label,
-            method="sample",
-            horizon=trial.horizon,
-            runs=runs,
-            lower=max(0.0, float(quantile_limits(ratios, 1 - delta)[0])),
-            estimate=quantile(ratios, delta),
-        )
-    tails = trial.tails(delta, runs, seed=seed, name=name, threads=threads)
-    lower, estimate = needed_constant(tails, delta)
-    return Forced(
-        instance=label,
-        method="split",
-        horizon=trial.horizon,
-        runs=runs - runs % REPETITIONS,
-        lower=lower,
-        estimate=estimate,
-    )
-
 
 def needed_constant(tails: np.ndarray, delta: float) -> tuple[float, float | None]:
     """A rigorous lower limit and an estimate, for the constant crossed with chance delta."""
@@ -118,7 +81,7 @@ def needed_constant(tails: np.ndarray, delta: float) -> tuple[float, float | Non
 
 
 def rung_reached(tails: np.ndarray, chance: float) -> int:
-    """The last column of `Trial.tails` whose estimate is at least this chance."""
+    """The last column of `Ratio.tails` whose estimate is at least this chance."""
     return _last_of_first_run(tails.mean(axis=0) >= chance)
 
 
@@ -128,12 +91,12 @@ def is_sound(tails: np.ndarray, delta: float, fewest: int = _FEWEST_EFFECTIVE) -
 
 
 def rung_below(constant: float) -> int:
-    """The column of `Trial.tails` that counts every run whose ratio exceeds this constant."""
+    """The column of `Ratio.tails` that counts every run whose ratio exceeds this constant."""
     return max(0, int(np.searchsorted(_CONSTANTS, constant / (1 + _RUNG))) - 1)
 
 
 def passing_constant(tails: np.ndarray, delta: float) -> float | None:
-    """The least constant that `Trial.tails` leaves clearly unrefuted, if there is one."""
+    """The least constant that `Ratio.tails` leaves clearly unrefuted, if there is one."""
     for rung in range(rung_reached(tails, delta) + 1, len(_CONSTANTS) - 1):
         if approximate_upper_limit(tails[:, rung]) < delta:
             return float(_CONSTANTS[rung + 1])

@@ -9,14 +9,18 @@ from tailaudit.base.errors import InputError
 from tailaudit.base.formula import Formula
 from tailaudit.simulation.dynamic import Dynamic, Observed, State
 from tailaudit.tails.crossings import grade
+from tailaudit.tails.curves import Curve
 from tailaudit.tails.watch import Watch
 
 
 @dataclass(frozen=True)
 class TailEvent:
-    """`quantity` exceeds `threshold`, strictly, at some step from `first_step` to `horizon`."""
+    """`quantity` exceeds `threshold`, strictly, at some step from `first_step` to `horizon`.
 
-    threshold: Formula
+    A threshold that is a function of an array of steps may be infinite, and is then never crossed.
+    """
+
+    threshold: Formula | Curve
     first_step: int
     horizon: int
     quantity: str = "X"
@@ -46,6 +50,8 @@ class TailEvent:
         return self.first_step == self.horizon
 
     def bound(self, t: np.ndarray) -> np.ndarray:
+        if not isinstance(self.threshold, Formula):
+            return self.threshold(t)
         values = np.broadcast_to(self.threshold(t=t), t.shape)
         if not np.all(finite := np.isfinite(values)):
             raise self._undefined(int(t[~finite][0]))
@@ -53,6 +59,8 @@ class TailEvent:
 
     def exact_bound(self, t: int) -> fmpq:
         """The threshold as written, rounded up so far beyond its last digit that ties stay ties."""
+        if not isinstance(self.threshold, Formula):
+            return fmpq(*float(self.threshold(np.array([t]))[0]).as_integer_ratio())
         with ctx.workprec(512 + 4 * len(self.threshold.text)):
             interval = self.threshold.enclose(t=t)
             if not interval.is_finite():
@@ -64,14 +72,18 @@ class TailEvent:
             mantissa, exponent = (interval.upper() * scale).floor().upper().man_exp()
         return fmpq(mantissa * 2**exponent, scale)
 
+    @property
+    def _text(self) -> str:
+        return self.threshold.text if isinstance(self.threshold, Formula) else "bound(t)"
+
     def _undefined(self, t: int) -> InputError:
-        return InputError(f"the threshold {self.threshold.text} is not a finite number at t = {t}")
+        return InputError(f"the threshold {self._text} is not a finite number at t = {t}")
 
     def __str__(self) -> str:
         if self.is_last:
-            return f"{self.quantity}_{self.horizon} > {self.threshold.text}"
+            return f"{self.quantity}_{self.horizon} > {self._text}"
         steps = f"from {self.first_step} to {self.horizon}"
-        return f"{self.quantity}_t > {self.threshold.text} for some t {steps}"
+        return f"{self.quantity}_t > {self._text} for some t {steps}"
 
 
 @dataclass(frozen=True)

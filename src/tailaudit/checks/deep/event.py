@@ -5,17 +5,14 @@ extrapolation one that a single step of many draws does. Each can estimate a lad
 crossing all multiples of the bound, or aim at the bound.
 """
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from tailaudit.audit.evidence import DeepTailTest
 from tailaudit.audit.family import Member
 from tailaudit.base.errors import InputError
-from tailaudit.base.formula import Formula
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.deep.instances import judged, streams_of
@@ -75,7 +72,7 @@ class DeepTail:
         early = f" and t = {last}" * (last < member.T)
         self.name = f"{self.streams} at delta = {self.delta:g}{early}"
         first = bound.bound.first_step if bound.is_at_once else last
-        self.event = TailEvent(_Threshold(curve), first, last)
+        self.event = TailEvent(curve, first, last)
         self.is_informative = bool(informative_steps(curve, sure, first, last))
         self.ratio = None
         if all(np.all(curve(t) > 0) for t in every_step(first, last)):
@@ -206,13 +203,3 @@ class DeepTail:
             failure=failure,
             informative=self.is_informative,
         )
-
-
-class _Threshold(Formula):
-    """A function of t, where a `TailEvent` expects a typed formula."""
-
-    def __init__(self, function: Callable[[np.ndarray], np.ndarray]) -> None:
-        self.text, self._function = "the bound", function
-
-    def __call__(self, /, **values: ArrayLike) -> np.ndarray:
-        return self._function(np.asarray(values["t"], float))

@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
 
 import numpy as np
-from flint import fmpq
 
 from tailaudit.checks import Context, Inequality, Sides
 from tailaudit.framework import Certificate, certify
-from tailaudit.laws import Formula, TailEvent, exact_log_tail, exact_quantile
+from tailaudit.laws import TailEvent, exact_log_tail, exact_quantile
 
 from ..exact_grid import EXACT_DELTAS, QUANTILES, exact_grid
 from .dynamic import Sgd
@@ -19,18 +17,9 @@ from .instances import INSTANCES
 from .process import PROCESS
 
 
-@dataclass(frozen=True)
-class _Crossing(TailEvent):
+def _crossing(certificate: Certificate, factor: float) -> TailEvent:
     """X_t passes `factor` times one of the certificate's ceilings."""
-
-    certificate: Certificate = field(kw_only=True)
-    factor: float = field(kw_only=True)
-
-    def bound(self, t: np.ndarray) -> np.ndarray:
-        return self.factor * self.certificate.bound_at(t)
-
-    def exact_bound(self, t: int) -> fmpq:
-        return fmpq(*float(self.bound(np.array(t))).as_integer_ratio())
+    return TailEvent(lambda t: factor * certificate.bound_at(t), 1, certificate.horizon)
 
 
 def _sgd_instances() -> list[tuple[str, Sgd]]:
@@ -61,9 +50,9 @@ def _sgd_crossings(context: Context) -> Iterator[Sides]:
             certify(process, short, delta, "uniform", route="convex"),
         ]
         for certificate, (name, sgd) in product(certificates, _sgd_instances()):
-            T, label = certificate.horizon, f"{name}, {certificate.proof.route}, delta = {delta:g}"
+            label = f"{name}, {certificate.proof.route}, delta = {delta:g}"
             events = (
-                _Crossing(Formula("0", []), 1, T, certificate=certificate, factor=factor)
+                _crossing(certificate, factor)
                 for factor in (sgd.instance.G**2, sgd.instance.G**2 / 10)
             )
             chance, lowered = (math.exp(exact_log_tail(sgd, event)) for event in events)

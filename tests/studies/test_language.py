@@ -139,6 +139,36 @@ def test_a_repair_is_tested_up_to_its_edge_and_no_further():
     assert repaired(0.9).repaired.verdict == "refuted"
 
 
+def test_further_checks_reach_a_repair_only_if_it_keeps_the_formula():
+    doubt = Exact("doubt", "speaks against the printed constant", lambda: {"step": False})
+
+    def repaired(**change):
+        says = Bound("8*log(1/delta)/t", event="each")
+        claim = Claim(says=says, also=[doubt], repair=Repair(**change))
+        result = result_of(claim, deltas=[0.1, 0.95])
+        assert "doubt" in {item.check for item in result.printed.evidence}
+        return result.repaired.verdict
+
+    assert repaired(given="delta <= 0.8") == "inconclusive"
+    # By Hoeffding's inequality this one is true.
+    assert repaired(says=Bound("2*log(2/delta)/t", event="each")) == "supported"
+
+
+@pytest.mark.parametrize(
+    ("formula", "event"),
+    [("2*log(2/delta)/(scale*T)", "last"), ("2*log(2/delta)/(t - 1)", "each")],
+)
+def test_deep_tails_allow_a_bound_that_is_infinite_on_an_instance_or_at_a_step(formula, event):
+    # For scale <= 1 both are at least Hoeffding's bound.
+    family, control = Family(Signs, scale=[0, 1]), Family(Signs, scale=1, drift=3)
+    size = {"horizon": 10, "runs": 512, "deep_deltas": [1e-4]}
+    found = result_of(Bound(formula, event=event), dynamic=family, control=control, **size).printed
+    assert found.verdict == "supported"
+    assert any(item.kind == "deep tail" for item in found.evidence)
+    false = result_of(Bound(f"{formula}/10", event=event), dynamic=family, control=control, **size)
+    assert false.printed.verdict == "refuted"
+
+
 def test_a_repair_may_narrow_the_family():
     family, control = Family(Signs, scale=[1, 3]), Family(Signs, scale=1, drift=3)
     claim = Claim(says=Bound("2*log(2/delta)/t", event="each"), repair=Repair(given="scale <= 1"))

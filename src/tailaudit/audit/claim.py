@@ -140,8 +140,9 @@ class Claim:
 
     A theorem `says` a `Bound`, `about` a `Study`. Its sentence, tests and figure follow from those.
     It may add a `witness` against it, a `proof` of it, and a `Repair` in case it fails. `also`
-    holds further checks, of the bound and its repair alike. `hypotheses` are those that the formula
-    cannot show, in a sentence. Among a study's own claims it takes no `id` and no `about`.
+    holds further checks, which apply to the repair too unless that `says` another bound.
+    `hypotheses` are those that the formula cannot show, in a sentence. Among a study's own claims
+    it takes no `id` and no `about`.
 
     Any other claim gives its `printed` and `repaired` readings itself. `impact` and `failure` (a
     fair sentence) are reported only if the printed one fails. A `failure` that quotes a figure is a

@@ -73,7 +73,8 @@ def _with_readings(claim: Claim, file: StudyFile, name: str) -> Claim:
     if repair.about:
         file = replace(file, name=f"{file.name}.{name}.repaired", study=repair.about)
     mended = StudyBound(file, name, repair.applied_to(bound.bound), is_repair=True)
-    checks = [*_tests(mended, ", repaired"), *claim.also, *repair.also, *_each(repair.proof)]
+    shared = () if repair.says else claim.also  # They may hold the printed formula or its constant.
+    checks = [*_tests(mended, ", repaired"), *shared, *repair.also, *_each(repair.proof)]
     repaired = Sentence(mended, repair.hypotheses or claim.hypotheses).reading(checks)
     return replace(claim, repaired=repaired, impact=repair.impact, failure=repair.why)
 

@@ -20,7 +20,7 @@ THEOREM = Claim(
     title="The squared mean falls like $1/t$",
     says=BOUND,
     about=MEANS,
-    witness=Forces("yours"),  # What worst_case.py finds against this constant.
+    also=[Forces("yours")],  # What worst_case.py finds against this constant.
     # This is reported only if the bound fails, as it does with a hundredth of its constant.
     repair=Repair(says=Bound("2*log(2/delta)/t", event="each"), why="The constant is too small."),
     rests_on=["yours-lemma-2"],

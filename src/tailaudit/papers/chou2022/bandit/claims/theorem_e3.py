@@ -34,6 +34,7 @@ def one_round(L_star: str, noise: str, delta: str) -> Replay:
     )
 
 
+_FORCED = Forces("theorem-e.3")
 _PROOF = Exact(
     "proof",
     f"for $delta <= {LARGEST_DELTA}$ and all $T$, $d$ and arms, the bound lies above that of "
@@ -68,8 +69,9 @@ CLAIMS = [
             why="With $delta$ next to 1 and a small $L_*$, the bound falls below one round's "
             "noise.",
             proof=_PROOF,
+            also=[_FORCED],
         ),
-        also=[Forces("theorem-e.3")],
+        also=[_FORCED],
         rests_on=["proof-e.3"],
         notes=[
             "The smallest constant refers to the bound alone: the runs keep the paper's $beta$."

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from . import schedule_d31, schedule_d32
+from . import schedule_d31
 
 _ASSUMPTIONS = (
     "The $x_t$ are independent draws of one random unit vector in $n$ dimensions. Its second "
@@ -41,11 +41,6 @@ D31 = (
     "That of section D.3.1: in phase $i$, $eta_t = gamma_i / (2 gap)$ with $gamma_i = 2^{1-i} "
     f"gap^2 / ({schedule_d31.CONSTANT} lambda log(2 i^2 / delta))$. The phase lasts $ceil(-2 / "
     "log(1 - gamma_i))$ steps."
-)
-D32 = (
-    "In phase $i$, $eta_t = gamma_i / (2 gap)$. The first phase has $gamma_1 = gap^2 / "
-    f"({schedule_d32.PRINTED_CONSTANT} lambda log(1/delta))$ and ends at $t_1 = ceil(-2 / log(1 - "
-    "gamma_1))$. After it, each phase halves $gamma_i$ and doubles $t_i$."
 )
 
 

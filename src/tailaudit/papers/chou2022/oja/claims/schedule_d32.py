@@ -79,6 +79,12 @@ def failure(evidence: Sequence[Evidence]) -> str:
     )
 
 
+_STEP_SIZE = (
+    "In phase $i$, $eta_t = gamma_i / (2 gap)$. The first phase has $gamma_1 = gap^2 / "
+    f"({PRINTED_CONSTANT} lambda log(1/delta))$ and ends at $t_1 = ceil(-2 / log(1 - "
+    "gamma_1))$. After it, each phase halves $gamma_i$ and doubles $t_i$."
+)
+
 CLAIMS = [
     Claim(
         id="schedule-d.3.2",
@@ -107,6 +113,6 @@ CLAIMS = [
             "while $t$ doubles, so noise builds up and $t X_t$ grows like $log t$.",
             "Theorem D.2 itself is not affected: it says only that some learning rate exists.",
         ],
-        **background.about(background.D32),
+        **background.about(_STEP_SIZE),
     )
 ]

@@ -11,6 +11,7 @@ import tailaudit
 from tailaudit import framework
 from tailaudit.base.fingerprint import code_fingerprint
 from tailaudit.base.imports import modules_behind
+from tailaudit.pipeline.steps import simulate
 from tailaudit.simulation.compiled import kernel
 
 
@@ -88,3 +89,9 @@ def test_a_kernel_is_compiled_again_after_an_edit_to_a_users_callee(write, tmp_p
             del sys.modules[name]
         assert out[0] == size
     assert len(list(Path(tmp_path, "cache").rglob("*.nbc"))) == 2
+
+
+def test_stored_runs_rest_on_the_engine_and_on_no_bound():
+    found = {name.removeprefix("tailaudit.") for name in modules_behind([simulate.__name__])}
+    assert {f"simulation.{name}" for name in ("runner", "runs", "streams", "turns")} <= found
+    assert not [name for name in found if name.startswith(("audit", "checks", "report"))]

@@ -120,7 +120,7 @@ def checked_step(
 ) -> object:
     """Take step t. Unless `always`, only four steps of each doubling are `checked`."""
     if always or t % (1 << max(0, int(t).bit_length() - 3)) == 0:
-        return checked(dynamic, lambda *runs: dynamic.step(*runs, t), state, streams, t)
+        return checked(dynamic, lambda own, noise: dynamic.step(own, noise, t), state, streams, t)
     return dynamic.step(state, streams, t)
 
 

@@ -103,8 +103,8 @@ def _drawn(job: Job, plan: Plan) -> bytes:
     if missing := [path for path in job.inputs if not Path(path).exists()]:
         raise InputError(f"it needs {missing[0]}; try: {command_for(job, plan.settings)}")
     with reporting_errors(job.module), tempfile.TemporaryDirectory() as scratch:
-        png, pdf = Path(scratch, "figure.png"), Path(scratch, "figure.pdf")
-        save(load(job.module, plan.settings).figure(job.name), png, pdf)
+        pdf = Path(scratch, "figure.pdf")
+        save(load(job.module, plan.settings).figure(job.name), pdf)
         return pdf.read_bytes()
 
 

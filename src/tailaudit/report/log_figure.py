@@ -2,13 +2,12 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from tailaudit.audit.evidence import GrowthTest, MeanTest
-from tailaudit.base.storage import replacing
 from tailaudit.checks.logs.ruling import Ruling, Trial
 from tailaudit.report.drawing import Drawing
 from tailaudit.report.family_panels import growth_panel, steps_panel
@@ -36,7 +35,9 @@ def save_figure(ruling: Ruling, path: Path) -> None:
     question, test, needs = ruling.question, ruling.evidence[0], ruling.needs
     delta = f" at delta = {question.delta:g}" if question.delta else ""
     source = ruling.hardest.test.description if ruling.trials else "logged runs"
-    about = f"{question.formula.text[:70]}{delta}, {ruling.event} event, {source}"
+    heading = (
+        f"{question.formula.text[:70]}{delta}, {ruling.event} event, {source}: {ruling.verdict}"
+    )
     if isinstance(test, GrowthTest):
         panels = [growth_panel(test, "T")]
     elif isinstance(test, MeanTest) and needs:
@@ -45,18 +46,8 @@ def save_figure(ruling: Ruling, path: Path) -> None:
         panels = [steps_panel(so_far, test.constant, ylabel=label, yscale="linear", ylim=(0, None))]
     else:
         panels = [_runs(ruling.hardest), _room(ruling.hardest)]
-    heading = verbatim(f"{about}: {ruling.verdict}")
-    drawing = Drawing(
-        "check",
-        "",
-        [],
-        lambda figure: draw_panels(figure, panels, heading, one_legend=True),
-        (10.0, 4.2),
-    )
-    with TemporaryDirectory() as folder, replacing(path) as scratch:
-        both = {suffix: Path(folder, f"check{suffix}") for suffix in (".png", ".pdf")}
-        save(drawing, *both.values())
-        scratch.write_bytes(both[path.suffix.lower()].read_bytes())
+    draw = partial(draw_panels, panels=panels, heading=verbatim(heading), one_legend=True)
+    save(Drawing("check", "", [], draw, (10.0, 4.2)), path)
 
 
 def _runs(trial: Trial) -> Panel:

@@ -114,7 +114,7 @@ def runs_panel(parts: Parts, **settings: Any) -> Panel:
         # Neither a few values near 0 nor runs that diverge may squeeze the rest.
         low = max(shown.min(), np.quantile(shown, 0.02, method="higher") / 100)
         high = min(shown.max(), 1000 * _finite(*bounds).max(initial=0) or np.inf)
-        room = 2 if len(leading) == len(_series(parts)) else 15
+        room = 3 if len(leading) == len(_series(parts)) else 15
         own |= {"yscale": "log", "ylim": (low / room, 3 * max(low, high))}
     return Panel(parts, own | settings)
 

@@ -40,6 +40,10 @@ _STYLE: Any = {
     "pdf.fonttype": 42,
     "figure.dpi": 150,
 }
+_UNDATED: Any = {
+    "png": {"Software": MAKER},
+    "pdf": {"Creator": MAKER, "Producer": None, "CreationDate": None},
+}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -74,7 +78,8 @@ def tick_plainly(axes: "Axes") -> None:
         axis.set_major_formatter("{x:,g}" if is_plain else lambda x, _: power_of_ten(x))
 
 
-def save(drawing: Drawing, png: Path, pdf: Path) -> None:
+def save(drawing: Drawing, *paths: Path) -> None:
+    """Each path ends in .png or .pdf."""
     import matplotlib as mpl
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
@@ -87,8 +92,7 @@ def save(drawing: Drawing, png: Path, pdf: Path) -> None:
         if engine := figure.get_layout_engine():
             engine.execute(figure)
         figure.set_layout_engine(None)
-        with replacing(png) as scratch:
-            figure.savefig(scratch, format="png", metadata={"Software": MAKER})
-        with replacing(pdf) as scratch:
-            undated = {"Creator": MAKER, "Producer": None, "CreationDate": None}
-            figure.savefig(scratch, format="pdf", metadata=undated)
+        for path in paths:
+            with replacing(path) as scratch:
+                kind = path.suffix[1:].lower()
+                figure.savefig(scratch, format=kind, metadata=_UNDATED[kind])

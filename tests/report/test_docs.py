@@ -3,13 +3,18 @@
 import json
 import re
 import shlex
+from dataclasses import replace
 from math import log, log2, sqrt
 from pathlib import Path
 
+import numpy as np
 import pytest
 import readme
 import reference
+from scipy.sparse.linalg import eigsh
+from scipy.spatial.distance import cdist
 
+from tailaudit import judge
 from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
@@ -29,6 +34,10 @@ QUICK = Settings(scale="quick")
 
 def page(name):
     return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
+
+
+def programs_of(name):
+    return re.findall(r"```python\n(.*?)```", page(name), re.S)
 
 
 def table_rows(text):
@@ -211,12 +220,35 @@ def test_the_reference_names_what_lacks_a_docstring(tmp_path, monkeypatch):
 
 def test_the_bounds_tried_on_the_lemmas_searches_hold():
     names = {}
-    exec(re.search(r"```python\n(.*?)```", page("chou2022"), re.S)[1], names)
+    exec(programs_of("chou2022")[0], names)
     assert (names["test"].violations, names["test"].control_refuted) == (0, True)
 
 
 def test_judge_gives_the_verdicts_in_its_examples_comments(capsys):
-    programs = re.findall(r"```python\n(.*?)```", page("studies"), re.S)
+    programs = programs_of("studies")
     program = next(program for program in programs if "judge(" in program)
     exec(programs[0] + program, {"__name__": __name__})
     assert capsys.readouterr().out.split() == re.findall(r"  # (\w+)", program) != []
+
+
+def test_the_kernel_pca_example_finds_the_top_eigenvalue():
+    names = {}
+    exec(programs_of("zhang2016")[0], names)
+    rows = names["digit_rows"]()
+    kernel = np.exp(-cdist(rows, rows, "sqeuclidean") / (2 * 3.0**2))
+    centred = kernel - kernel.mean(0) - kernel.mean(1)[:, None] + kernel.mean()
+    top = eigsh(centred, 1, return_eigenvectors=False)[0]
+    # 1,600 random frequencies leave an error of a few per cent.
+    assert names["Z"].values[-1] + 36 == pytest.approx(top, rel=0.2)
+
+
+def test_the_theorem_on_another_papers_page_is_supported():
+    program = programs_of("another-paper")[0].replace(
+        " .dynamic", " tailaudit.templates.paper.dynamic"
+    )
+    names = {}
+    exec(program, names)
+    (claim,) = names["CLAIMS"]
+    study = replace(claim.about, claims={"it": replace(claim, id="", about=None)}, deep_deltas=[])
+    result = judge(replace(study, horizon=50))["it"]
+    assert result["printed"]["verdict"] == "supported"

@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 import readme
 import reference
-from scipy.sparse.linalg import eigsh
 from scipy.spatial.distance import cdist
 
 from tailaudit import judge
@@ -233,22 +232,22 @@ def test_judge_gives_the_verdicts_in_its_examples_comments(capsys):
 
 def test_the_kernel_pca_example_finds_the_top_eigenvalue():
     names = {}
-    exec(programs_of("zhang2016")[0], names)
-    rows = names["digit_rows"]()
+    on_fewer_rows = programs_of("zhang2016")[0].replace("rows()", "rows()[:30]")
+    exec(on_fewer_rows.replace("36.0", "0.6"), names)
+    rows = names["digit_rows"]()[:30]
     kernel = np.exp(-cdist(rows, rows, "sqeuclidean") / (2 * 3.0**2))
     centred = kernel - kernel.mean(0) - kernel.mean(1)[:, None] + kernel.mean()
-    top = eigsh(centred, 1, return_eigenvectors=False)[0]
-    # 1,600 random frequencies leave an error of a few per cent.
-    assert names["Z"].values[-1] + 36 == pytest.approx(top, rel=0.2)
+    # Each entry is a mean of 1,600 cosines, so the error's norm is about 30 / sqrt(1600).
+    assert names["Z"].values[-1] + 0.6 == pytest.approx(np.linalg.eigvalsh(centred)[-1], abs=0.75)
 
 
-def test_the_theorem_on_another_papers_page_is_supported():
-    program = programs_of("another-paper")[0].replace(
-        " .dynamic", " tailaudit.templates.paper.dynamic"
-    )
-    names = {}
-    exec(program, names)
+@pytest.mark.parametrize(("delta", "printed"), [(0.1, "supported"), (0.99, "refuted")])
+def test_the_theorem_of_another_paper_fails_only_near_one(delta, printed):
+    names = {"__package__": "tailaudit.templates.paper"}
+    exec(programs_of("another-paper")[0], names)
     (claim,) = names["CLAIMS"]
-    study = replace(claim.about, claims={"it": replace(claim, id="", about=None)}, deep_deltas=[])
-    result = judge(replace(study, horizon=50))["it"]
-    assert result["printed"]["verdict"] == "supported"
+    smaller = {"horizon": 20, "runs": 2048, "deltas": [0.1, delta], "deep_deltas": []}
+    study = replace(claim.about, claims={"it": replace(claim, id="", about=None)}, **smaller)
+    result = judge(study)["it"]
+    assert result["printed"]["verdict"] == printed
+    assert printed == "supported" or result["repaired"]["verdict"] == "supported"

@@ -1,25 +1,26 @@
 """The tutorial's study, at each of its stages."""
 
-import json
 import math
 import re
 from pathlib import Path
 
 from scipy.stats import binom
 
+from tailaudit import judge
+
 PAGE = (Path(__file__).parents[2] / "docs/tutorial.md").read_text()
 FAIR, EVERY_COIN, REPAIR = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 
-def test_the_tutorial_gives_the_verdicts_that_it_promises(tmp_path, snakemake):
+def results(program):
+    names = {}
+    exec(program, names)
+    return judge(names["STUDY"], name="coin", scale="quick").values()
+
+
+def test_the_tutorial_gives_the_verdicts_that_it_promises():
     last = re.sub(r"    dynamic=.*\n", EVERY_COIN, FAIR).replace("    },\n", REPAIR + "    },\n")
-    (tmp_path / "studies").mkdir()
-    (tmp_path / "studies/fair.py").write_text(FAIR)
-    (tmp_path / "studies/coin.py").write_text(last)
-    names = ("fair-printed", "coin-printed", "coin-repaired")
-    files = [f"results/quick/claims/{name}.json" for name in names]
-    snakemake(tmp_path, *files)
-    fair, printed, repaired = (json.loads((tmp_path / file).read_text()) for file in files)
+    (fair,), (printed, repaired) = results(FAIR), results(last)
     verdicts = [result["printed"]["verdict"] for result in (fair, printed, repaired)]
     assert verdicts == ["supported", "refuted", "supported"]
 

@@ -9,7 +9,8 @@ from tailaudit.simulation.experiment import Experiment
 
 @dataclass(frozen=True)
 class Analysis:
-    """`compute(path, threads)` writes `output`, a path below the results folder.
+    """A stored result that is no verdict. `compute(path, threads)` writes `output`, a path below
+    the results folder.
 
     It runs after `experiments` are simulated and estimated and `inputs` (other jobs' outputs)
     exist. `seconds` is its rough time on one core. A file that `is_tightness` joins tightness.csv.

@@ -6,7 +6,8 @@ from tailaudit.audit.evidence import Record
 
 
 class Paper(Record):
-    """The `PAPER` of a folder's `__init__.py`. `version` says which text was read.
+    """A paper's citation. The `PAPER` of a folder's `__init__.py`. `version` says which text was
+    read.
 
     `groups` orders its claims in reports and `folders` its algorithms; by default both are
     alphabetical. `topics` maps a folder to the heading under which the report page files its

@@ -38,7 +38,9 @@ class FailingInstance(Record):
 
 
 class ClaimResult(Record):
-    """Its text is plain. `marks` keeps what marked mathematics, by the plain text it became."""
+    """A stored verdict. Its text is plain. `marks` keeps what marked mathematics, by the plain text
+    it became.
+    """
 
     claim: str
     group: str

@@ -37,7 +37,7 @@ class Instance:
 
 @dataclass(frozen=True, kw_only=True)
 class Algorithm:
-    """The `ALGORITHM` of a module called algorithm.py.
+    """An algorithm as the commands know it. The `ALGORITHM` of a module called algorithm.py.
 
     Each of `instances` is a function of the horizon and delta that gives an `Instance`, and
     `on_rows` makes one from a data file's rows, which come first. With `schedules` they also take

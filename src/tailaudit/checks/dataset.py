@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 @cache
 def dataset(settings: Settings) -> "Dataset":
-    """Its `matrix` has a row for each sample, read and prepared as the `data_` keys say."""
+    """The config's data file. Its `matrix` has a row for each sample, read and prepared as the
+    `data_` keys say.
+    """
     # Every paper imports this module, and the readers are slow to import.
     from tailaudit.data.prepare import load_dataset
 

@@ -21,7 +21,8 @@ from tailaudit.proofs.facts import Fact
 
 @dataclass(frozen=True)
 class Witness(Check):
-    """`evaluate(**parameters)` checks the claim's hypotheses and conclusion, exactly.
+    """A counterexample. `evaluate(**parameters)` checks the claim's hypotheses and conclusion,
+    exactly.
 
     Parameters are JSON values, with non-integers as strings. They may come from a search, which
     returns None if it finds nothing. `description` may name them, as in "T = {T}". A parameter
@@ -56,7 +57,8 @@ class Witness(Check):
 
 @dataclass(frozen=True)
 class Exact(Check):
-    """`steps()` maps each step, in words, to whether it was decided true without sampling.
+    """A derivation. `steps()` maps each step, in words, to whether it was decided true without
+    sampling.
 
     `assumes` names the textbook facts that join the steps and that no code decides. `uses` names
     the claims, repaired if need be, that the steps take as given. They replace the claim's

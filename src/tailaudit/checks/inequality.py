@@ -40,7 +40,8 @@ class Sides:
 
 @dataclass(frozen=True)
 class Inequality(Check):
-    """A violation in floating point only casts doubt: refuting takes an exact `Witness`.
+    """A sure inequality, tested on many cases. A violation in floating point only casts doubt:
+    refuting takes an exact `Witness`.
 
     Cases with no variant of their own have the bound cut to `false_share` of itself. Lower that
     only for a loose claim, to a share that is known to be false by hand. Every variant must break.

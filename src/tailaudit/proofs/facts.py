@@ -4,7 +4,9 @@ from enum import StrEnum
 
 
 class Fact(StrEnum):
-    """Each value is the name under which results and summaries cite the fact."""
+    """The textbook facts that a derivation may assume. Each value is the name under which results
+    and summaries cite the fact.
+    """
 
     CAUCHY_SCHWARZ = "the Cauchy-Schwarz inequality"
     JENSEN = "Jensen's inequality"

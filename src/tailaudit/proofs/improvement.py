@@ -31,7 +31,8 @@ ROOM = 1e-8
 
 @dataclass(frozen=True)
 class Improvement:
-    """`level` = D_end (A_0 + `deviation`) bounds the stopped process at the interval's end.
+    """What `improve` found. `level` = D_end (A_0 + `deviation`) bounds the stopped process at the
+    interval's end.
 
     It bounds X itself if the pull-out condition holds. Otherwise `fails_at` is the first step of
     the first block on which it fails.

@@ -104,7 +104,8 @@ class Budgets(Stated):
 
 
 class Process(Stated):
-    """X_t >= 0 with X_t <= H_t X_{t-1} + N_t for t > start, where H_t is `contraction`.
+    """A recursion. X_t >= 0 with X_t <= H_t X_{t-1} + N_t for t > start, where H_t is
+    `contraction`.
 
     X_t <= `initial` for t <= start, and X_t <= `sure` (if given) for t >= start. Formulas may use
     `parameters`, read as the decimals that they print as, and earlier `definitions`. Unless one of

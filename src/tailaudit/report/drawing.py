@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Drawing:
-    """`draw(figure)` fills an empty, styled figure of `size` inches from the files in `inputs`.
+    """A figure. `draw(figure)` fills an empty, styled figure of `size` inches from the files in
+    `inputs`.
 
     `claims` are the ids of the claims that it illustrates.
     """

@@ -98,7 +98,9 @@ def _cache_folder(function: Callable[..., None], signature: tuple) -> Path:
 
 @inline
 def dot(a: Any, b: Any) -> Any:
-    """Over the length of `b`. Long sums go in two halves, which need not wait for each other."""
+    """The inner product. Over the length of `b`. Long sums go in two halves, which need not wait
+    for each other.
+    """
     half = len(b) // 2 if len(b) >= 8 else 0
     total = a[0] * b[0]
     if half:

@@ -36,7 +36,9 @@ def draw_word(stream: Any) -> Any:
 
 @inline
 def uniform(word: Any) -> Any:
-    """As `Streams.uniform`, built from its bits because AVX2 cannot convert 64-bit integers."""
+    """A number in [0, 1). As `Streams.uniform`, built from its bits because AVX2 cannot convert
+    64-bit integers.
+    """
     return real_from_bits((word >> 12) | 0x3FF0000000000000) - 1.0
 
 

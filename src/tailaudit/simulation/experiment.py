@@ -18,7 +18,8 @@ Steps = Callable[[int], None]
 
 @dataclass(frozen=True)
 class Experiment:
-    """`name` seeds the streams and names the files; `build` is called only to simulate or plan.
+    """Named runs of a dynamic. `name` seeds the streams and names the files; `build` is called only
+    to simulate or plan.
 
     `runs` is multiplied by the config's `runs_factor`. `step_cost` is the rough time of one step
     of one run in nanoseconds, from which jobs get their shards, threads and time limits.

@@ -15,6 +15,7 @@ from numba.core import cgutils, types
 from numba.core.typeconv import Conversion
 from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 
+#: The lanes in a group of runs.
 #: Several registers' worth, so that the processor has other runs to work on while one waits.
 WIDTH = 8
 _NARROW = 4
@@ -81,7 +82,9 @@ def shifted(word: Any) -> Any:
 
 
 def in_any_run(condition: Any) -> Any:
-    """For skipping work that would leave every run as it is. It is taken to be seldom true."""
+    """Whether the condition holds in some lane. For skipping work that would leave every run as it
+    is. It is taken to be seldom true.
+    """
 
 
 def real_from_bits(word: Any) -> Any:

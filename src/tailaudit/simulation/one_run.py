@@ -16,7 +16,8 @@ _reached: dict[type, Any] = {}
 
 
 class CompiledDynamic(Dynamic):
-    """Write `start` and `step` for one run, and name in `observed` the numbers that claims may use.
+    """A dynamic that Numba compiles. Write `start` and `step` for one run, and name in `observed`
+    the numbers that claims may use.
 
     The numbers and arrays on `self` are parameters: other values need no new compilation.
     """

@@ -23,7 +23,7 @@ def _seeds(seed: int, name: str, block: int) -> np.ndarray:
 
 @dataclass
 class Streams:
-    """Generator states as `[4, run]`. Every draw returns one number per run."""
+    """The runs' noise. Generator states as `[4, run]`. Every draw returns one number per run."""
 
     state: np.ndarray
 

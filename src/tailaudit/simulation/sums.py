@@ -4,7 +4,9 @@ import numpy as np
 
 
 def sum_per_run(terms: np.ndarray) -> np.ndarray:
-    """Over every axis but the last, by halving. NumPy's own order depends on the array's shape."""
+    """Each run's sum. Over every axis but the last, by halving. NumPy's own order depends on the
+    array's shape.
+    """
     rows = terms.reshape(-1, terms.shape[-1])
     while half := len(rows) // 2:
         folded = rows[:half] + rows[half : 2 * half]

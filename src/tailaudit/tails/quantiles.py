@@ -34,7 +34,7 @@ def write_tails(path: Path, runs: Runs) -> None:
 
 
 def read_tails(path: Path) -> tuple[dict[str, np.ndarray], dict]:
-    """The columns, and the number of `runs` and fitted `rates`."""
+    """An experiment's stored quantiles: the columns, and its `runs` and fitted `rates`."""
     return read_table(path, "tails")
 
 

@@ -53,7 +53,8 @@ class Target:
 
 @dataclass(frozen=True, kw_only=True)
 class Certified:
-    """`profile_checks(process)` audit the profile, and `exact_checks` the bounds.
+    """What an algorithm certifies. `profile_checks(process)` audit the profile, and `exact_checks`
+    the bounds.
 
     `paper_bounds` holds the paper's `Bound` to compare with, for "last", "uniform" or both. It is
     taken at the certificate's horizon, delta and parameters, and at `paper_values` for its other

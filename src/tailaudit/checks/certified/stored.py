@@ -14,7 +14,7 @@ from tailaudit.checks.certified.record import Certified, Target
 
 
 def certificate_claims(certified: Certified, settings: Settings) -> list[Claim]:
-    """profile-NAME and bounds-NAME."""
+    """The claims about a profile and its bounds: profile-NAME and bounds-NAME."""
     return [profile_claim(certified, certified.process.at()), bounds_claim(certified, settings)]
 
 

@@ -6,7 +6,7 @@ from tailaudit.simulation.compiled import kernel
 from tailaudit.simulation.draws import draw_word
 from tailaudit.simulation.lane_arrays import group, load, store
 from tailaudit.simulation.lanes import WIDTH
-from tailaudit.simulation.streams import Streams
+from tailaudit.simulation.streams import Streams, seed_sequence
 
 # The first outputs of Blackman and Vigna's reference xoshiro256++ from the state (1, 2, 3, 4).
 REFERENCE = [41943041, 58720359, 3588806011781223, 3591011842654386, 9228616714210784205]
@@ -54,3 +54,9 @@ def test_signs_are_fair_and_uncorrelated():
     runs = 20_000
     signs = np.vstack([np.ones(runs), Streams.for_runs(0, "signs", 0, runs).signs(70)])
     assert np.abs(signs @ signs.T / runs - np.eye(71)).max() < 5.5 / np.sqrt(runs)
+
+
+def test_the_seeds_are_those_that_numpy_generates():
+    expected = [seed_sequence(7, "a", block).generate_state(256, np.uint64) for block in (1, 2)]
+    found = Streams.for_runs(7, "a", 64, 192).state.T
+    assert np.array_equal(found.ravel(), np.concatenate(expected))

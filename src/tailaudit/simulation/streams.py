@@ -8,6 +8,10 @@ import numpy as np
 
 # A SeedSequence costs microseconds, so one seeds this many consecutive runs.
 _RUNS_PER_SEED = 64
+_HASHES = np.cumprod([0x8B51F9DD] + [0x58F38DED] * 8 * _RUNS_PER_SEED, dtype=np.uint32)
+# NumPy converts a Python int anew at each use, which takes as long as a short array's arithmetic.
+_BITS = [np.array(count, np.uint64) for count in range(65)]
+_SIGN_BIT, _ONE = np.array(2**63, np.uint64), np.array(1.0).view(np.uint64)
 
 
 def seed_sequence(seed: int, name: str, *index: int) -> np.random.SeedSequence:
@@ -17,8 +21,14 @@ def seed_sequence(seed: int, name: str, *index: int) -> np.random.SeedSequence:
 
 
 @lru_cache(maxsize=4096)  # A search gives every instance the same streams.
-def _seeds(seed: int, name: str, block: int) -> np.ndarray:
-    return seed_sequence(seed, name, block).generate_state(4 * _RUNS_PER_SEED, np.uint64)
+def _pool(seed: int, name: str, block: int) -> np.ndarray:
+    return seed_sequence(seed, name, block).pool
+
+
+def _seeds(pools: np.ndarray) -> np.ndarray:
+    """`SeedSequence.generate_state` for many at once. NumPy's own takes one word at a time."""
+    words = (np.tile(pools, 2 * _RUNS_PER_SEED) ^ _HASHES[:-1]) * _HASHES[1:]
+    return (words ^ (words >> 16)).astype("<u4").view("<u8").astype(np.uint64)
 
 
 @dataclass
@@ -32,26 +42,28 @@ class Streams:
         """The streams of runs `start` to `stop - 1` of the experiment `name`."""
         first, skip = divmod(start, _RUNS_PER_SEED)
         blocks = range(first, (stop - 1) // _RUNS_PER_SEED + 1)
-        words = [_seeds(seed, name, block) for block in blocks]
-        per_run = np.concatenate(words).reshape(-1, 4)[skip : skip + stop - start]
+        words = _seeds(np.array([_pool(seed, name, block) for block in blocks]))
+        per_run = words.reshape(-1, 4)[skip : skip + stop - start]
         return cls(np.ascontiguousarray(per_run.T))
 
     def words(self) -> np.ndarray:
         """64 random bits."""
         s0, s1, s2, s3 = self.state
-        word = _rotate(s0 + s3, 23) + s0
-        shifted = s1 << 17
+        word = s0 + s3
+        _rotate(word, 23)
+        word += s0
+        shifted = s1 << _BITS[17]
         s2 ^= s0
         s3 ^= s1
         s1 ^= s2
         s0 ^= s3
         s2 ^= shifted
-        s3[:] = _rotate(s3, 45)
+        _rotate(s3, 45)
         return word
 
     def uniform(self) -> np.ndarray:
         """Uniform on [0, 1), from the top 52 bits of a word."""
-        return (self.words() >> 12) * 2.0**-52
+        return ((self.words() >> _BITS[12]) | _ONE).view(float) - 1
 
     def integers(self, count: int) -> np.ndarray:
         """Uniform on 0, ..., count - 1."""
@@ -59,12 +71,14 @@ class Streams:
 
     def signs(self, count: int = 1) -> np.ndarray:
         """`[count, run]` independent signs: the bits of a word from the top, 1 giving -1."""
-        rows = []
+        rows = np.empty((count, self.state.shape[1]), np.uint64)
         for j in range(count):
             if j % 64 == 0:
                 word = self.words()
-            rows.append(1.0 - 2.0 * ((word >> (63 - j % 64)) & 1))
-        return np.array(rows)
+            np.left_shift(word, _BITS[j % 64], out=rows[j])
+        rows &= _SIGN_BIT
+        rows |= _ONE
+        return rows.view(float)
 
     def normal(self) -> np.ndarray:
         """Standard normal, by Box and Muller's transform."""
@@ -72,5 +86,7 @@ class Streams:
         return radius * np.cos(2 * np.pi * self.uniform())
 
 
-def _rotate(word: np.ndarray, bits: int) -> np.ndarray:
-    return (word << bits) | (word >> (64 - bits))
+def _rotate(word: np.ndarray, bits: int) -> None:
+    wrapped = word >> _BITS[64 - bits]
+    word <<= _BITS[bits]
+    word |= wrapped

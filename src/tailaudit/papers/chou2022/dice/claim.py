@@ -1,7 +1,4 @@
-"""The dice puzzle: a 1 takes 6 rolls on average, and 3/2 given that only odd faces were seen.
-
-The tempting answer 3 belongs to a die that cannot show an even face (section 1.1, appendix B).
-"""
+"""The dice puzzle. The tempting answer 3 belongs to a die that cannot show an even face."""
 
 from fractions import Fraction
 

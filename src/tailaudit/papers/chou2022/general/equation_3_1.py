@@ -1,10 +1,4 @@
-"""Equation (3.1): a one-step recursion unfolds to X_t <= D_t X_{T_0} + M_t.
-
-With M_t as defined there, D_t must multiply M_t too. One step shows it; the repair is proved by
-induction.
-
-Reference: Chou, Sandhu, Wang and Yu, section 3.1.
-"""
+"""Equation (3.1): unfolding a recursion, with the product D_t missing from the minor term."""
 
 from tailaudit import Claim, Reading
 from tailaudit.checks import Replay, Witness

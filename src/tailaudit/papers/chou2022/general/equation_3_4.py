@@ -1,11 +1,4 @@
-"""Equation (3.4): the stopped minor term rarely exceeds the deviation of its moment profile.
-
-As printed, the deviation sums sigma for sigma^2. It is read with the mu >= 0 of Lemma 2.1, which it
-cites. The repair is tested against the worst adapted lattice process, and on stopped processes
-whose noise grows with the state.
-
-Reference: Chou, Sandhu, Wang and Yu, section 3.2.
-"""
+"""Equation (3.4): the stopped minor term rarely exceeds the deviation of its moment profile."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

@@ -1,10 +1,4 @@
-"""Footnote 10: Azuma's deviation, sqrt(2 sum B^2 log(1/delta)) + sum mu, bounds the stopped M.
-
-It is read with the mu >= 0 of Lemma 2.1, for which it stands in, and is tested against the worst
-adapted lattice process.
-
-Reference: Chou, Sandhu, Wang and Yu, section C.4.
-"""
+"""Footnote 10: Azuma's deviation, in place of that of Lemma 2.1."""
 
 from collections.abc import Iterator
 from typing import Any

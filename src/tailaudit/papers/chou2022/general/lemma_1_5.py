@@ -1,9 +1,6 @@
 """Lemma 1.5, the informal pull-out lemma: a bound on the stopped X's errors holds for X itself.
 
-It has no time 0, so the stopped process is defined only for tau >= 1. Lemma 2.2's automaton decides
-it, with "X_t is in E_t" for "M_t exceeds Delta".
-
-Reference: Chou, Sandhu, Wang and Yu, section 1.4.
+Lemma 2.2's automaton decides it, with "X_t is in E_t" for "M_t exceeds Delta".
 """
 
 from tailaudit import Claim, Reading

@@ -1,11 +1,4 @@
-"""Lemma 2.1: a process with bounded steps, variances and drift rarely rises by the deviation.
-
-As printed, the rise is measured from X_0 although only the steps after T_0 are constrained, and
-B = 0 is allowed although the event uses ">=". The repair is tested against the worst adapted
-lattice process.
-
-Reference: Chou, Sandhu, Wang and Yu, section 2.1.
-"""
+"""Lemma 2.1: a process with bounded steps, variances and drift rarely rises by the deviation."""
 
 from tailaudit import Claim, Reading
 from tailaudit.checks import Replay, Witness, rational, real, show

@@ -1,10 +1,6 @@
 """Lemma 2.2 (pull-out): a tail bound for the stopped M carries over to M itself.
 
-The slip that matters is "exists t'" for the "for all t'" that the applications verify: it makes the
-lemma too weak to use. What makes it false is only tau = 0, which section 2.1 allows. The repair
-mends both, and is decided for all horizons by a finite automaton and on every small tree.
-
-Reference: Chou, Sandhu, Wang and Yu, sections 2.2 and 3.3.
+The repair is decided for all horizons by a finite automaton, and tried on every small tree.
 """
 
 from collections import Counter

@@ -1,9 +1,6 @@
 """Lemma A.4: standard inequalities between matrix norms and traces.
 
-They are tried on random, low-rank and badly scaled matrices, and on the families that attain
-equality, so that no constant has room to be wrong.
-
-Reference: Chou, Sandhu, Wang and Yu, section A.2.
+The cases include the families that attain equality, so that no constant has room to be wrong.
 """
 
 from collections.abc import Callable, Iterator

@@ -1,10 +1,4 @@
-"""Lemma C.1: X_t <= H_t X_{t-1} + N_t unfolds to X_t <= D_t (X_{T_0} + M_t).
-
-It proves the unfolding of section 3.1, so it is read with that section's H_t > 0, and is then
-decided by induction. A negative H_t would turn the inequality round.
-
-Reference: Chou, Sandhu, Wang and Yu, section C.3.
-"""
+"""Lemma C.1: unfolding a recursion. A negative H_t would turn the inequality round."""
 
 from tailaudit import Claim
 

@@ -1,10 +1,4 @@
-"""Proposition C.3: concentration of the stopped M and two conditions bound X on an interval.
-
-The pull-out condition starts at t = 1, so a process may begin above Lambda and be stopped at once.
-The repair adds A_0 <= Lambda. It is decided path by path, and cross-checked on small recursions.
-
-Reference: Chou, Sandhu, Wang and Yu, section C.4.
-"""
+"""Proposition C.3: concentration of the stopped M and two conditions bound X on an interval."""
 
 from collections import Counter
 from itertools import product

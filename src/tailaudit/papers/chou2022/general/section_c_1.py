@@ -1,9 +1,7 @@
 """Section C.1: unfolding a nonlinear update twice multiplies the noise a_0 by a power of X.
 
-The display names one term of a_i (a_0 + a_1 X + ...)^i and hides the others in dots, so it is read
-as "this is a term of the expansion". The exponent i should be i - 1; the conclusion is unharmed.
-
-Reference: Chou, Sandhu, Wang and Yu, section C.1.
+The display names one term and hides the others in dots, so it is read as "this is a term of the
+expansion".
 """
 
 from tailaudit import Claim, Reading

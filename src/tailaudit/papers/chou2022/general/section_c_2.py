@@ -1,10 +1,4 @@
-"""Section C.2: two linearisations, and closed forms for a linear recursion and a linear ODE.
-
-The linearisations are identities. The discrete closed forms index a product by t for i, and the
-continuous one has H where its integral belongs. The repairs are checked symbolically.
-
-Reference: Chou, Sandhu, Wang and Yu, section C.2.
-"""
+"""Section C.2: two linearisations, and closed forms for a linear recursion and a linear ODE."""
 
 from math import prod
 

@@ -1,10 +1,4 @@
-"""Section C.2: the noise sum S_t = sum_i H_{i+1} ... H_t N_i is "no longer adapted".
-
-S_t is X_t - D_t X_0, which is known at time t. What it lacks is the martingale property, so the
-section's conclusion, that concentration does not apply to it, stands.
-
-Reference: Chou, Sandhu, Wang and Yu, section C.2.
-"""
+"""Section C.2: the noise sum S_t, with its product multiplied out, is "no longer adapted"."""
 
 from collections.abc import Callable, Sequence
 from itertools import product

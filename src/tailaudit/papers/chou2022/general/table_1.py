@@ -1,10 +1,4 @@
-"""Table 1: each plan for the targets a_i goes from X_0 to epsilon in its number of intervals.
-
-The polynomial plan does so with logarithms to base e or 2. The multiplicative plan halves a_i, so
-its count is read to base 2, which the paper leaves open. The greedy plan claims no count.
-
-Reference: Chou, Sandhu, Wang and Yu, section C.5.
-"""
+"""Table 1: how many intervals each plan for the a_i needs. The greedy plan claims no count."""
 
 from tailaudit import Claim, Reading
 from tailaudit.checks import Exact

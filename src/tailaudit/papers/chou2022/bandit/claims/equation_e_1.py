@@ -1,9 +1,4 @@
-"""theta_t - theta* = (I - A_t x x') (theta_{t-1} - theta*) + eps A_t x.
-
-Checked with matrix symbols of any dimension, and at every round of simulated paths.
-
-Reference: framework paper, equation (E.1).
-"""
+"""Equation (E.1): what one round does to the error theta_t - theta*."""
 
 from collections.abc import Iterator
 

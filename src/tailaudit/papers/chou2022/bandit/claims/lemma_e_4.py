@@ -1,10 +1,4 @@
-"""For eta <= lambda / L^2, X_t <= X_{t-1} + N_t.
-
-Checked symbolically in any dimension: with s = eta q in [0, 1], the room is exactly
-eta ((1 + s - s^2) z^2 + s (1 - s) eps^2). Then on simulated paths and searched states.
-
-Reference: framework paper, Lemma E.4.
-"""
+"""Lemma E.4: the recursion for X_t, whose room is a sum of two squares."""
 
 from typing import Any
 

@@ -1,10 +1,4 @@
-"""The moment profile of the bandit's N_t, while X_{t-1} <= Lambda.
-
-Checked symbolically for every state and centred noise law in [-1, 1], and as exact sums on
-simulated paths and searched states.
-
-Reference: framework paper, Lemma E.5.
-"""
+"""Lemma E.5: the moment profile of the bandit's N_t, while X_{t-1} <= Lambda."""
 
 from fractions import Fraction
 from typing import Any

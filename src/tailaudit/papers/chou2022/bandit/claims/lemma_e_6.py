@@ -1,10 +1,4 @@
-"""The sum of eta |x_i|^2 in V_{i-1}^-1 lies between log det(V_t / V_0) and twice that.
-
-Checked symbolically in any dimension, and at every round of simulated paths and of designed
-sequences of actions.
-
-Reference: framework paper, Lemma E.6, after Lemma 11 of its reference [AYPS11].
-"""
+"""Lemma E.6, the log-determinant lemma, after Lemma 11 of the paper's reference [AYPS11]."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,10 +1,7 @@
-"""If A0 + Delta < Lambda < A1 < A0, then X_t stays below Lambda from X_{T0} <= A0.
+"""Lemma E.7: X_t stays below Lambda over an interval. No numbers meet its printed hypotheses.
 
-No numbers meet these hypotheses. The repair drops A1 < A0 and keeps delta' from 1. Its arithmetic
-is derived from Hoeffding's lemma and Ville's inequality, which allow widths that depend on the
-past, and its conclusion is tested against exact laws at the least Lambda allowed.
-
-Reference: framework paper, Lemma E.7.
+The repair rests on Hoeffding's lemma and Ville's inequality, because they allow widths that depend
+on the past.
 """
 
 import math

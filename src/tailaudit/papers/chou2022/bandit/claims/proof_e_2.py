@@ -1,10 +1,4 @@
-"""From Theorem E.3 to the regret bound: theta* lies in every B_t, and the widths sum.
-
-The proof sets beta_t with log(1 + t/d), but Theorem E.3 bounds X_t only by the value at T, which
-Algorithm 3 uses. Checked on an exact path; the repair symbolically and along simulated paths.
-
-Reference: framework paper, section E.3, proof of Theorem E.2.
-"""
+"""The proof of Theorem E.2 from Theorem E.3: theta* lies in every B_t, and the widths sum."""
 
 from collections.abc import Iterator
 

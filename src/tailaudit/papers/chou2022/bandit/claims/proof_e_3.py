@@ -1,10 +1,6 @@
-"""The pull-out condition behind Theorem E.3: a0 + Delta <= Lambda (1/C + 1/sqrt(2) + 16/C).
+"""The pull-out condition behind Theorem E.3, whose bound is Lambda and whose constant is C.
 
-Lambda is the theorem's bound, and C its constant. Delta's last term has sqrt(log(1/delta)) where
-Lambda has log(1/delta). Checked in interval arithmetic; the repair symbolically for every d, T, L,
-L* and lambda.
-
-Reference: framework paper, section E.3, proof of Theorem E.3.
+Delta's last term has sqrt(log(1/delta)) where Lambda has log(1/delta).
 """
 
 from typing import Any

@@ -1,7 +1,4 @@
-"""What our proof of Theorems E.3 and E.2 really gives: log T and log(1/delta) add.
-
-Reference: docs/chou2022.md.
-"""
+"""What our proof of Theorems E.3 and E.2 really gives: log T and log(1/delta) add."""
 
 import math
 from functools import partial

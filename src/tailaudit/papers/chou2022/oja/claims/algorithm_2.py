@@ -1,7 +1,4 @@
-"""Algorithm 2: the printed update obeys equation (D.5), and so drives X_t down.
-
-It is printed as W_t = (I - eta x x') W_{t-1}; the analysis uses I + eta x x'.
-"""
+"""Algorithm 2: Oja's update, which is printed with a minus sign and analysed with a plus."""
 
 from collections.abc import Iterator
 

@@ -1,10 +1,4 @@
-"""Equation (D.1): |Z^T QR(W)|_F^2 = |Z^T W (V^T W)^-1|_F^2.
-
-The left side sums the squared sines of the principal angles, and the right side their squared
-tangents. A witness separates them; the inequality is derived for all n and k, and tried with QR.
-
-Reference: the framework paper, appendix D.
-"""
+"""Equation (D.1): the error in the sines of the principal angles, and in their tangents."""
 
 from collections.abc import Iterator
 

@@ -1,11 +1,4 @@
-"""Lemma D.11: from X_{T_0} <= A_0, X_t stays below a threshold that contracts, up to T_1.
-
-The hypotheses can be met. Every term of Delta vanishes as delta' tends to 1, though the drift does
-not, and a two-step witness enumerates that. For delta' <= 1/2, Freedman's inequality with the
-derived profile gives the lemma up to Lambda = 2; simulation tests it.
-
-Reference: the framework paper, section D.3.1.
-"""
+"""Lemma D.11: from X_{T_0} <= A_0, X_t stays below a threshold that contracts, up to T_1."""
 
 from fractions import Fraction
 from itertools import product

@@ -1,11 +1,4 @@
-"""Lemma D.3: X_t <= (1 - 2 eta_t gap) X_{t-1} + N_t, and so (D.4): X_t <= D_t (X_{T_0} + M_t).
-
-The update is W_t = (I + eta_t x x^T) W_{t-1}. The one-step inequality is derived entry by entry,
-so for all n and k. (D.4) unfolds it as in section 3.1, so H_t = 1 - 2 eta_t gap is positive. Both
-inequalities are also tried along paths of the plain algorithm, and the first on chosen states.
-
-Reference: the framework paper, section D.1.
-"""
+"""Lemma D.3: the recursion for X_t, and its unfolding (D.4)."""
 
 from collections.abc import Iterator
 

@@ -1,12 +1,7 @@
-"""The proof of Theorem D.2's last-iterate bound: one stopping time over phases that double.
+"""The proof of Theorem D.2's last-iterate bound: one stopping time over m phases that double.
 
-As printed, t_0 = 0 makes every t_i = 2^i t_0 zero, and gamma_0 is not defined. The printed gamma_1
-and t_1 are read as gamma_0 and t_0; extending them backwards instead only shifts the index. Each
-displayed inequality is then evaluated in interval arithmetic, for m phases (the paper's ell).
-
-No repair is offered: the schedule itself misses the bound, so a new argument is needed.
-
-Reference: the framework paper, section D.3.2.
+m is the paper's ell. Extending gamma_1 and t_1 backwards, in place of reading them as gamma_0 and
+t_0, only shifts the index. No repair is offered, because the schedule itself misses the bound.
 """
 
 from collections import defaultdict

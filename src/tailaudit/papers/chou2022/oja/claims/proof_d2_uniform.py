@@ -1,9 +1,6 @@
 """The proof of Theorem D.2's uniform bound: Lemma D.11 on phases that halve X.
 
-Each displayed inequality is evaluated from the paper's formulas in interval arithmetic. The repair
-keeps the argument and changes its constants; `uniform_phases` holds that arithmetic.
-
-Reference: the framework paper, section D.3.1.
+The repair keeps the argument and changes its constants; `uniform_phases` holds that arithmetic.
 """
 
 from collections import defaultdict

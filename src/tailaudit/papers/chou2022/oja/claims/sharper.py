@@ -1,7 +1,4 @@
-"""What our proof of Theorem D.2 really gives: one explicit schedule meets both of its bounds.
-
-Reference: docs/chou2022.md.
-"""
+"""What our proof of Theorem D.2 really gives: one explicit schedule meets both of its bounds."""
 
 from functools import partial
 

@@ -1,9 +1,4 @@
-"""Theorem D.2: for every delta, some learning rate gives Oja's algorithm each of two bounds.
-
-The update is taken with the plus sign that the analysis uses (see `algorithm-2`), from X_0 <= 1.
-The proof takes the schedule of docs/chou2022.md, and the samples that of section D.3.1. Each
-witness covers every schedule.
-"""
+"""Theorem D.2: some learning rate meets each of two bounds. So each witness covers every one."""
 
 import math
 from collections.abc import Callable

@@ -1,10 +1,4 @@
-"""One step of SGD: X_t <= (1 - 2/t) X_{t-1} + 2 (X_{t-1} - g.u) / t + |g|^2 / t^2.
-
-Checked symbolically, with lambda left free as in section 4.1; then on searched states with a
-projection that binds, and at every step of simulated paths.
-
-Reference: framework paper, equation (1.2).
-"""
+"""Equation (1.2): one step of SGD, with lambda left free as in section 4.1."""
 
 from collections.abc import Iterator
 

@@ -1,10 +1,4 @@
-"""E X_T <= (1 - 2/T) E X_{T-1} + 1/T^2, which unrolls to a closed form that is O(1/T).
-
-Checked symbolically, the closed form by induction on T; then the one-step bound as an exact sum
-over searched oracles.
-
-Reference: framework paper, equation (1.3) and the line after it.
-"""
+"""Equation (1.3) and the line after it: E X_T unrolls to a closed form that is O(1/T)."""
 
 import numpy as np
 

@@ -1,11 +1,4 @@
-"""X_t <= 2 (X_2 + M_t) / (t (t - 1)), where M_t is the sum of s (s - 1) N_s from s = 3 to t.
-
-Unrolling (1.2) gives the weights s (s - 1) / 2, as section 4.1 has them. The printed M_t is twice
-that, which makes the bound too small whenever M_t is negative. Checked on three exact steps; the
-repair by induction and at every step of simulated paths.
-
-Reference: framework paper, equation (1.4).
-"""
+"""Equation (1.4): the recursion (1.2), unrolled. Its weights are printed twice too large."""
 
 from collections.abc import Iterator
 

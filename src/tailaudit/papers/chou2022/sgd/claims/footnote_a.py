@@ -1,10 +1,4 @@
-"""A G-bounded oracle for a lambda-strongly convex function guarantees X_t <= 4 G^2 / lambda^2.
-
-Checked by writing the room as a sum of terms that cannot be negative. The same is done for
-X_t <= G^2 / lambda^2, which `sign` attains.
-
-Reference: framework paper, section 1.3, footnote a.
-"""
+"""Footnote a: X_t <= 4 G^2 / lambda^2. The derivation also gives the sharp G^2 / lambda^2."""
 
 from tailaudit import Claim, Reading
 from tailaudit.checks import Exact, Fact, vanishes

@@ -1,10 +1,7 @@
-"""If A0 + Delta < Lambda and the interval contracts Lambda below A1, X_t stays below A1.
+"""Lemma 4.4: SGD improves from A0 to A1 over one interval (here with lambda = G = 1).
 
-The contraction is complete only at T1, and Delta leaves no room for the drift when delta' is near
-1. Checked on `perpendicular`, where X_t is not random. The repair's arithmetic is derived from
-Lemmas 2.1 and 4.2, and its conclusion is tested against exact laws at the least Lambda allowed.
-
-Reference: framework paper, Lemma 4.4 (here with lambda = G = 1).
+Delta leaves no room for the drift when delta' is near 1. The witnesses take `perpendicular`, where
+X_t is not random.
 """
 
 import math

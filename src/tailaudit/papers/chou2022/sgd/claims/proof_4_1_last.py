@@ -1,10 +1,4 @@
-"""The arithmetic behind the last-iterate bound: T0 = 100, and thresholds that fall like 1/t^2.
-
-The deviation is at most 400 T1 log(1/delta) / T0^2 only if log(1/delta) covers the drift. Checked
-in interval arithmetic from Lemmas 2.1 and 4.2; the repair symbolically for all delta and T1.
-
-Reference: framework paper, section 4.2, proof of item 1 of Theorem 4.1 (lambda = G = 1).
-"""
+"""The arithmetic behind the last-iterate bound: T0 = 100, and thresholds that fall like 1/t^2."""
 
 from typing import Any
 

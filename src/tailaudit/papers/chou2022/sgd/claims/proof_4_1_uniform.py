@@ -1,10 +1,4 @@
-"""The arithmetic behind the uniform bound: Lemma 4.4 on t_i = 100 2^(i-1), with a union bound.
-
-Each step that fails has a witness in interval arithmetic. The repair is derived symbolically for
-every interval and every delta.
-
-Reference: framework paper, section 4.2, proof of item 2 of Theorem 4.1 (lambda = G = 1).
-"""
+"""The arithmetic behind the uniform bound: Lemma 4.4 on doubling intervals, and a union bound."""
 
 from typing import Any
 

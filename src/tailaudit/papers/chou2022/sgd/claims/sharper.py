@@ -1,7 +1,4 @@
-"""The bounds that our own proof gives for SGD, from which Theorems 1.1 and 4.1 follow.
-
-They are not the paper's. docs/chou2022.md writes the proof out.
-"""
+"""The bounds that our own proof gives for SGD, from which Theorems 1.1 and 4.1 follow."""
 
 from dataclasses import replace
 from functools import partial

@@ -1,11 +1,4 @@
-"""Display (5). With f(Z) = |Z - Z_t|^2 / 2 + eta <Z - Z_t, Z_t - xi_t> + eta lambda |Z|_*,
-
-    f(Z_{t+1}) <= f(K_hat) - |K_hat - Z_{t+1}|_F^2 / 2.
-
-Checked: in any dimension, the room is eta lambda (|K_hat|_* - <U, K_hat>), for Lemma 1's U.
-
-Zhang, Yang, Yi, Jin and Zhou (2016), supplement, "Proof of Lemma 1".
-"""
+"""Display (5), in the proof of Lemma 1: the update minimises a strongly convex function."""
 
 from tailaudit import Claim, Reading
 from tailaudit.checks import Exact, vanishes

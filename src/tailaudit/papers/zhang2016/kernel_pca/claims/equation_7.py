@@ -1,11 +1,4 @@
-"""Display (7). Lemma 1 with eta_t = 2/t, unwound from t = T to t = 2, where step t has the weight
-
-    prod_{i=t+1}^T (i - 2) / i = t (t - 1) / (T (T - 1)).
-
-Checked: an induction on T from Lemma 1, symbolically.
-
-Zhang, Yang, Yi, Jin and Zhou (2016), supplement, "Proof of Lemma 2".
-"""
+"""Display (7), in the proof of Lemma 2: Lemma 1, unwound from t = T to t = 2."""
 
 from typing import Any
 

@@ -1,11 +1,4 @@
-"""Display (8). If A_T = sum (t - 1) |Z_t - K_hat|_F^2 is at most D^2, then surely
-
-    B_T = sum (t - 1) delta_t <= G D (T - 1).
-
-Checked: symbolically for every T >= 2.
-
-Zhang, Yang, Yi, Jin and Zhou (2016), supplement, "Proof of Lemma 3".
-"""
+"""Display (8), in the proof of Lemma 3: a sure bound on B_T when the errors are small."""
 
 from tailaudit import Claim, Reading
 from tailaudit.checks import Exact, Fact, at_least, never_negative, unit_interval, vanishes

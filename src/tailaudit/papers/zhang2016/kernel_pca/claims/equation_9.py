@@ -1,11 +1,6 @@
-"""Display (9). Except with probability delta, if A_T > D^2 then
+"""Display (9), in the proof of Lemma 3: a tail bound on B_T when the errors are large.
 
-    B_T <= 2 sqrt((T - 1) G^2 A_T tau) + (2/3) G D (T - 1) tau,  tau = log(ceil(2 log2 T) / delta).
-
-Checked: the arithmetic of the peeling, symbolically; and the exact law of B_T when every delta_t is
-as large as the proof allows, +-G e for a fixed error e.
-
-Zhang, Yang, Yi, Jin and Zhou (2016), supplement, "Proof of Lemma 3".
+The exact law is that of the largest delta_t that the proof allows, +-G e for a fixed error e.
 """
 
 from collections.abc import Iterator

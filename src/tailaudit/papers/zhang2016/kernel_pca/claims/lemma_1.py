@@ -1,13 +1,4 @@
-"""Lemma 1. With delta_t = <xi_t - K, Z_t - K_hat> and S^2 = max_t |Z_t - xi_t|_F^2,
-
-    |Z_{t+1} - K_hat|_F^2 <= eta^2 S^2 + 2 eta delta_t + 2 eta lambda (|Z_t|_* - |Z_{t+1}|_*)
-                             + (1 - 2 eta) |Z_t - K_hat|_F^2.
-
-Checked: in any dimension and for any eta > 0, the right side minus the left is a sum of terms that
-cannot be negative; and the inequality holds along paths, from t = 1 where eta = 2.
-
-Zhang, Yang, Yi, Jin and Zhou (2016), supplement, Lemma 1.
-"""
+"""Lemma 1: what one step does to the error |Z_t - K_hat|_F^2."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,13 +1,4 @@
-"""Lemma 2. With gamma = max_{t <= T} |Z_t|_* and eta_t = 2/t,
-
-    |Z_{T+1} - K_hat|_F^2 <= 4 (S^2 + lambda gamma) / T + 2 W_T / (T (T - 1)),
-
-where W_T is the sum over t = 2, ..., T of (t - 1) (2 delta_t - |Z_t - K_hat|_F^2).
-
-Checked: an induction on T from Lemma 1, symbolically; and the inequality along paths, for every T.
-
-Zhang, Yang, Yi, Jin and Zhou (2016), supplement, Lemma 2.
-"""
+"""Lemma 2: Lemma 1, unwound. W is its sum of (t - 1) (2 delta_t - |Z_t - K_hat|_F^2)."""
 
 from collections.abc import Iterator
 from typing import Any

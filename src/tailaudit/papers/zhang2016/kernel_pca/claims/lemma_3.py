@@ -1,9 +1,4 @@
-"""Lemma 3: a bound on the martingale term of stochastic kernel PCA, less half of its variance.
-
-Checked: sampled runs, at every step from T = 2, with each instance's own G and with D = G.
-
-Zhang, Yang, Yi, Jin and Zhou (2016), supplement, Lemma 3.
-"""
+"""Lemma 3: a bound on the martingale term, less half of its variance. The runs take D = G."""
 
 from tailaudit import Bound, Claim
 from tailaudit.checks import Exact, Fact

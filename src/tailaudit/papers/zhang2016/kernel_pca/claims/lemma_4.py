@@ -1,10 +1,6 @@
-"""Lemma 4. If |xi|_F <= C and eta_t = 2/t, then S^2 <= 10 C^2, gamma <= 2 C max_t sqrt(r_t), and
-Lemma 3 may take G = 2 C and D = 3 C.
+"""Lemma 4: four constants in terms of C, tried with each instance's true C and each path's ranks.
 
-Checked: each of the four along paths, from t = 1, with the instance's true C and the path's own
-ranks. The first step (eta = 2) on a skewed scalar comes close to all four.
-
-Zhang, Yang, Yi, Jin and Zhou (2016), supplement, Lemma 4.
+The first step (eta = 2) on a skewed scalar comes close to all four.
 """
 
 from collections.abc import Callable, Iterator

@@ -1,7 +1,4 @@
-"""The bound that our own proof gives for kernel PCA, from which Theorem 1 follows.
-
-It is not the paper's. docs/zhang2016.md writes the proof out.
-"""
+"""The bound that our own proof gives for kernel PCA, from which Theorem 1 follows."""
 
 from functools import partial
 

@@ -1,11 +1,4 @@
-"""Theorem 1, reconstructed: stochastic kernel PCA's last iterate converges at the rate 1/T.
-
-Checked: the formula is what Lemma 4's constants make of equation (4); it lies above the sharper
-bound that we prove; and sampled runs stay below it at every step from T = 2, each run against the
-bound for its own ranks.
-
-Zhang, Yang, Yi, Jin and Zhou (2016), supplement, "Proof of Theorem 1".
-"""
+"""Theorem 1, reconstructed from its proof: the last iterate converges at the rate 1/T."""
 
 from collections.abc import Callable
 from dataclasses import replace

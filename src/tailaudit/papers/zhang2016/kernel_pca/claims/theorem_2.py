@@ -1,12 +1,7 @@
-"""Theorem 2 (Bernstein's inequality for martingales). If the differences have |X_i| <= K, then
+"""Theorem 2, Bernstein's inequality for martingales, as quoted from Cesa-Bianchi and Lugosi.
 
-    Pr[max_i S_i > t and Sigma_n^2 <= nu] <= exp(-t^2 / (2 (nu + K t / 3))),
-    Pr[max_i S_i > sqrt(2 nu t) + (2/3) K t and Sigma_n^2 <= nu] <= exp(-t).
-
-Checked: both against the worst of all martingales whose steps take two integer values, chosen in
-the light of the past. Dynamic programming finds that one's probability, with no sampling.
-
-Zhang, Yang, Yi, Jin and Zhou (2016), supplement, Theorem 2, quoted from Cesa-Bianchi and Lugosi.
+Dynamic programming finds the worst martingale whose steps take two integer values, chosen in the
+light of the past.
 """
 
 from collections.abc import Callable, Iterator

@@ -10,9 +10,10 @@ class Paper(Record):
     read.
 
     `groups` orders its claims in reports and `folders` its algorithms; by default both are
-    alphabetical. `topics` maps a folder to the heading under which the report page files its
-    claims; by default that is their group. `caveat` is a sentence that readers should see beside
-    the findings. A paper without `authors` is your own work, and gets errata only on request.
+    alphabetical. `default_groups` maps a folder to the group of its claims that name none.
+    `topics` maps a folder to the heading under which the report page files its claims; by default
+    that is their group. `caveat` is a sentence that readers should see beside the findings. A
+    paper without `authors` is your own work, and gets errata only on request.
     """
 
     title: str
@@ -22,6 +23,7 @@ class Paper(Record):
     caveat: str = ""
     groups: tuple[str, ...] = Field(default=(), exclude=True)
     folders: tuple[str, ...] = Field(default=(), exclude=True)
+    default_groups: dict[str, str] = Field(default={}, exclude=True)
     topics: dict[str, str] = Field(default={}, exclude=True)
 
     def __hash__(self) -> int:

@@ -3,6 +3,7 @@
 from tailaudit.audit.claim import Check, Context
 from tailaudit.audit.evidence import Evidence, Measurement, Replay
 from tailaudit.audit.verdict import ORDINARY_DELTA
+from tailaudit.base.lazy import sympy
 from tailaudit.checks.bounds.claims import sampled
 from tailaudit.checks.exact import Exact, Measure, Witness
 from tailaudit.checks.hill_climb import climb

@@ -88,7 +88,8 @@ class PaperPart:
         """The claim in its paper, with the checks of what it says."""
         package, paper = package_of(self.key), self.paper
         folder = self.key.removeprefix(f"{package}.").split(".")[0]
-        topic, group = claim.topic or paper.topics.get(folder, ""), claim.group or paper.title
+        topic = claim.topic or paper.topics.get(folder, "")
+        group = claim.group or paper.default_groups.get(folder, paper.title)
         claim = replace(claim, paper=paper, topic=topic, group=group, place=claim.place or claim.id)
         if claim.says:
             return import_module(_READINGS).with_readings(claim, Path(*package.split(".")))

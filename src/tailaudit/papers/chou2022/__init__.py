@@ -9,6 +9,7 @@ PAPER = Paper(
     caveat="The text was extracted from PDF, so a misprint may be the copy's: compare each with "
     "the original.",
     groups=("Headline", "Framework", "SGD", "k-PCA", "Bandit"),
+    default_groups={"general": "Framework", "sgd": "SGD", "oja": "k-PCA", "bandit": "Bandit"},
     folders=("sgd", "oja", "bandit"),
     topics={
         "dice": "The dice puzzle",

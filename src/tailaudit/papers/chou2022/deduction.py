@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from tailaudit.checks import never_negative, rises_from_zero
+from tailaudit.checks import never_negative, rises_from_zero, sympy
 
 
 @dataclass(frozen=True)
@@ -33,28 +33,20 @@ class Known:
         return Known(self.low * other, self.high * other, self.sound and _has_sign(other))
 
     def __truediv__(self, other: Any) -> "Known":
-        import sympy
-
         return self * (sympy.Integer(1) / other)
 
     __radd__, __rmul__ = __add__, __mul__
 
     def root(self) -> "Known":
-        import sympy
-
         sound = self.sound and _has_sign(self.low)
         return Known(sympy.sqrt(self.low), sympy.sqrt(self.high), sound)
 
     def log(self) -> "Known":
-        import sympy
-
         sound = self.sound and bool(sympy.sympify(self.low).is_positive)
         return Known(sympy.log(self.low), sympy.log(self.high), sound)
 
 
 def _has_sign(expression: Any) -> bool:
-    import sympy
-
     return bool(sympy.sympify(expression).is_nonnegative)
 
 
@@ -84,8 +76,6 @@ class Proof:
 
     def logarithm(self, s: Any) -> tuple[Known, Known]:
         """2 s / (2 + s) <= log(1 + s), and log(1 + s) <= s, for an s that is not negative."""
-        import sympy
-
         x, text = (
             sympy.Symbol("x", nonnegative=True),
             "$2 s / (2 + s) <= log(1 + s) <= s$ for $s >= 0$",
@@ -110,8 +100,6 @@ class Linear:
     terms: dict[Any, Any] = field(default_factory=dict)
 
     def __call__(self, value: Any) -> Any:
-        import sympy
-
         if isinstance(value, Known):
             return replace(value, low=self(value.low), high=self(value.high))
         total = sympy.Integer(0)

@@ -9,5 +9,6 @@ PAPER = Paper(
     doi="10.1609/aaai.v30i1.10242",
     caveat="The text was extracted from PDF, and Theorem 1 is reconstructed from its proof.",
     groups=("Kernel PCA",),
+    default_groups={"kernel_pca": "Kernel PCA"},
     topics={"kernel_pca": "Kernel PCA"},
 )

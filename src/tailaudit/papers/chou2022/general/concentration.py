@@ -10,7 +10,7 @@ import numpy as np
 from flint import arb, fmpq
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tailaudit.checks import Context, Exact, Fact, Inequality, Measure, Sides, real
+from tailaudit.checks import Context, Exact, Fact, Inequality, Measure, Sides, real, sympy
 
 # A step's probabilities are multiples of 1 / GRID, so its moments are exact in floating point.
 GRID = 8
@@ -97,19 +97,17 @@ def _factor_needed(context: Context) -> dict[str, float]:
 
 def _chernoff_arithmetic() -> dict[str, bool]:
     """With Ville's inequality and e^x <= 1 + x + (e - 2) x^2 for x <= 1, this is a proof."""
-    import sympy as sp
-
-    a, log, B, V = sp.symbols("a l B V", positive=True)
+    a, log, B, V = sympy.symbols("a l B V", positive=True)
     rate = 2 * log / a
-    exponent = -rate * a + (sp.E - 2) * rate**2 * V
+    exponent = -rate * a + (sympy.E - 2) * rate**2 * V
     return {
         "at $a >= 4 B l$, the rate $2 l / a$ times a centred step, at most $2 B$, is at most 1": (
-            (rate * 2 * B).subs(a, 4 * B * log) <= 1 and sp.diff(rate, a).is_negative
+            (rate * 2 * B).subs(a, 4 * B * log) <= 1 and sympy.diff(rate, a).is_negative
         ),
         "at $a >= 2 sqrt(V l)$, the exponent $-2 l + (e - 2) (2 l / a)^2 V$ is at most $-(4 - e) "
         "l$": (
-            sp.expand(exponent.subs(a, 2 * sp.sqrt(V * log)) + (4 - sp.E) * log) == 0
-            and sp.diff(exponent, a).is_negative
+            sympy.expand(exponent.subs(a, 2 * sympy.sqrt(V * log)) + (4 - sympy.E) * log) == 0
+            and sympy.diff(exponent, a).is_negative
         ),
         "$4 - e > 1$, so that $delta^(4 - e) < delta$": 4 - arb(1).exp() > 1,
     }

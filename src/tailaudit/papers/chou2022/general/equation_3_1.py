@@ -23,7 +23,6 @@ def sure_path(X: list[str], H: list[str], N: list[str]) -> Replay:
 CLAIMS = [
     Claim(
         id="equation-3.1",
-        group="Framework",
         place="Equation (3.1), section 3.1",
         title="Unfolding a one-step recursion",
         printed=Reading(

@@ -78,7 +78,6 @@ def _statement(variance: str) -> str:
 CLAIMS = [
     Claim(
         id="equation-3.4",
-        group="Framework",
         place="Equation (3.4), section 3.2",
         title="The deviation of a stopped minor term",
         printed=Reading(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Context, Exact, Fact, Inequality, Sides, vanishes
+from tailaudit.checks import Context, Exact, Fact, Inequality, Sides, sympy, vanishes
 
 from .concentration import WORST_CASES, crossings_at_scale
 
@@ -24,8 +24,6 @@ def _cases(context: Context) -> Iterator[Sides]:
 
 
 def _arithmetic() -> dict[str, bool]:
-    import sympy
-
     rise, squares = sympy.symbols("rise squares", positive=True)
     rate = rise / squares
     return {
@@ -39,7 +37,6 @@ def _arithmetic() -> dict[str, bool]:
 CLAIMS = [
     Claim(
         id="footnote-10",
-        group="Framework",
         place="Footnote 10, section C.4",
         title="Azuma's deviation for a stopped minor term",
         printed=Reading(

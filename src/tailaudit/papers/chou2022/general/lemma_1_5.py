@@ -22,7 +22,6 @@ def _all_paths() -> dict[str, bool]:
 CLAIMS = [
     Claim(
         id="lemma-1.5",
-        group="Framework",
         place="Lemma 1.5, section 1.4",
         title="The pull-out lemma, informally",
         printed=Reading(

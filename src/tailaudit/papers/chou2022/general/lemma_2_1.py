@@ -38,7 +38,6 @@ _DEVIATION = "2 max{sqrt(sum sigma_t^2 log(1/delta)), 2 B log(1/delta)} + sum mu
 CLAIMS = [
     Claim(
         id="lemma-2.1",
-        group="Framework",
         place="Lemma 2.1, section 2.1",
         title="A variant of Freedman's inequality",
         printed=Reading(

@@ -85,7 +85,6 @@ _END = "Then $M$ itself exceeds $Delta$ by time $T$ with probability below $delt
 CLAIMS = [
     Claim(
         id="lemma-2.2",
-        group="Framework",
         place="Lemma 2.2, section 2.2",
         title="The pull-out lemma",
         printed=Reading(

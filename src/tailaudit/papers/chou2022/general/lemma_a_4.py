@@ -69,7 +69,6 @@ def _cases(name: str, context: Context) -> Iterator[Sides]:
 CLAIMS = [
     Claim(
         id="lemma-a.4",
-        group="Framework",
         place="Lemma A.4, section A.2",
         title="Matrix inequalities",
         printed=Reading(

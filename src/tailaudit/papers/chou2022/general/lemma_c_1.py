@@ -7,7 +7,6 @@ from .unfolding import UNFOLDED
 CLAIMS = [
     Claim(
         id="lemma-c.1",
-        group="Framework",
         place="Lemma C.1, section C.3",
         title="Unfolding the recursion (the ODE trick)",
         printed=UNFOLDED,

@@ -6,7 +6,7 @@ from itertools import product
 from flint import fmpq
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, Replay, Witness, rational, real
+from tailaudit.checks import Exact, Replay, Witness, rational, real, sympy
 
 from .concentration import deviation
 from .processes import (
@@ -77,17 +77,15 @@ def census(T: int = 3) -> Counter[tuple[str, bool]]:
 
 
 def _repair() -> dict[str, bool]:
-    import sympy as sp
-
     # Each hypothesis "a <= b" enters as a = b - slack, with a slack that is not negative.
-    D = sp.Symbol("D", positive=True)
-    A_0, Delta = sp.symbols("A_0 Delta", real=True)
-    s = sp.symbols("s:6", nonnegative=True)
+    D = sympy.Symbol("D", positive=True)
+    A_0, Delta = sympy.symbols("A_0 Delta", real=True)
+    s = sympy.symbols("s:6", nonnegative=True)
     X_0, M, bound = A_0 - s[0], Delta - s[1], D * (A_0 + Delta)
     X = D * (X_0 + M) - s[2]
 
-    def at_most(low: sp.Expr, high: sp.Expr) -> bool:
-        return bool(sp.expand(high - low).is_nonnegative)
+    def at_most(low: sympy.Expr, high: sympy.Expr) -> bool:
+        return bool(sympy.expand(high - low).is_nonnegative)
 
     count = census()
     return {
@@ -119,7 +117,6 @@ def _statement(given: str, start: str) -> str:
 CLAIMS = [
     Claim(
         id="proposition-c.3",
-        group="Framework",
         place="Proposition C.3, section C.4",
         title="Improvement analysis",
         printed=Reading(

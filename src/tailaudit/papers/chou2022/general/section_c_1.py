@@ -5,19 +5,17 @@ expansion".
 """
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, Replay, Witness
+from tailaudit.checks import Exact, Replay, Witness, sympy
 
 _LARGEST_POWER = 6
 
 
 def expansion(i: int) -> Replay:
     """Look for the printed term, with every a_j an indeterminate; no other a_j can enter it."""
-    import sympy as sp
-
     if not 0 <= i <= _LARGEST_POWER:
         raise ValueError(f"a witness has i between 0 and {_LARGEST_POWER}")
-    X, a = sp.Symbol("X"), sp.symbols(f"a_0:{i + 1}")
-    expanded = sp.Poly(a[i] * sum(a[j] * X**j for j in range(i + 1)) ** i, X, *a)
+    X, a = sympy.Symbol("X"), sympy.symbols(f"a_0:{i + 1}")
+    expanded = sympy.Poly(a[i] * sum(a[j] * X**j for j in range(i + 1)) ** i, X, *a)
     printed = i * a[i] * a[0] * (a[i] * X**i) ** i
     claimed, monomial = printed.as_coeff_Mul()
     found = expanded.coeff_monomial(monomial)
@@ -32,15 +30,13 @@ def expansion(i: int) -> Replay:
 
 
 def _repair() -> dict[str, bool]:
-    import sympy as sp
-
-    i = sp.Symbol("i", integer=True, positive=True)
-    a_0, a_i, X, others = sp.symbols("a_0 a_i X others", positive=True)
+    i = sympy.Symbol("i", integer=True, positive=True)
+    a_0, a_i, X, others = sympy.symbols("a_0 a_i X others", positive=True)
     power = a_i * (a_0 + a_i * X**i + others) ** i
-    term = a_0 * sp.diff(power, a_0).subs({a_0: 0, others: 0})
+    term = a_0 * sympy.diff(power, a_0).subs({a_0: 0, others: 0})
     return {
         "for every $i$, the term linear in $a_0$ and free of the other $a_j$ is the repaired one": (
-            sp.simplify(term - i * a_i * a_0 * (a_i * X**i) ** (i - 1)) == 0
+            sympy.simplify(term - i * a_i * a_0 * (a_i * X**i) ** (i - 1)) == 0
         )
     }
 
@@ -48,7 +44,6 @@ def _repair() -> dict[str, bool]:
 CLAIMS = [
     Claim(
         id="section-c.1",
-        group="Framework",
         place="Section C.1",
         title="Nonlinearity entangles the noise with the process",
         printed=Reading(

@@ -3,7 +3,7 @@
 from math import prod
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, Replay, Witness, rational
+from tailaudit.checks import Exact, Replay, Witness, rational, sympy
 
 from .unfolding import unfold_path
 
@@ -26,14 +26,12 @@ def discrete(X: list[str], H: list[str], N: list[str]) -> Replay:
 
 def continuous(H: str, X_0: str, t: str) -> Replay:
     """A constant H and N = 0, for which the printed integral vanishes."""
-    import sympy as sp
-
-    rate, start, time = (sp.Rational(str(rational(value))) for value in (H, X_0, t))
-    s = sp.Symbol("s")
-    solution, printed = start * sp.exp(rate * s), sp.exp(rate) * start
+    rate, start, time = (sympy.Rational(str(rational(value))) for value in (H, X_0, t))
+    s = sympy.Symbol("s")
+    solution, printed = start * sympy.exp(rate * s), sympy.exp(rate) * start
     return Replay(
         hypotheses={
-            "$X$ solves $dX/dt = H X$": sp.expand(solution.diff(s) - rate * solution) == 0,
+            "$X$ solves $dX/dt = H X$": sympy.expand(solution.diff(s) - rate * solution) == 0,
             "$X$ starts at $X(0)$, and $t >= 0$": bool(solution.subs(s, 0) == start and time >= 0),
         },
         observed=f"$X({t}) = {float(solution.subs(s, time)):.4g}$",
@@ -43,35 +41,32 @@ def continuous(H: str, X_0: str, t: str) -> Replay:
 
 
 def _linearisations() -> dict[str, bool]:
-    import sympy as sp
-
-    X, eta = sp.symbols("X eta")
+    X, eta = sympy.symbols("X eta")
     field = X * (1 - X)
     step, slope = X + eta * field, field.diff(X)
     return {
-        "the linearisation at 0": sp.expand(step - (1 + eta * (1 - X)) * X) == 0,
-        "the linearisation at 1": sp.expand(step - 1 - (1 - eta * X) * (X - 1)) == 0,
+        "the linearisation at 0": sympy.expand(step - (1 + eta * (1 - X)) * X) == 0,
+        "the linearisation at 1": sympy.expand(step - 1 - (1 - eta * X) * (X - 1)) == 0,
         "0 is an unstable fixed point": field.subs(X, 0) == 0 and slope.subs(X, 0) > 0,
         "1 is a stable fixed point": field.subs(X, 1) == 0 and slope.subs(X, 1) < 0,
     }
 
 
 def _repair() -> dict[str, bool]:
-    import sympy as sp
-
-    X_0, D, M, H, N, t, s = sp.symbols("X_0 D M H N t s")
+    X_0, D, M, H, N, t, s = sympy.symbols("X_0 D M H N t s")
     # One step takes the product D to D H, the adapted sum M to M + N / (D H), and the second
     # form's sum, which is D M, to H (D M) + N.
     before, after = D * (X_0 + M), D * H * (X_0 + M + N / (D * H))
     # A is the integral of H from 0, so A(0) = 0 and A' = H.
-    A, noise = sp.Function("A"), sp.Function("N")
-    X = sp.exp(A(t)) * (X_0 + sp.Integral(sp.exp(-A(s)) * noise(s), (s, 0, t)))
+    A, noise = sympy.Function("A"), sympy.Function("N")
+    X = sympy.exp(A(t)) * (X_0 + sympy.Integral(sympy.exp(-A(s)) * noise(s), (s, 0, t)))
     return _linearisations() | {
         "the first closed form starts at $X_0$": before.subs({D: 1, M: 0}) == X_0,
-        "it obeys the recursion": sp.expand(after - (H * before + N)) == 0,
-        "the second closed form equals it": sp.expand(after - D * H * X_0 - (H * D * M + N)) == 0,
+        "it obeys the recursion": sympy.expand(after - (H * before + N)) == 0,
+        "the second closed form equals it": sympy.expand(after - D * H * X_0 - (H * D * M + N))
+        == 0,
         "the continuous form starts at $X(0)$": X.subs(t, 0).doit().subs(A(0), 0) == X_0,
-        "it obeys the ODE": sp.expand(X.diff(t) - A(t).diff(t) * X - noise(t)) == 0,
+        "it obeys the ODE": sympy.expand(X.diff(t) - A(t).diff(t) * X - noise(t)) == 0,
     }
 
 
@@ -88,7 +83,6 @@ CLAIMS = [
     Claim(
         id="section-c.2",
         name="Section C.2 (closed forms)",
-        group="Framework",
         place="Section C.2",
         title="Closed forms of linear dynamics",
         printed=Reading(

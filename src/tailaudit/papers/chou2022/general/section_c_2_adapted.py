@@ -7,7 +7,7 @@ from math import prod
 from flint import fmpq
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, Replay, Witness, rational, vanishes
+from tailaudit.checks import Exact, Replay, Witness, rational, sympy, vanishes
 
 # The (H_t, N_t) drawn so far.
 Draws = Sequence[tuple[fmpq, fmpq]]
@@ -47,8 +47,6 @@ def independent_draws(X_0: str, H: list[str], N: list[str], T: int) -> Replay:
 
 
 def _repair() -> dict[str, bool]:
-    import sympy
-
     X_0, D, S, H, N = sympy.symbols("X_0 D S H N")
     half, signs = fmpq(1, 2), (fmpq(1), fmpq(-1))
     first = (half, fmpq(1))
@@ -67,7 +65,6 @@ CLAIMS = [
     Claim(
         id="section-c.2-adapted",
         name="Section C.2 (last paragraph)",
-        group="Framework",
         place="Section C.2, last paragraph",
         title="What the multiplied-out noise sum lacks",
         printed=Reading(

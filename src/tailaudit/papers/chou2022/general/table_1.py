@@ -1,40 +1,38 @@
 """Table 1: how many intervals each plan for the a_i needs. The greedy plan claims no count."""
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Exact
+from tailaudit.checks import Exact, sympy
 
 
 def _polynomial() -> dict[str, bool]:
     """In terms of b_i = log(4 a_i / epsilon), which the plan multiplies by 3/4."""
-    import sympy as sp
-
-    a, epsilon, b_0, i = sp.symbols("a epsilon b_0 i", positive=True)
-    rate, rounding = sp.Rational(3, 4), sp.Symbol("r", nonnegative=True)
-    closed_form = epsilon / 4 * sp.exp(b_0 * rate**i)
+    a, epsilon, b_0, i = sympy.symbols("a epsilon b_0 i", positive=True)
+    rate, rounding = sympy.Rational(3, 4), sympy.Symbol("r", nonnegative=True)
+    closed_form = epsilon / 4 * sympy.exp(b_0 * rate**i)
     following = epsilon / 4 * (4 * a / epsilon) ** rate
     steps = {
         "the polynomial closed form obeys its recursion": (
-            sp.simplify(following.subs(a, closed_form) / closed_form.subs(i, i + 1)) == 1
+            sympy.simplify(following.subs(a, closed_form) / closed_form.subs(i, i + 1)) == 1
         )
     }
-    for name, base in {"e": sp.E, "2": sp.Integer(2)}.items():
+    for name, base in {"e": sympy.E, "2": sympy.Integer(2)}.items():
         # To this base, b_0 is the printed inner logarithm, and b = 1 means a = base epsilon / 4.
-        count = (sp.log(b_0) / sp.log(base)) / (sp.log(1 / rate) / sp.log(base))
-        b = b_0 * sp.exp(-count * sp.log(1 / rate)) * rate**rounding
+        count = (sympy.log(b_0) / sympy.log(base)) / (sympy.log(1 / rate) / sympy.log(base))
+        b = b_0 * sympy.exp(-count * sympy.log(1 / rate)) * rate**rounding
         end = f"to base {name}, it ends at or below ${name} epsilon / 4$, which is below $epsilon$"
         steps[end] = b == rate**rounding and rate < 1 and base < 4
     return steps
 
 
 def _both_plans() -> dict[str, bool]:
-    import sympy as sp
-
-    X_0, epsilon = sp.symbols("X_0 epsilon", positive=True)
-    rounding = sp.Symbol("r", nonnegative=True)
-    reached = X_0 * sp.exp(sp.expand(-(sp.log(X_0 / epsilon, 2) + rounding) * sp.log(2)))
+    X_0, epsilon = sympy.symbols("X_0 epsilon", positive=True)
+    rounding = sympy.Symbol("r", nonnegative=True)
+    reached = X_0 * sympy.exp(
+        sympy.expand(-(sympy.log(X_0 / epsilon, 2) + rounding) * sympy.log(2))
+    )
     return _polynomial() | {
         "$log_2(X_0 / epsilon) + r$ halvings, with $r >= 0$, end at $epsilon / 2^r$": (
-            sp.simplify(reached * 2**rounding / epsilon) == 1
+            sympy.simplify(reached * 2**rounding / epsilon) == 1
         )
     }
 
@@ -42,7 +40,6 @@ def _both_plans() -> dict[str, bool]:
 CLAIMS = [
     Claim(
         id="table-1",
-        group="Framework",
         place="Table 1, section C.5",
         title="How many intervals each plan needs",
         printed=Reading(

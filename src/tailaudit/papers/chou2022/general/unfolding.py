@@ -7,7 +7,7 @@ from operator import mul
 from flint import fmpq
 
 from tailaudit import Reading
-from tailaudit.checks import Exact, rational
+from tailaudit.checks import Exact, rational, sympy
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,13 @@ def unfold_path(X: list[str], H: list[str], N: list[str]) -> Unfolded:
 
 
 def induction() -> dict[str, bool]:
-    import sympy as sp
+    X_0, M, N, any_sign = sympy.symbols("X_0 M N h", real=True)
+    D, positive = sympy.symbols("D H", positive=True)
+    slack, step_slack = sympy.symbols("s r", nonnegative=True)
 
-    X_0, M, N, any_sign = sp.symbols("X_0 M N h", real=True)
-    D, positive = sp.symbols("D H", positive=True)
-    slack, step_slack = sp.symbols("s r", nonnegative=True)
-
-    def carries_over(before: sp.Expr, D: sp.Expr, M: sp.Expr, H: sp.Expr) -> bool:
+    def carries_over(before: sympy.Expr, D: sympy.Expr, M: sympy.Expr, H: sympy.Expr) -> bool:
         after = H * before + N - step_slack
-        return bool(sp.expand(D * H * (X_0 + M + N / (D * H)) - after).is_nonnegative)
+        return bool(sympy.expand(D * H * (X_0 + M + N / (D * H)) - after).is_nonnegative)
 
     within_bound = D * (X_0 + M) - slack
     return {

@@ -5,14 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Context, Exact, Inequality, Sides
+from tailaudit.checks import Context, Exact, Inequality, Sides, sympy
 
 from .paths import paths
 
 
 def derivation() -> dict[str, bool]:
-    import sympy
-
     d = sympy.Symbol("d", integer=True, positive=True)
     x, theta, truth = (sympy.MatrixSymbol(name, d, 1) for name in ("x", "theta", "truth"))
     A, eps = sympy.MatrixSymbol("A", d, d), sympy.MatrixSymbol("eps", 1, 1)
@@ -37,7 +35,6 @@ def along_paths(context: Context) -> Iterator[Sides]:
 CLAIMS = [
     Claim(
         id="equation-e.1",
-        group="Bandit",
         place="Equation (E.1), appendix E",
         title="The error of the bandit's estimate",
         printed=Reading(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, Fact, at_least, never_negative, unit_interval, vanishes
+from tailaudit.checks import Exact, Fact, at_least, never_negative, sympy, unit_interval, vanishes
 
 from .rounds import noise
 from .search import searched
@@ -13,8 +13,6 @@ from .search import searched
 
 def short_step() -> dict[str, bool]:
     """In the eigenbasis of V, q is a sum of x_i^2 over eigenvalues of at least lambda."""
-    import sympy
-
     lam, L = sympy.symbols("lam L", positive=True)
     largest_q = unit_interval("length") * L**2 / (lam + at_least(0, "explored"))
     return {
@@ -25,16 +23,12 @@ def short_step() -> dict[str, bool]:
 
 def error_after(X: Any, z: Any, q: Any, eta: Any, eps: Any) -> Any:
     """X_t. By (E.1) the new error combines u and V^-1 x, whose inner products in V are known."""
-    import sympy
-
     gram = sympy.Matrix([[X, z], [z, q]])
     error = sympy.Matrix([1, eta * (eps - z)])
     return error.dot(gram * error) + eta * error.dot(gram[:, 1]) ** 2
 
 
 def derivation(claimed: Any = noise) -> dict[str, bool]:
-    import sympy
-
     X, z, eps = sympy.symbols("X z eps")
     eta = sympy.Symbol("eta", positive=True)
     s = unit_interval("s")
@@ -52,7 +46,6 @@ def derivation(claimed: Any = noise) -> dict[str, bool]:
 CLAIMS = [
     Claim(
         id="lemma-e.4",
-        group="Bandit",
         place="Lemma E.4, section E.1",
         title="The one-round recursion of the bandit",
         printed=Reading(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, Fact, at_least, never_negative, unit_interval, vanishes
+from tailaudit.checks import Exact, Fact, at_least, never_negative, sympy, unit_interval, vanishes
 
 from .rounds import noise
 from .search import searched
@@ -28,8 +28,6 @@ def variance_bound(eta: Any, q: Any, reach: Any) -> Any:
 def derivation(
     difference: Any = difference_bound, mean: Any = mean_bound, variance: Any = variance_bound
 ) -> dict[str, bool]:
-    import sympy
-
     eta, e = sympy.Symbol("eta", positive=True), sympy.Symbol("e")
     q, reach = unit_interval("s") / eta, at_least(0, "reach")
     size = unit_interval("size")  # of the noise; its sign goes into z
@@ -59,7 +57,6 @@ _OVER = "along paths and over searched states, noise laws, step sizes and dimens
 CLAIMS = [
     Claim(
         id="lemma-e.5",
-        group="Bandit",
         place="Lemma E.5, section E.2",
         title="The moment profile of the bandit",
         printed=Reading(

@@ -14,6 +14,7 @@ from tailaudit.checks import (
     Sides,
     never_negative,
     rises_from_zero,
+    sympy,
     unit_interval,
     vanishes,
 )
@@ -27,8 +28,6 @@ def volume_bound(d: Any, eta: Any, t: Any, L: Any, lam: Any, log: Any = np.log) 
 
 
 def derivation(factor: str = "2") -> dict[str, bool]:
-    import sympy
-
     # A column a = eta V^-1 x and a row b = x', which do not commute; s = b a.
     a, b = sympy.symbols("a b", commutative=False)
     lower = sympy.Matrix([[1, 0], [b, 1]])
@@ -107,7 +106,6 @@ def sequences(context: Context) -> Iterator[Sides]:
 CLAIMS = [
     Claim(
         id="lemma-e.6",
-        group="Bandit",
         place="Lemma E.6, section E.2",
         title="The log-determinant lemma",
         printed=Reading(

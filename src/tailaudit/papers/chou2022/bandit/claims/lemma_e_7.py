@@ -20,6 +20,7 @@ from tailaudit.checks import (
     Sides,
     at_least,
     never_negative,
+    sympy,
     unit_interval,
     vanishes,
 )
@@ -35,8 +36,6 @@ def deviation(D: Any, Lambda: Any, root_ell: Any, sqrt: Any = math.sqrt) -> Any:
 
 
 def contradiction() -> dict[str, bool]:
-    import sympy
-
     A0, A1, Lambda, Delta = sympy.symbols("A0 A1 Lambda Delta")
     D, threshold, root_ell = (at_least(0, name) for name in ("D", "threshold", "root_ell"))
     return {
@@ -52,8 +51,6 @@ def contradiction() -> dict[str, bool]:
 
 def derivation(least_root_ell: str = LEAST_ROOT_ELL) -> dict[str, bool]:
     """By Lemma E.6, the rounds' s = eta q sum to at most 2 D / eta."""
-    import sympy
-
     eta, D, Lambda = sympy.symbols("eta D Lambda", positive=True)
     z, s, root_ell = sympy.Symbol("z"), unit_interval("s"), at_least(least_root_ell, "x")
     eps = 2 * unit_interval("eps") - 1
@@ -120,7 +117,6 @@ _CONCLUSION = "given $X_{T_0} <= A_0$, $$Pr[max_{T_0 < t <= T_1} X_t > Lambda] <
 CLAIMS = [
     Claim(
         id="lemma-e.7",
-        group="Bandit",
         place="Lemma E.7, section E.3",
         title="The bandit's error stays bounded over an interval",
         printed=Reading(

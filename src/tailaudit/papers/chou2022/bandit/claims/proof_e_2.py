@@ -19,6 +19,7 @@ from tailaudit.checks import (
     rational,
     real,
     show,
+    sympy,
     vanishes,
 )
 
@@ -54,8 +55,6 @@ def leaves_the_ball(noisy: int, T: int, L_star: str, delta: str) -> Replay:
 
 def derivation(claimed: Bound = REGRET) -> dict[str, bool]:
     """Each identity in vectors is linear in inner products, so one coordinate stands for all."""
-    import sympy
-
     lam, L_star = sympy.symbols("lam L_star", positive=True)
     best, x, truth, hopeful, estimate, v, root_beta, width = sympy.symbols("b x s h e v r w")
     beta = CONSTANT * L_star**2 * lam + at_least(0, "more")
@@ -102,7 +101,6 @@ _PATH = (
 CLAIMS = [
     Claim(
         id="proof-e.2",
-        group="Bandit",
         place="Proof of Theorem E.2, section E.3",
         title="From the confidence bound to the regret",
         printed=Reading(

@@ -19,6 +19,7 @@ from tailaudit.checks import (
     rational,
     real,
     show,
+    sympy,
     unit_interval,
 )
 
@@ -71,8 +72,6 @@ def room(context: Context) -> dict[str, Any]:
 
 def derivation(least_root_ell: str = LEAST_ROOT_ELL) -> dict[str, bool]:
     """L*^2 lambda >= a0 and D log(1/delta) are both parts of Lambda / C."""
-    import sympy
-
     Lambda, root_ell = sympy.Symbol("Lambda", positive=True), at_least(least_root_ell, "x")
     unit = Lambda / sympy.Rational(_C)
     D = unit_interval("share") * unit / root_ell**2
@@ -97,7 +96,6 @@ _AT = "$lambda = L = 1$, $d = {d}$, $T = {T}$, $|theta*| = L* = {L_star}$ and $d
 CLAIMS = [
     Claim(
         id="proof-e.3",
-        group="Bandit",
         place="Proof of Theorem E.3, section E.3",
         title="The arithmetic of the bandit's confidence bound",
         printed=Reading(

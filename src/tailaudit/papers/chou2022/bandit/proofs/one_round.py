@@ -5,7 +5,7 @@ The profile and the sharper theorems are proved from these. docs/chou2022.md wri
 
 from typing import Any
 
-from tailaudit.checks import Fact, symbolic_formulas, vanishes
+from tailaudit.checks import Fact, symbolic_formulas, sympy, vanishes
 from tailaudit.framework import Budgets, Process
 
 from ...deduction import Known, Linear, Proof
@@ -22,8 +22,6 @@ class Round(Proof):
     """
 
     def __init__(self) -> None:
-        import sympy
-
         super().__init__(equation_e_1.derivation() | lemma_e_6.derivation())
         self.lam, self.L, self.L_star = sympy.symbols("lambda L L_star", positive=True)
         self.d, self.t, self.volume = sympy.symbols("d t D", positive=True)
@@ -59,8 +57,6 @@ class Round(Proof):
         )
 
     def tilt(self, p: Any) -> None:
-        import sympy
-
         tilted = sympy.Symbol("log E exp(p N)", real=True)
         hoeffding = self.given(tilted, p * self.drift + p**2 * self.swing**2 / 2)
         self.check("the exponent $p$ is positive", p.is_positive)
@@ -73,8 +69,6 @@ class Round(Proof):
 
     def sums(self) -> tuple[list[Known], list[Known]]:
         """Two bounds on the sum of s, and two on the sum of s (1 + s): with d, and with D alone."""
-        import sympy
-
         s, d, D, short, total = self.s, self.d, self.volume, self.short, self.total
         log, (below_log, _) = sympy.log(1 + s), self.logarithm(s)
         logs = self.given(total(log), D)  # Lemma E.6: the logs add up to log(det V_t / det V_0).
@@ -101,8 +95,6 @@ class Round(Proof):
 
     def _shares(self) -> Known:
         """The sum of s^2 / (1 + s) is at most d. `reach` is |V^-1 x|^2."""
-        import sympy
-
         s, eta, total = self.s, self.eta, self.total
         # V_t = V (1 + a b) for the column a = eta V^-1 x and the row b = x', with b a = s.
         a, b = sympy.symbols("a b", commutative=False)
@@ -122,8 +114,6 @@ class Round(Proof):
 
 def profile_steps(process: Process) -> dict[str, bool]:
     """The formulas of `process` itself are what is proved, for all values of its parameters."""
-    import sympy
-
     proof, budgets = Round(), process.profile
     assert isinstance(budgets, Budgets)
     eta, s, d, t = proof.eta, proof.s, proof.d, proof.t

@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from tailaudit import Bound
-from tailaudit.checks import at_least, never_negative, real
+from tailaudit.checks import at_least, never_negative, real, sympy
 
 from ...deduction import Known, Proof
 from .one_round import Round
@@ -16,15 +16,11 @@ from .one_round import Round
 
 def _symbols() -> tuple[Any, ...]:
     """What the bounds name. All but the last are those of a `Round`."""
-    import sympy
-
     return sympy.symbols("lambda L L_star d t D ell", positive=True)
 
 
 def _in_symbols(bound: Bound, **values: Any) -> Any:
     """The bound in `_symbols`. Its T is any horizon, unless it is a bound on the last step."""
-    import sympy
-
     lam, L, L_star, d, t, D, ell = _symbols()
     own = {"lambda": lam, "L": L, "L_star": L_star, "d": d, "t": t, "delta": sympy.exp(-ell)}
     own["T"] = t if bound.event == "last" else sympy.Dummy(positive=True)
@@ -34,8 +30,6 @@ def _in_symbols(bound: Bound, **values: Any) -> Any:
 
 def _branches(level: Any) -> list[Any]:
     """A minimum is one of its arguments, so what holds with each of these holds with it."""
-    import sympy
-
     minima = list(level.atoms(sympy.Min))
     choices = product(*(minimum.args for minimum in minima))
     return [level.subs(list(zip(minima, chosen, strict=True))) for chosen in choices]
@@ -43,7 +37,6 @@ def _branches(level: Any) -> list[Any]:
 
 def _without_minimum(level: Any) -> Any:
     """With each minimum as its argument in D, less an unknown amount that is not negative."""
-    import sympy
 
     def lowered(*arguments: Any) -> Any:
         kept = max(arguments, key=lambda argument: argument.has(_symbols()[5]))
@@ -54,7 +47,6 @@ def _without_minimum(level: Any) -> Any:
 
 def _without_maximum(proof: Proof, level: Any, M: Any, *of: Any) -> Any:
     """With each maximum as M and an unknown amount more. M stands for the maximum `of` these."""
-    import sympy
 
     def raised(*arguments: Any) -> Any:
         covered = (any(never_negative(argument - x) for argument in arguments) for x in of)
@@ -82,8 +74,6 @@ def radius_steps(claimed: Bound) -> dict[str, bool]:
 
 
 def regret_steps(claimed: Bound, radius: Bound) -> dict[str, bool]:
-    import sympy
-
     proof, beta = Round(), sympy.Symbol("beta", positive=True)
     eta, s, total = proof.eta, proof.s, proof.total
     _radius_grows(proof, radius)
@@ -112,8 +102,6 @@ def regret_steps(claimed: Bound, radius: Bound) -> dict[str, bool]:
 
 
 def _radius_grows(proof: Proof, radius: Bound) -> None:
-    import sympy
-
     *_, d, t, D, _ = _symbols()
     levels = [level.subs(D, d * sympy.log(1 + t / d)) for level in _branches(_in_symbols(radius))]
     proof.check(
@@ -124,8 +112,6 @@ def _radius_grows(proof: Proof, radius: Bound) -> None:
 
 def _radius_within(proof: Proof, radius: Bound, level: Any, M: Any, largest_delta: str) -> None:
     """M is the maximum in beta, so it is at least each of its two arguments."""
-    import sympy
-
     lam, L, L_star, *_, D, ell = _symbols()
     eta, least_D = lam / L**2, sympy.Rational(2, 3)
     d, T = at_least(1, "d"), at_least(1, "T")
@@ -151,8 +137,6 @@ def _radius_within(proof: Proof, radius: Bound, level: Any, M: Any, largest_delt
 
 def _error_level(proof: Proof, claimed: Bound, M: Any) -> Any:
     """Theorem E.3's bound in any round, in terms of M."""
-    import sympy
-
     lam, L, L_star, _, T, D, ell = _symbols()
     level = _in_symbols(claimed, t=sympy.Dummy(positive=True), T=T)
     return _without_maximum(proof, level, M, lam * L_star**2, lam / L**2 * D * ell)
@@ -160,8 +144,6 @@ def _error_level(proof: Proof, claimed: Bound, M: Any) -> Any:
 
 def covers_maximum(claimed: Bound, times: Any) -> bool:
     """Whether a bound on the error is at least this many `times` the maximum in beta."""
-    import sympy
-
     proof, M = Proof(), sympy.Symbol("M", positive=True)
     proof.show("", times * M, _error_level(proof, claimed, M))
     return all(proof.steps.values())
@@ -169,8 +151,6 @@ def covers_maximum(claimed: Bound, times: Any) -> bool:
 
 def covers_regret(claimed: Bound, regret: Bound, in_beta: int) -> bool:
     """Whether `claimed` is at least `regret`, with `in_beta` times the maximum as its beta."""
-    import sympy
-
     proof, (lam, L, L_star, *_, D, ell) = Proof(), _symbols()
     M = sympy.Symbol("M", positive=True)
     terms = (L_star * L) ** 2, D * ell  # Those of the maximum in beta, over eta.
@@ -181,8 +161,6 @@ def covers_regret(claimed: Bound, regret: Bound, in_beta: int) -> bool:
 
 def theorem_e3_steps(claimed: Bound, radius: Bound, largest_delta: str) -> dict[str, bool]:
     """`radius` is the sharper bound on X_t."""
-    import sympy
-
     proof, M = Proof(), sympy.Symbol("M", positive=True)
     _radius_within(proof, radius, _error_level(proof, claimed, M), M, largest_delta)
     return proof.steps
@@ -192,8 +170,6 @@ def theorem_e2_steps(
     claimed: Bound, radius: Bound, regret: Bound, in_beta: int, largest_delta: str
 ) -> dict[str, bool]:
     """Algorithm 3's beta is `in_beta` times M. `radius` and `regret` are the sharper bounds."""
-    import sympy
-
     proof, M = Proof(), sympy.Symbol("M", positive=True)
     _radius_within(proof, radius, in_beta * M, M, largest_delta)
     proof.check(

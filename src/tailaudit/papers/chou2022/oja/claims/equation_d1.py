@@ -15,6 +15,7 @@ from tailaudit.checks import (
     Witness,
     rational,
     show,
+    sympy,
 )
 
 
@@ -30,8 +31,6 @@ def one_column(top: str, bottom: str) -> Replay:
 
 
 def derivation() -> dict[str, bool]:
-    import sympy
-
     k, m = sympy.symbols("k m", positive=True, integer=True)
     g, y = sympy.MatrixSymbol("G", k, k), sympy.MatrixSymbol("Y", m, k)
     inner = sympy.MatrixSymbol("K", k, k)
@@ -68,7 +67,6 @@ def random_matrices(context: Context) -> Iterator[Sides]:
 CLAIMS = [
     Claim(
         id="equation-d.1",
-        group="k-PCA",
         place="Equation (D.1), appendix D",
         title="The two forms of the k-PCA error",
         printed=Reading(

@@ -75,7 +75,6 @@ _CONCLUSION = (
 CLAIMS = [
     Claim(
         id="lemma-d.11",
-        group="k-PCA",
         place="Lemma D.11, section D.3.1",
         title="One interval of improvement for Oja's algorithm",
         printed=Reading(

@@ -5,15 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Context, Exact, Inequality, Sides
+from tailaudit.checks import Context, Exact, Inequality, Sides, sympy
 
 from .families import directions, laws
 from .noise import Law, paper_noise, terms
 
 
 def derivation() -> dict[str, bool]:
-    import sympy
-
     def zero(expression: sympy.Expr) -> bool:
         return bool(sympy.cancel(expression) == 0)
 
@@ -46,8 +44,6 @@ def derivation() -> dict[str, bool]:
 
 def mean_is_diagonal() -> bool:
     """C - Y B = (z - Y v)(v^T + z^T Y); put in the blocks of E x x^T, in symbolic dimensions."""
-    import sympy
-
     k, m = sympy.symbols("k m", positive=True, integer=True)
     y = sympy.MatrixSymbol("Y", m, k)
     top, bottom = sympy.MatrixSymbol("top", k, k), sympy.MatrixSymbol("bottom", m, m)
@@ -104,7 +100,6 @@ def states(context: Context) -> Iterator[Sides]:
 CLAIMS = [
     Claim(
         id="lemma-d.3",
-        group="k-PCA",
         place="Lemma D.3, section D.1",
         title="The recursion for Oja's algorithm",
         printed=Reading(

@@ -56,7 +56,6 @@ CLAIMS = [
     Claim(
         id="lemma-d.9-difference",
         name="Lemma D.9 (difference)",
-        group="k-PCA",
         place=lemma_d9.PLACE,
         title="The range of Oja's noise",
         printed=Reading(

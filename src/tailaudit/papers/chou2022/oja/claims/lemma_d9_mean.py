@@ -45,7 +45,6 @@ CLAIMS = [
     Claim(
         id="lemma-d.9-mean",
         name="Lemma D.9 (mean)",
-        group="k-PCA",
         place=lemma_d9.PLACE,
         title="The conditional mean of Oja's noise",
         printed=Reading(

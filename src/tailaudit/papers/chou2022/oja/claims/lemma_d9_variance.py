@@ -49,7 +49,6 @@ CLAIMS = [
     Claim(
         id="lemma-d.9-variance",
         name="Lemma D.9 (variance)",
-        group="k-PCA",
         place=lemma_d9.PLACE,
         title="The conditional variance of Oja's noise",
         printed=Reading(

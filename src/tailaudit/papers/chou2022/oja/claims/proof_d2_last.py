@@ -107,7 +107,6 @@ def _witness(name: str, step: tuple[str, str], m: int, remark: str) -> Witness:
 CLAIMS = [
     Claim(
         id="proof-d.2-last",
-        group="k-PCA",
         place="Proof of Theorem D.2 (last iterate), section D.3.2",
         title="The arithmetic of the last-iterate k-PCA proof",
         printed=Reading(

@@ -81,7 +81,6 @@ _REPAIRED_FORMULA = str(UNIFORM.formula).replace(f"{PRINTED_BOUND:g}", str(unifo
 CLAIMS = [
     Claim(
         id="proof-d.2-uniform",
-        group="k-PCA",
         place="Proof of Theorem D.2 (uniform), section D.3.1",
         title="The arithmetic of the uniform k-PCA proof",
         printed=Reading(

@@ -6,7 +6,7 @@ The profile and the sharper theorems are proved from these. docs/chou2022.md wri
 
 from typing import Any
 
-from tailaudit.checks import Fact, never_negative, symbolic_formulas, vanishes
+from tailaudit.checks import Fact, never_negative, symbolic_formulas, sympy, vanishes
 from tailaudit.framework import Process, Profile
 
 from ...deduction import Known, Linear, Proof, square
@@ -22,8 +22,6 @@ class Step(Proof):
     """
 
     def __init__(self, eta: Any, lam: Any, gap: Any, cap: Any, rho: Any) -> None:
-        import sympy
-
         super().__init__(_matrix_steps())
         cap = sympy.sympify(cap)  # Python would divide a whole number into a float.
         size, v, z, A, r, Yv, Yz = sympy.symbols("Y v z A r Yv Yz", nonnegative=True)
@@ -94,8 +92,6 @@ class Step(Proof):
 
 def _matrix_steps() -> dict[str, bool]:
     """What `Step` takes from the matrices: its premises on lengths, on the change and on means."""
-    import sympy
-
     # Columns v and z, the matrix Y, and rows such as vT for v'. None of them commute.
     v, z, Y, vT, zT, YT, AT = sympy.symbols("v z Y vT zT YT AT", commutative=False)
     a, eta, g, y, r_i, A_j = sympy.symbols("a eta g y r_i A_j")
@@ -143,8 +139,6 @@ def _matrix_steps() -> dict[str, bool]:
 
 def profile_steps(process: Process) -> dict[str, bool]:
     """The formulas of `process` itself are what is proved, for all values of its parameters."""
-    import sympy
-
     profile = process.profile
     assert isinstance(profile, Profile)
     eta, lam, gap, rho, t, offset = sympy.symbols("eta lambda gap rho t offset", positive=True)

@@ -10,7 +10,7 @@ from typing import Any
 from flint import arb
 
 from tailaudit import Bound
-from tailaudit.checks import at_least, never_negative, real, rises_from_zero, vanishes
+from tailaudit.checks import at_least, never_negative, real, rises_from_zero, sympy, vanishes
 
 from ...deduction import Known, Proof, square
 from .one_step import Step
@@ -28,8 +28,6 @@ def offset_for(lam: Any, gap: Any, ell: Any, scale: int = SCALE) -> Any:
 
 def _in_symbols(bound: Bound, t: Any, offset: Any, ell: Any) -> Any:
     """Its lambda and gap are the positive symbols of those names."""
-    import sympy
-
     named = {name: sympy.Symbol(name, positive=True) for name in ("lambda", "gap")}
     return bound.symbolic(t=t, t_0=offset, delta=sympy.exp(-ell), **named)
 
@@ -82,8 +80,6 @@ def _moments(step: Step, eta: Any, lam: Any, gap: Any, small: Known) -> tuple[Kn
 
 def exponential_step(scale: int = SCALE) -> Step:
     """While X_{t-1} <= 2, E Z_t <= (1 - 2 / (5 n)) Z_{t-1} + 2 e^2 / (5 n)."""
-    import sympy
-
     lam, gap, n, ell = sympy.symbols("lambda gap n ell", positive=True)
     eta, offset = 1 / (gap * n), offset_for(lam, gap, ell, scale)
     p, rho, share = (ell + 1) * n / offset, sympy.Rational(144, 143), _PULL / n
@@ -122,8 +118,6 @@ def exponential_step(scale: int = SCALE) -> Step:
 
 def _maximal_inequality(proof: Proof, claimed: Bound) -> None:
     """Pr[X_t ever passes the bound] <= 1.4 e^-h, and X_t <= 2 if it does not."""
-    import sympy
-
     Z, B, L, earlier, t, offset, ell = sympy.symbols("Z B L m t offset ell", positive=True)
     n, h, after = earlier + 1, ell + 1, sympy.Symbol("E Z_t", nonnegative=True)
     rise, share = sympy.Symbol("rise", nonnegative=True), _PULL / n
@@ -165,8 +159,6 @@ def uniform_steps(claimed: Bound, scale: int = SCALE) -> dict[str, bool]:
 
 def last_steps(claimed: Bound, uniform: Bound, scale: int = SCALE) -> dict[str, bool]:
     """The `uniform` bound keeps the paths within the range of one step's estimate."""
-    import sympy
-
     proof = exponential_step(scale)
     _maximal_inequality(proof, uniform)
     B, t, offset, ell, before, after = sympy.symbols("B t offset ell before after", positive=True)
@@ -193,8 +185,6 @@ def last_steps(claimed: Bound, uniform: Bound, scale: int = SCALE) -> dict[str, 
 
 
 def theorem_last_steps(claimed: Bound, sharper: Bound) -> dict[str, bool]:
-    import sympy
-
     proof, (lam, gap, t) = Proof(), sympy.symbols("lambda gap t", positive=True)
     ell = at_least(1, "ell")
     proof.show(
@@ -205,8 +195,6 @@ def theorem_last_steps(claimed: Bound, sharper: Bound) -> dict[str, bool]:
 
 
 def theorem_uniform_steps(claimed: Bound, sharper: Bound) -> dict[str, bool]:
-    import sympy
-
     proof, (lam, gap, ell) = Proof(), sympy.symbols("lambda gap ell", positive=True)
     t, offset = at_least(1, "t"), sympy.Symbol("offset", positive=True)
     text = "$gap <= lambda <= 1$ gives $offset >= 1$"

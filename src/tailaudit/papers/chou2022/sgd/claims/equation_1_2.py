@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Context, Exact, Inequality, Sides, never_negative, vanishes
+from tailaudit.checks import Context, Exact, Inequality, Sides, never_negative, sympy, vanishes
 
 from .paths import paths
 from .recursion import noise
@@ -15,8 +15,6 @@ from .steps import Steps
 
 def derivation() -> dict[str, bool]:
     """Each identity is linear in inner products, so one coordinate stands for any dimension."""
-    import sympy
-
     u, g, t, lam, y, p, s = sympy.symbols("u g t lam y p s")  # y and p are measured from w*
     # A convex domain holds (1 - s) p for s in [0, 1]. Suppose (y - p).p = -c < 0, with b = |p|^2.
     c, b = sympy.Symbol("c", positive=True), sympy.Symbol("b", nonnegative=True)
@@ -67,7 +65,6 @@ def along_paths(context: Context) -> Iterator[Sides]:
 CLAIMS = [
     Claim(
         id="equation-1.2",
-        group="SGD",
         place="Equation (1.2), section 1.3",
         title="The one-step recursion of SGD",
         printed=Reading(

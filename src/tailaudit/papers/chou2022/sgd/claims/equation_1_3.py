@@ -3,15 +3,13 @@
 import numpy as np
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, at_least, never_negative, unit_interval, vanishes
+from tailaudit.checks import Exact, at_least, never_negative, sympy, unit_interval, vanishes
 
 from .recursion import noise
 from .search import searched
 
 
 def derivation() -> dict[str, bool]:
-    import sympy
-
     T, X, excess = at_least(3, "n"), at_least(0, "X"), at_least(0, "excess")
     start, total = sympy.symbols("start total")
 
@@ -40,7 +38,6 @@ def derivation() -> dict[str, bool]:
 CLAIMS = [
     Claim(
         id="equation-1.3",
-        group="SGD",
         place="Equation (1.3), section 1.3",
         title="SGD converges in expectation",
         printed=Reading(

@@ -15,6 +15,7 @@ from tailaudit.checks import (
     Witness,
     at_least,
     never_negative,
+    sympy,
     vanishes,
 )
 
@@ -38,8 +39,6 @@ def on_coin(pushes: int, t: int) -> Replay:
 
 def derivation() -> dict[str, bool]:
     """For any T0 >= 2, which takes in the form that section 4.1 uses."""
-    import sympy
-
     T0 = at_least(2, "n")
     t = T0 + at_least(1, "k")
     start, M, N = sympy.symbols("start M N")
@@ -67,7 +66,6 @@ def along_paths(context: Context) -> Iterator[Sides]:
 CLAIMS = [
     Claim(
         id="equation-1.4",
-        group="SGD",
         place="Equation (1.4), section 1.3",
         title="The unrolled recursion of SGD",
         printed=Reading(

@@ -1,13 +1,11 @@
 """Footnote a: X_t <= 4 G^2 / lambda^2. The derivation also gives the sharp G^2 / lambda^2."""
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, Fact, vanishes
+from tailaudit.checks import Exact, Fact, sympy, vanishes
 
 
 def derivation(constant: int = 4) -> dict[str, bool]:
     """Each identity is linear in inner products, so one coordinate stands for any dimension."""
-    import sympy
-
     g, u, lam, G, gap = sympy.symbols("g u lam G gap")
     bounded = G**2 - g**2  # for the mean g of the oracle, by Jensen's inequality
     convex_at_w = -gap + g * u - lam * u**2 / 2  # gap = F(w) - F(w*)
@@ -33,7 +31,6 @@ def derivation(constant: int = 4) -> dict[str, bool]:
 CLAIMS = [
     Claim(
         id="footnote-a",
-        group="SGD",
         place="Footnote a, section 1.3",
         title="A bounded oracle bounds the distance to the optimum",
         printed=Reading(

@@ -37,7 +37,6 @@ CLAIMS = [
     Claim(
         id="lemma-4.2-difference",
         name="Lemma 4.2 (difference)",
-        group="SGD",
         place="Lemma 4.2, section 4.1",
         title="The bounded difference of SGD's minor term",
         printed=Reading(

@@ -36,7 +36,6 @@ CLAIMS = [
     Claim(
         id="lemma-4.2-mean",
         name="Lemma 4.2 (mean)",
-        group="SGD",
         place="Lemma 4.2, section 4.1",
         title="The conditional mean of SGD's minor term",
         printed=Reading(

@@ -21,6 +21,7 @@ from tailaudit.checks import (
     never_negative,
     rational,
     show,
+    sympy,
     vanishes,
 )
 
@@ -52,8 +53,6 @@ def on_coin(pushes: int, T0: int, t: int, before: str, now: str) -> Replay:
 
 
 def derivation(claimed: Any = bound) -> dict[str, bool]:
-    import sympy
-
     T0 = at_least(99, "n")
     t = T0 + at_least(1, "k")
     X, gu, gg = sympy.symbols("X gu gg")
@@ -84,7 +83,6 @@ CLAIMS = [
     Claim(
         id="lemma-4.2-variance",
         name="Lemma 4.2 (variance)",
-        group="SGD",
         place="Lemma 4.2, section 4.1",
         title="The conditional variance of SGD's minor term",
         printed=Reading(

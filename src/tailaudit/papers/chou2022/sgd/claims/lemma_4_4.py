@@ -25,6 +25,7 @@ from tailaudit.checks import (
     rational,
     real,
     show,
+    sympy,
     vanishes,
 )
 
@@ -83,8 +84,6 @@ def from_a_given_state(context: Context) -> dict[str, Any]:
 
 def derivation(least_ell: str = "1/20") -> dict[str, bool]:
     """Lemma 2.1 gives max(2 sqrt(V ell), 4 B ell) + drift. Each branch is at most Delta."""
-    import sympy
-
     T0, ell, Lambda = at_least(100, "n"), at_least(least_ell, "x"), at_least(0, "Lambda")
     T1 = T0 + at_least(1, "k")
     t = sympy.Symbol("t")
@@ -145,7 +144,6 @@ _INTERVAL = {"T0": 100, "T1": 200, "A0": "0.01"}
 CLAIMS = [
     Claim(
         id="lemma-4.4",
-        group="SGD",
         place="Lemma 4.4, section 4.2",
         title="SGD improves over one interval",
         printed=Reading(

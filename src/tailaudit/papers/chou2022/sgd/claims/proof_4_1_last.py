@@ -16,6 +16,7 @@ from tailaudit.checks import (
     rational,
     real,
     show,
+    sympy,
 )
 
 from ..setting import UNIT
@@ -68,8 +69,6 @@ def room(context: Context) -> dict[str, Any]:
 
 
 def derivation(least_ell: str = "1/40") -> dict[str, bool]:
-    import sympy
-
     start, t, ell = sympy.Integer(T0), at_least(T0 + 1, "k"), at_least(least_ell, "x")
     T1 = (400 + sympy.Symbol("y", positive=True)) / ell
     unit = T1 * ell / T0**2
@@ -109,7 +108,6 @@ CLAIMS = [
     Claim(
         id="proof-4.1-last",
         name="Proof of Theorem 4.1 (last iterate)",
-        group="SGD",
         place="Proof of Theorem 4.1, item 1, section 4.2",
         title="The arithmetic of SGD's last-iterate proof",
         printed=Reading(

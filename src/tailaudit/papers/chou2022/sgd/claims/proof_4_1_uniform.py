@@ -15,6 +15,7 @@ from tailaudit.checks import (
     rational,
     real,
     show,
+    sympy,
     vanishes,
 )
 
@@ -98,8 +99,6 @@ def shortfall(context: Context) -> dict[str, Any]:
 
 
 def derivation(constant: int = 4000, final: int = 10_000) -> dict[str, bool]:
-    import sympy
-
     T, ell, growth, j = sympy.symbols("T ell growth j", positive=True)
     i, start = at_least(2, "k"), at_least(100, "n")
     t, a = start + at_least(1, "m"), constant * ell / T
@@ -143,7 +142,6 @@ CLAIMS = [
     Claim(
         id="proof-4.1-uniform",
         name="Proof of Theorem 4.1 (uniform)",
-        group="SGD",
         place="Proof of Theorem 4.1, item 2, section 4.2",
         title="The arithmetic of SGD's uniform proof",
         printed=Reading(

@@ -7,7 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
-from tailaudit.checks import vanishes
+from tailaudit.checks import sympy, vanishes
 
 _LONGEST_WITNESS = 10_000
 
@@ -44,8 +44,6 @@ def coin_path(pushes: int, last: int) -> tuple[list[fmpq], list[fmpq]]:
 
 def scaling_step() -> dict[str, bool]:
     """Why a derivation may take lambda = G = 1."""
-    import sympy
-
     X, gu, gg, t, lam, G = sympy.symbols("X gu gg t lam G")
     scaled = noise(G**2 * X / lam**2, G**2 * gu / lam, G**2 * gg, t, lam)
     return {

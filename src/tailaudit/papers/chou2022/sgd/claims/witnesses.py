@@ -3,7 +3,7 @@
 from flint import fmpq, fmpq_poly
 
 from tailaudit import Bound
-from tailaudit.checks import Replay, Witness, never_negative, rational, real, show
+from tailaudit.checks import Replay, Witness, never_negative, rational, real, show, sympy
 
 from ..dynamic import SgdInstance
 from ..instances import INSTANCES
@@ -23,8 +23,6 @@ def perpendicular(bound: Bound, delta: str) -> Witness:
     """Against a bound that falls like 1/t or faster, at every t, however large."""
 
     def evaluate(delta: str, floor: str) -> Replay:
-        import sympy
-
         c, t = rational(floor), fmpq_poly([2, 1])  # t = 2 + s with s >= 0
         # With |g| = 1 and g.w = X, X_t = (1 - 2/t) X_{t-1} + 1/t^2 on every path. If X_{t-1} >=
         # c / (t-1), then X_t >= c / t wherever this polynomial is not negative.

@@ -14,6 +14,7 @@ from tailaudit.checks import (
     chi_square_tail,
     never_negative,
     rises_from_zero,
+    sympy,
     unit_interval,
     vanishes,
 )
@@ -25,8 +26,6 @@ from .one_step import derivation, formulas_at
 
 def scaled(bound: Bound, t: Any, ell: Any, **defined: Any) -> Any:
     """t / R^2 times the bound, at log(1/delta) = ell and for any G and lambda."""
-    import sympy
-
     G, lam = sympy.symbols("G lam", positive=True)
     values = {"t": t, "delta": sympy.exp(-ell), "G": G, "lambda": lam}
     return t * (lam / G) ** 2 * bound.symbolic(**values, **defined)
@@ -34,15 +33,11 @@ def scaled(bound: Bound, t: Any, ell: Any, **defined: Any) -> Any:
 
 def level(bound: Bound, L: Any) -> Any:
     """A uniform bound, scaled, as a function of its L. Whatever else it names stays free."""
-    import sympy
-
     return scaled(bound, *sympy.symbols("any_t any_ell", positive=True), L=L)
 
 
 def shared(definition: str, t: Any, ell: Any) -> Any:
     """L, by its definition."""
-    import sympy
-
     return Formula(definition, None).symbolic(t=t, delta=sympy.exp(-ell))
 
 
@@ -53,8 +48,6 @@ def exponent(t: Any, a: Any) -> Any:
 
 def supermartingale(process: Process, exponent: Callable[..., Any] = exponent) -> dict[str, bool]:
     """E[M_t | the past] <= M_{t-1} for t >= 2 and M_1 <= 1, given the profile of `process`."""
-    import sympy
-
     t, a, y = at_least(2, "n"), sympy.Symbol("a", positive=True), at_least(0, "y")
     profile, G, lam = formulas_at(process, t, sympy.Symbol("Lambda"))
     theta, before, first = (exponent(s, a) * (lam / G) ** 2 for s in (t, t - 1, 1))
@@ -81,8 +74,6 @@ def supermartingale(process: Process, exponent: Callable[..., Any] = exponent) -
 
 def last_iterate(process: Process, bound: Bound) -> dict[str, bool]:
     """Pr[X_T > bound] <= delta for every T >= 1."""
-    import sympy
-
     T, a = sympy.symbols("T a", positive=True)
     q = T / (T + a)  # As a runs over the positive numbers, this takes every value in (0, 1).
     return {
@@ -98,8 +89,6 @@ def last_iterate(process: Process, bound: Bound) -> dict[str, bool]:
 
 def uniform(process: Process, bound: Bound, definition: str) -> dict[str, bool]:
     """Pr[for some t >= 1, X_t > bound] <= delta, by doubling epochs. `definition` is that of L."""
-    import sympy
-
     L, start, r, ell = sympy.symbols("L start r ell", positive=True)  # start is 2^k
     k, y = sympy.symbols("k y", nonnegative=True)
     t, a = start * (1 + unit_interval("u")), start / (2 * L)

@@ -13,6 +13,7 @@ from tailaudit.checks import (
     never_negative,
     stated_interval,
     symbolic_formulas,
+    sympy,
     vanishes,
 )
 from tailaudit.framework import Process
@@ -34,16 +35,12 @@ def profile_proof(process: Process) -> Exact:
 
 def formulas_at(process: Process, t: Any, Lambda: Any) -> tuple[dict[str, Any], Any, Any]:
     """The process's formulas for any G and lambda, and these two symbols."""
-    import sympy
-
     G, lam = sympy.symbols("G lam", positive=True)
     return symbolic_formulas(process, {"t": t, "Lambda": Lambda, "G": G, "lambda": lam}), G, lam
 
 
 def derivation(process: Process) -> dict[str, bool]:
     """Footnote a gives E g.u >= lambda X and the sure bound, and equation (1.2) the step."""
-    import sympy
-
     r, above = sympy.symbols("r above", nonnegative=True)  # X_{t-1} = r^2 <= Lambda
     gu, gg = sympy.symbols("gu gg")
     t, X = at_least(2, "n"), r**2

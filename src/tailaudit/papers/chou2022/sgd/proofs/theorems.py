@@ -6,7 +6,7 @@ The theorems claim a chance below delta, so the sharper bounds are taken at delt
 from typing import Any
 
 from tailaudit import Bound
-from tailaudit.checks import at_least, never_negative, real, rises_from_zero, vanishes
+from tailaudit.checks import at_least, never_negative, real, rises_from_zero, sympy, vanishes
 
 from ..claims.sharper import DEFINITIONS, SHARPER, SHARPER_LAST, SHARPER_UNIFORM
 from .mixture import level, scaled, shared
@@ -14,8 +14,6 @@ from .mixture import level, scaled, shared
 
 def last_iterate(bound: Bound, largest_delta: str) -> dict[str, bool]:
     """The bound is at least the sharper one at delta^2, for every T."""
-    import sympy
-
     T, s = sympy.Symbol("T", positive=True), sympy.Symbol("s", nonnegative=True)
     least, ell = _from(-real(largest_delta).log(), "ell")
     larger = 2 + 3 * s**2 - (1 - s) ** 2
@@ -35,8 +33,6 @@ def last_iterate(bound: Bound, largest_delta: str) -> dict[str, bool]:
 
 def uniform(bound: Bound, largest_delta: str) -> dict[str, bool]:
     """The bound is at least the sharper one at delta^2, from its first step on."""
-    import sympy
-
     log, (L, n, free) = sympy.log, sympy.symbols("L n free", nonnegative=True)
     lowest_ell, lowest_v = -real(largest_delta).log(), real(bound.first_step + 1).log().log()
     (least_ell, ell), (least_v, v) = _from(lowest_ell, "ell"), _from(lowest_v, "v")

@@ -1,14 +1,12 @@
 """Display (5), in the proof of Lemma 1: the update minimises a strongly convex function."""
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, vanishes
+from tailaudit.checks import Exact, sympy, vanishes
 
-from . import common, thresholding
+from . import thresholding
 
 
 def derivation(curvature: str = "1/2") -> dict[str, bool]:
-    import sympy
-
     (Z, g, K_hat, U), inner = thresholding.any_matrices(4)
     eta, lam, nuclear_K_hat = sympy.symbols("eta lambda nuclear_K_hat")
     Z_next = Z - eta * g - eta * lam * U
@@ -27,8 +25,7 @@ def derivation(curvature: str = "1/2") -> dict[str, bool]:
 CLAIMS = [
     Claim(
         id="kpca-equation-5",
-        group=common.GROUP,
-        place=f"Display (5), {common.SOURCE}",
+        place="Display (5), kernel PCA supplement",
         title="The update minimises a strongly convex function",
         printed=Reading(
             "With $f(Z) = |Z - Z_t|_F^2 / 2 + eta_t <Z - Z_t, Z_t - xi_t> + eta_t lambda |Z|_*$: "

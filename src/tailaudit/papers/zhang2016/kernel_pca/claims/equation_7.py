@@ -3,9 +3,9 @@
 from typing import Any
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, at_least, never_negative, vanishes
+from tailaudit.checks import Exact, at_least, never_negative, sympy, vanishes
 
-from . import common, lemma_1
+from . import lemma_1
 
 
 def term(t: Any, lam: Any, S2: Any, delta: Any, nuclear_drop: Any, error: Any) -> Any:
@@ -14,8 +14,6 @@ def term(t: Any, lam: Any, S2: Any, delta: Any, nuclear_drop: Any, error: Any) -
 
 
 def derivation(claimed: Any = term) -> dict[str, bool]:
-    import sympy
-
     t = at_least(2, "k")
     T, given = t + at_least(1, "later"), sympy.symbols("lambda S2 delta drop error")
     factor = (t - 2) / t
@@ -40,8 +38,7 @@ def derivation(claimed: Any = term) -> dict[str, bool]:
 CLAIMS = [
     Claim(
         id="kpca-equation-7",
-        group=common.GROUP,
-        place=f"Display (7), {common.SOURCE}",
+        place="Display (7), kernel PCA supplement",
         title="Lemma 1, unwound term by term",
         printed=Reading(
             "With $eta_t = 2/t$ and $T >= 2$, $|Z_{T+1} - K_hat|_F^2$ is at most the sum over $2 "

@@ -1,15 +1,11 @@
 """Display (8), in the proof of Lemma 3: a sure bound on B_T when the errors are small."""
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, Fact, at_least, never_negative, unit_interval, vanishes
-
-from . import common
+from tailaudit.checks import Exact, Fact, at_least, never_negative, sympy, unit_interval, vanishes
 
 
 def derivation(least_T: int = 2) -> dict[str, bool]:
     """Cauchy-Schwarz, for matrices and then for the sum, gives B_T^2 <= G^2 A_T sum (t - 1)."""
-    import sympy
-
     G, D, t = sympy.symbols("G D t", positive=True)
     T, A = at_least(least_T, "n"), unit_interval("share") * D**2
     weights = T * (T - 1) / 2
@@ -24,8 +20,7 @@ def derivation(least_T: int = 2) -> dict[str, bool]:
 CLAIMS = [
     Claim(
         id="kpca-equation-8",
-        group=common.GROUP,
-        place=f"Display (8), {common.SOURCE}",
+        place="Display (8), kernel PCA supplement",
         title="The martingale term when the errors are small",
         printed=Reading(
             "If $|xi_t - K|_F <= G$ and $A_T = sum_{t=2}^T (t - 1) |Z_t - K_hat|_F^2 <= D^2$, then "

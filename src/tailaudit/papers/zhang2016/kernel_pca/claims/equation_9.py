@@ -18,13 +18,13 @@ from tailaudit.checks import (
     Sides,
     at_least,
     never_negative,
+    sympy,
     unit_interval,
     vanishes,
 )
 from tailaudit.laws import Formula
 
 from ..setting import DEFINITIONS
-from . import common
 
 _DELTAS = np.array([0.9999, 0.5, 0.1, 1e-3, 1e-6, 1e-12])
 _HORIZONS, _ERRORS = (3, 10, 50, 200), (1.0, 0.1)
@@ -55,8 +55,6 @@ def _fair_signs(_: Context) -> Iterator[Sides]:
 
 
 def _peeling() -> dict[str, bool]:
-    import sympy
-
     G, D, tau, level, m, delta = sympy.symbols("G D tau level m delta", positive=True)
     T = at_least(2, "n")
     nu, K = (T - 1) * G**2 * level, G * D * (T - 1)
@@ -77,8 +75,7 @@ def _peeling() -> dict[str, bool]:
 CLAIMS = [
     Claim(
         id="kpca-equation-9",
-        group=common.GROUP,
-        place=f"Display (9), {common.SOURCE}",
+        place="Display (9), kernel PCA supplement",
         title="The martingale term when the errors are large",
         printed=Reading(
             "Let the $delta_t$ be martingale differences with $|delta_t| <= G e_t$, where $e_t <= "

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Context, Exact, Inequality, Sides
+from tailaudit.checks import Context, Exact, Inequality, Sides, sympy
 
-from . import common, paths, thresholding
+from . import paths, thresholding
 
 
 def right_side(eta: Any, lam: Any, S2: Any, delta: Any, nuclear_drop: Any, error: Any) -> Any:
@@ -24,8 +24,6 @@ def _along_paths(context: Context) -> Iterator[Sides]:
 
 
 def steps() -> dict[str, bool]:
-    import sympy
-
     (Z, xi, K, U, V), inner = thresholding.any_matrices(5)
     eta, lam, S2, nuclear_Z = sympy.symbols("eta lambda S2 nuclear_Z")
     Z_next, K_hat = (1 - eta) * Z + eta * xi - eta * lam * U, K - lam * V
@@ -49,8 +47,7 @@ def steps() -> dict[str, bool]:
 CLAIMS = [
     Claim(
         id="kpca-lemma-1",
-        group=common.GROUP,
-        place=f"Lemma 1, {common.SOURCE}",
+        place="Lemma 1, kernel PCA supplement",
         title="One step of stochastic kernel PCA",
         printed=Reading(
             "With $delta_t = <xi_t - K, Z_t - K_hat>$ and $S^2 = max_t |Z_t - xi_t|_F^2$: "

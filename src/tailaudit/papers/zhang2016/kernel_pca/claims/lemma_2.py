@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Context, Exact, Inequality, Sides
+from tailaudit.checks import Context, Exact, Inequality, Sides, sympy
 
-from . import common, lemma_1, paths, thresholding
+from . import lemma_1, paths, thresholding
 
 
 def right_side(T: Any, lam: Any, S2: Any, gamma: Any, W: Any) -> Any:
@@ -29,8 +29,6 @@ def _along_paths(context: Context) -> Iterator[Sides]:
 
 def _steps() -> dict[str, bool]:
     """The induction carries the last iterate's nuclear norm, which the lemma then drops."""
-    import sympy
-
     lam, S2, k, nuclear, nuclear_next, below_gamma, slack = sympy.symbols(
         "lambda S2 k nuclear nuclear_next below_gamma slack", nonnegative=True
     )
@@ -56,8 +54,7 @@ def _steps() -> dict[str, bool]:
 CLAIMS = [
     Claim(
         id="kpca-lemma-2",
-        group=common.GROUP,
-        place=f"Lemma 2, {common.SOURCE}",
+        place="Lemma 2, kernel PCA supplement",
         title="The steps of stochastic kernel PCA, unwound",
         printed=Reading(
             "With $gamma = max_t |Z_t|_*$ and $eta_t = 2/t$: $$|Z_{T+1} - K_hat|_F^2 <= 4 (S^2 + "

@@ -1,10 +1,9 @@
 """Lemma 3: a bound on the martingale term, less half of its variance. The runs take D = G."""
 
 from tailaudit import Bound, Claim
-from tailaudit.checks import Exact, Fact
+from tailaudit.checks import Exact, Fact, sympy
 
 from ..setting import small_instances, study
-from . import common
 
 # The paper's three terms, with the first one's 2 taken out as the constant.
 MARTINGALE = Bound(
@@ -18,8 +17,6 @@ MARTINGALE = Bound(
 
 def _without_D() -> dict[str, bool]:
     """Hoeffding's lemma makes exp(theta M_t) a supermartingale; Ville's inequality finishes."""
-    import sympy
-
     G, ell = sympy.symbols("G ell", positive=True)
     D, e, k, later, log_m = sympy.symbols("D e k later log_m", nonnegative=True)
     t = k + 2
@@ -40,9 +37,8 @@ def _without_D() -> dict[str, bool]:
 CLAIMS = [
     Claim(
         id="kpca-lemma-3",
-        group=common.GROUP,
         kind="lemma",
-        place=f"Lemma 3, {common.SOURCE}",
+        place="Lemma 3, kernel PCA supplement",
         title="The martingale term of stochastic kernel PCA",
         says=MARTINGALE,
         about=study(small_instances),

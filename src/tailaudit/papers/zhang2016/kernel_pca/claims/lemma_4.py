@@ -10,7 +10,7 @@ import numpy as np
 from tailaudit import Claim, Reading
 from tailaudit.checks import Context, Inequality, Sides
 
-from . import common, paths
+from . import paths
 from .paths import Paths
 
 
@@ -30,8 +30,7 @@ def _gamma(p: Paths) -> tuple[np.ndarray, np.ndarray]:
 CLAIMS = [
     Claim(
         id="kpca-lemma-4",
-        group=common.GROUP,
-        place=f"Lemma 4, {common.SOURCE}",
+        place="Lemma 4, kernel PCA supplement",
         title="The constants of stochastic kernel PCA",
         printed=Reading(
             "If $|xi|_F <= C$ and $eta_t = 2/t$, then $$S^2 <= 10 C^2$$, $$gamma <= 2 C max_t "

@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 
 from tailaudit import Bound, Claim, Experiment, Settings
-from tailaudit.checks import Exact, Measure
+from tailaudit.checks import Exact, Measure, sympy
 from tailaudit.tightness import Forces
 
 from .. import experiments
@@ -17,7 +17,7 @@ from ..instances import LAMBDA_DIVISOR, MOST_ROWS, on_rows
 from ..kernels import Gaussian
 from ..proofs import tail
 from ..setting import KERNEL_PCA, control, study, tested
-from . import common, lemma_2, lemma_3
+from . import lemma_2, lemma_3
 from .sharper import SHARPER
 
 _ERROR = Bound("8/t*(C*lambda*sqrt(r) + C^2*(8 + 6*tau))", event="last", first_step=2, strict=False)
@@ -25,8 +25,6 @@ ERROR = KERNEL_PCA.written_out(_ERROR)
 
 
 def _reconstruction() -> dict[str, bool]:
-    import sympy
-
     C, lam, T, tau, root_rank = sympy.symbols("C lambda T tau root_rank", positive=True)
     S2, gamma, G, D = 10 * C**2, 2 * C * root_rank, 2 * C, 3 * C
     equation_4 = 4 / T * (S2 + lam * gamma + 2 * G**2 * tau + 2 * G * D * tau / 3 + G * D)
@@ -45,8 +43,7 @@ def _reconstruction() -> dict[str, bool]:
 THEOREM = Claim(
     id="kpca-theorem-1",
     name="Kernel PCA's Theorem 1",
-    group=common.GROUP,
-    place=f"Theorem 1 (reconstructed), {common.SOURCE}",
+    place="Theorem 1 (reconstructed), kernel PCA supplement",
     title="Stochastic kernel PCA converges at rate $1/T$ (reconstructed)",
     says=_ERROR,
     about=KERNEL_PCA,

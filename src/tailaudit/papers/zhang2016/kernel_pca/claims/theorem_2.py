@@ -12,9 +12,7 @@ from typing import Any
 import numpy as np
 
 from tailaudit import Claim, Reading
-from tailaudit.checks import Context, Exact, Inequality, Measure, Sides
-
-from . import common
+from tailaudit.checks import Context, Exact, Inequality, Measure, Sides, sympy
 
 _STEP_SIZES = (1, 2, 4, 8)
 _LARGEST_NU = 400
@@ -66,8 +64,6 @@ def _room_in_the_exponent(_: Context) -> dict[str, float]:
 
 
 def _therefore() -> dict[str, bool]:
-    import sympy
-
     root_nu, root_t, K = sympy.symbols("root_nu root_t K", positive=True)
     x = sympy.sqrt(2) * root_nu * root_t + 2 * K * root_t**2 / 3
     excess = sympy.cancel(first_exponent(x, root_nu**2, K) - root_t**2)
@@ -84,8 +80,7 @@ _WORST = (
 CLAIMS = [
     Claim(
         id="kpca-theorem-2",
-        group=common.GROUP,
-        place=f"Theorem 2, {common.SOURCE}",
+        place="Theorem 2, kernel PCA supplement",
         title="Bernstein's inequality for martingales",
         printed=Reading(
             "For a martingale $S$ with differences $|X_i| <= K$ and total conditional variance "

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from tailaudit.checks import Fact
+from tailaudit.checks import Fact, sympy
 
 #: D_s acts on singular values, and <U, A> <= |A|_* when U has spectral norm at most 1.
 FACTS = (Fact.SPECTRAL, Fact.NORM_DUALITY)
@@ -11,8 +11,6 @@ FACTS = (Fact.SPECTRAL, Fact.NORM_DUALITY)
 
 def subgradient_step() -> dict[str, bool]:
     """D_s[A] = A - s U, where U has A's singular vectors and the values min(sigma / s, 1)."""
-    import sympy
-
     s, x = sympy.symbols("s x", positive=True)
     shrinks = []
     for sigma in (0, s * x / (1 + x), s, s + x):  # Every sigma >= 0 is one of these.
@@ -28,7 +26,5 @@ def subgradient_step() -> dict[str, bool]:
 
 def any_matrices(count: int) -> tuple[list[Any], Callable[[Any, Any], Any]]:
     """Matrices with any inner products whatever, as coordinate vectors, and that inner product."""
-    import sympy
-
     gram = sympy.Matrix(count, count, lambda i, j: sympy.Symbol(f"g{min(i, j)}{max(i, j)}"))
     return [sympy.eye(count).col(i) for i in range(count)], lambda a, b: (a.T * gram * b)[0]

@@ -13,6 +13,7 @@ from tailaudit.checks import (
     never_negative,
     stated_interval,
     symbolic_formulas,
+    sympy,
     unit_interval,
     vanishes,
 )
@@ -35,8 +36,6 @@ def half_width(eta: Any, C: Any, k: Any, r: Any) -> Any:
 
 def recursion() -> dict[str, bool]:
     """The recursion, with N_t's mean and interval, for any eta in (0, 1] and lambda >= 0."""
-    import sympy
-
     (E, xi, K, U, V), inner = thresholding.any_matrices(5)
     eta, lam, C, k, r = sympy.symbols("eta lambda C k r")
     h, K_hat = 1 - eta, K - lam * V
@@ -79,8 +78,6 @@ def profile_proof(process: Process) -> Exact:
 
 
 def _moments(process: Process) -> dict[str, bool]:
-    import sympy
-
     C, (r, above) = sympy.Symbol("C", positive=True), sympy.symbols("r above", nonnegative=True)
     root = 1 / (1 + sympy.Symbol("n", nonnegative=True))  # sqrt(eta), for any t >= 2
     eta, k = root**2, C * unit_interval("k")  # |K| <= E |xi| <= C
@@ -111,8 +108,6 @@ def _moments(process: Process) -> dict[str, bool]:
 
 def _sure_bounds(process: Process) -> dict[str, bool]:
     """Each identity is linear in inner products, so one coordinate stands for any size."""
-    import sympy
-
     A, B, U, s, eta = sympy.symbols("A B U s eta")
     C, t = sympy.symbols("C t", positive=True)
     claimed = symbolic_formulas(process, {"t": t, "Lambda": 0, "C": C})

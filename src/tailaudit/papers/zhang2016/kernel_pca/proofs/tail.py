@@ -13,6 +13,7 @@ from tailaudit.checks import (
     chi_square_tail,
     never_negative,
     rises_from_zero,
+    sympy,
     unit_interval,
     vanishes,
 )
@@ -29,8 +30,6 @@ def variance(T: Any) -> Any:
 
 def sharper(claimed: Bound, variance: Callable[[Any], Any] = variance) -> dict[str, bool]:
     """By induction, E exp(q X_t / (2 C^2 v_t)) <= (1 - q)^(-1/2) for t >= 2 and 0 <= q < 1."""
-    import sympy
-
     t, q, y = at_least(3, "n"), unit_interval("q"), at_least(0, "y")
     C, T, s = sympy.Symbol("C", positive=True), at_least(2, "n"), at_least(0, "s")
     room = _in_symbols(claimed, C, T, s) - C**2 * variance(T) * chi_square_level(s**2, sympy)
@@ -59,8 +58,6 @@ def sharper(claimed: Bound, variance: Callable[[Any], Any] = variance) -> dict[s
 
 def _exponential_step() -> dict[str, bool]:
     """A large |K| widens N_t's interval and lowers its mean, and the square balances the two."""
-    import sympy
-
     eta, C, k, r, b = sympy.symbols("eta C k r b")
     theta, h = b / (2 * eta**2 * C**2), 1 - eta
     hoeffding = theta * noise_mean(eta, C, k) + theta**2 * half_width(eta, C, k, r) ** 2 / 2
@@ -75,16 +72,12 @@ def _exponential_step() -> dict[str, bool]:
 
 def _in_symbols(bound: Bound, C: Any, T: Any, s: Any) -> Any:
     """For any lambda and rank, where s is the root of log(1/delta)."""
-    import sympy
-
     free = {"lambda": at_least(0, "lambda"), "r": at_least(0, "root_rank") ** 2}
     return bound.symbolic(C=C, t=T, delta=sympy.exp(-(s**2)), **free)
 
 
 def theorem_1(claimed: Bound, sharper: Bound) -> dict[str, bool]:
     """`claimed` is at least the `sharper` bound. Both have their definitions written out."""
-    import sympy
-
     C = sympy.Symbol("C", positive=True)
     s, n = sympy.symbols("s n", nonnegative=True)
     T, ell = 2 + n, s**2

@@ -11,20 +11,14 @@ from tailaudit.base.settings import Settings
 from tailaudit.checks.exact import Witness
 from tailaudit.checks.verify import verify_result
 from tailaudit.papers.chou2022.oja.claims import (
-    equation_d1,
-    improvement_runs,
-    lemma_d3,
-    lemma_d9_difference,
-    lemma_d9_mean,
-    lemma_d9_variance,
     lemma_d11,
     proof_d2_last,
-    proof_d2_uniform,
     uniform_phases,
 )
 from tailaudit.papers.chou2022.oja.claims.improvement import Interval, needed_share
 from tailaudit.papers.chou2022.oja.claims.phases import Instance
 from tailaudit.papers.chou2022.oja.claims.profile import DerivedProfile
+from tailaudit.pipeline.catalogue import find_claim
 from tailaudit.proofs.exact import real
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
@@ -32,26 +26,26 @@ from tailaudit.simulation.runs import checkpoints
 QUICK = Context(Settings(scale="quick"), {})
 
 
-def replay(module, **changes):
-    (claim,) = module.CLAIMS
+def replay(claim_id, **changes):
+    claim = find_claim(claim_id, QUICK.settings)
     witness = next(c for c in claim.printed.checks if isinstance(c, Witness))
     return witness.evaluate(**witness.parameters | changes)
 
 
 @pytest.mark.parametrize(
-    ("module", "printed", "repaired"),
+    ("claim_id", "printed", "repaired"),
     [
-        (equation_d1, "refuted", "confirmed"),
-        (lemma_d3, "confirmed", None),
-        (lemma_d9_difference, "refuted", "supported"),
-        (lemma_d9_mean, "refuted", "supported"),
-        (lemma_d9_variance, "supported", None),
-        (proof_d2_uniform, "refuted", "supported"),
-        (proof_d2_last, "refuted", None),
+        ("equation-d.1", "refuted", "confirmed"),
+        ("lemma-d.3", "confirmed", None),
+        ("lemma-d.9-difference", "refuted", "supported"),
+        ("lemma-d.9-mean", "refuted", "supported"),
+        ("lemma-d.9-variance", "supported", None),
+        ("proof-d.2-uniform", "refuted", "supported"),
+        ("proof-d.2-last", "refuted", None),
     ],
 )
-def test_verdicts_and_their_replay(module, printed, repaired):
-    (claim,) = module.CLAIMS
+def test_verdicts_and_their_replay(claim_id, printed, repaired):
+    claim = find_claim(claim_id, QUICK.settings)
     result = judge(claim, QUICK)
     assert result.printed.verdict == printed
     assert (result.repaired and result.repaired.verdict) == repaired
@@ -59,30 +53,30 @@ def test_verdicts_and_their_replay(module, printed, repaired):
 
 
 @pytest.mark.parametrize(
-    ("module", "changes"),
+    ("claim_id", "changes"),
     [
-        (equation_d1, {"bottom": "0"}),
-        (lemma_d9_difference, {"now": "0.01"}),
-        (lemma_d9_difference, {"y": "0.2"}),
-        (lemma_d9_mean, {"y": "0"}),
-        (lemma_d9_mean, {"n": 440}),
-        (lemma_d9_mean, {"threshold": "0.02"}),
-        (lemma_d11, {"delta": "0.5"}),
-        (lemma_d11, {"y": "0"}),
-        (lemma_d11, {"a1": "0.001"}),
-        (proof_d2_uniform, {"top": "0.4"}),
-        (proof_d2_last, {"top": "1.5"}),
+        ("equation-d.1", {"bottom": "0"}),
+        ("lemma-d.9-difference", {"now": "0.01"}),
+        ("lemma-d.9-difference", {"y": "0.2"}),
+        ("lemma-d.9-mean", {"y": "0"}),
+        ("lemma-d.9-mean", {"n": 440}),
+        ("lemma-d.9-mean", {"threshold": "0.02"}),
+        ("lemma-d.11", {"delta": "0.5"}),
+        ("lemma-d.11", {"y": "0"}),
+        ("lemma-d.11", {"a1": "0.001"}),
+        ("proof-d.2-uniform", {"top": "0.4"}),
+        ("proof-d.2-last", {"top": "1.5"}),
     ],
 )
-def test_a_changed_witness_does_not_refute(module, changes):
-    assert replay(module).refutes
-    assert not replay(module, **changes).refutes
+def test_a_changed_witness_does_not_refute(claim_id, changes):
+    assert replay(claim_id).refutes
+    assert not replay(claim_id, **changes).refutes
 
 
 def test_the_interval_witness_by_hand():
     # From Y = 0 the step is eta v z / (1 + eta v^2) = 6/133.
-    assert f"{(6 / 133) ** 2:.6g}" in replay(lemma_d11).observed
-    assert replay(lemma_d11).observed.endswith("probability 1")
+    assert f"{(6 / 133) ** 2:.6g}" in replay("lemma-d.11").observed
+    assert replay("lemma-d.11").observed.endswith("probability 1")
 
 
 def test_the_deviation_by_hand():
@@ -115,9 +109,7 @@ def test_the_derivation_does_not_reach_delta_near_one():
     assert needed_share(real(1), real(1) / 25) > 1
 
 
-@pytest.mark.parametrize(
-    ("plan", "cap"), [(improvement_runs.ORDINARY, 1), (improvement_runs.EDGE, 2)]
-)
+@pytest.mark.parametrize(("plan", "cap"), [(lemma_d11.ORDINARY, 1), (lemma_d11.EDGE, 2)])
 def test_the_simulated_intervals_only_just_meet_the_hypotheses(plan, cap):
     assert all(plan.hypotheses(cap).values())
     faster = replace(plan, gamma=str(1.05 * float(plan.gamma)), steps=round(plan.steps / 1.05))
@@ -125,7 +117,7 @@ def test_the_simulated_intervals_only_just_meet_the_hypotheses(plan, cap):
 
 
 def test_the_interval_holds_at_its_edge_and_the_flipped_sign_breaks_it():
-    for experiment in improvement_runs.EDGE.experiments(QUICK.settings):
+    for experiment in lemma_d11.EDGE.experiments(QUICK.settings):
         ends = checkpoints(experiment.horizon)
         runs = simulate(experiment.build(), ends, range(64), seed=0, name="edge")
         crossed = runs.values["X"] > lemma_d11.THRESHOLD.at(t=ends, **experiment.constants())

@@ -8,11 +8,7 @@ import pytest
 
 from tailaudit.audit.claim import Context
 from tailaudit.base.settings import Settings
-from tailaudit.papers.chou2022.oja.claims import (
-    lemma_d9_difference,
-    lemma_d9_mean,
-    lemma_d9_variance,
-)
+from tailaudit.papers.chou2022.oja.claims import lemma_d9
 from tailaudit.papers.chou2022.oja.claims.families import laws
 from tailaudit.papers.chou2022.oja.claims.noise import Law, paper_noise, terms
 from tailaudit.papers.chou2022.oja.claims.pair import Pair
@@ -102,18 +98,18 @@ def test_every_law_of_the_search_meets_the_lemmas_setting():
 
 def test_the_search_finds_the_one_percent_excess_of_the_mean():
     # As lambda falls and lambda_2 / lambda rises to 1, the ratio tends to 1 + Lambda.
-    assert run(lemma_d9_mean.PRINTED).least_slack == pytest.approx(1 / 1.01 - 1, abs=1e-3)
+    assert run(lemma_d9.PRINTED_MEAN).least_slack == pytest.approx(1 / 1.01 - 1, abs=1e-3)
 
 
 def test_only_falling_thresholds_break_the_range():
-    assert run(lemma_d9_difference.PRINTED).violations > 0
-    assert run(replace(lemma_d9_difference.PRINTED, drops=(1.0, 0.25))).violations == 0
+    assert run(lemma_d9.PRINTED_DIFFERENCE).violations > 0
+    assert run(replace(lemma_d9.PRINTED_DIFFERENCE, drops=(1.0, 0.25))).violations == 0
 
 
 def test_the_variance_search_notices_a_false_constant():
     # x = (1, +-1) / sqrt(2) has Var N close to eta^2 X = 2 eta^2 lambda X.
     false = replace(
-        lemma_d9_variance.PRINTED,
+        lemma_d9.PRINTED_VARIANCE,
         bound=lambda s: s.eta**2 * s.lam * (1.9 * s.before + 30 * s.eta**2),
     )
     assert run(false).violations > 0
@@ -143,7 +139,7 @@ def test_the_derived_profile_survives_the_search(moment, cap, step):
 
 
 def test_the_printed_mean_is_off_by_a_factor_of_two_at_threshold_one():
-    found = run(replace(lemma_d9_mean.PRINTED, thresholds=(0.01, 1)))
+    found = run(replace(lemma_d9.PRINTED_MEAN, thresholds=(0.01, 1)))
     assert found.least_slack < -0.49
 
 

@@ -1,6 +1,5 @@
 """The SGD group. Expected values are worked out by hand in the comments."""
 
-import importlib
 import math
 from fractions import Fraction
 from functools import cache
@@ -15,49 +14,52 @@ from tailaudit.checks.verify import verify_result
 from tailaudit.papers.chou2022.sgd.claims import (
     equation_1_4,
     footnote_a,
-    lemma_4_2_difference,
-    lemma_4_2_mean,
-    lemma_4_2_variance,
+    lemma_4_2,
     lemma_4_4,
     proof_4_1_last,
     proof_4_1_uniform,
 )
 from tailaudit.papers.chou2022.sgd.claims.paths import paths
+from tailaudit.papers.chou2022.sgd.claims.proof_4_1_uniform import (
+    Induction,
+    least_constant,
+    pull_out,
+)
 from tailaudit.papers.chou2022.sgd.claims.search import Space, random_frame, searched
-from tailaudit.papers.chou2022.sgd.claims.uniform_plan import Induction, least_constant, pull_out
+from tailaudit.pipeline.catalogue import find_claim
 from tailaudit.proofs.exact import real
 
 QUICK = Context(Settings(scale="quick"), {})
 EXPECTED = {
-    "equation_1_2": ("confirmed", None, None),
-    "equation_1_3": ("confirmed", None, None),
-    "equation_1_4": ("refuted", "confirmed", "misprint"),
-    "footnote_a": ("confirmed", None, None),
-    "lemma_4_2_difference": ("confirmed", None, None),
-    "lemma_4_2_mean": ("confirmed", None, None),
-    "lemma_4_2_variance": ("refuted", "confirmed", "misprint"),
-    "lemma_4_4": ("refuted", "supported", "corner"),
-    "proof_4_1_last": ("refuted", "confirmed", "corner"),
-    "proof_4_1_uniform": ("refuted", "confirmed", "substantive"),
+    "equation-1.2": ("confirmed", None, None),
+    "equation-1.3": ("confirmed", None, None),
+    "equation-1.4": ("refuted", "confirmed", "misprint"),
+    "footnote-a": ("confirmed", None, None),
+    "lemma-4.2-difference": ("confirmed", None, None),
+    "lemma-4.2-mean": ("confirmed", None, None),
+    "lemma-4.2-variance": ("refuted", "confirmed", "misprint"),
+    "lemma-4.4": ("refuted", "supported", "corner"),
+    "proof-4.1-last": ("refuted", "confirmed", "corner"),
+    "proof-4.1-uniform": ("refuted", "confirmed", "substantive"),
 }
 
 
 @cache
-def judged(module):
-    (claim,) = importlib.import_module(f"tailaudit.papers.chou2022.sgd.claims.{module}").CLAIMS
+def judged(claim_id):
+    claim = find_claim(claim_id, QUICK.settings)
     return claim, judge(claim, QUICK)
 
 
-def evidence(module, check):
-    readings = judged(module)[1].readings.values()
+def evidence(claim_id, check):
+    readings = judged(claim_id)[1].readings.values()
     return next(e for reading in readings for e in reading.evidence if e.check == check)
 
 
-@pytest.mark.parametrize("module", EXPECTED)
-def test_verdicts_and_their_replay(module):
-    claim, result = judged(module)
+@pytest.mark.parametrize("claim_id", EXPECTED)
+def test_verdicts_and_their_replay(claim_id):
+    claim, result = judged(claim_id)
     repaired = result.repaired and result.repaired.verdict
-    assert (result.printed.verdict, repaired, result.impact) == EXPECTED[module]
+    assert (result.printed.verdict, repaired, result.impact) == EXPECTED[claim_id]
     assert all(finding.passed for finding in verify_result(result, claim))
 
 
@@ -71,18 +73,18 @@ def test_equation_1_4_by_hand():
 
 
 @pytest.mark.parametrize(
-    ("module", "check", "share"),
+    ("claim_id", "check", "share"),
     [
         # At T0 = 99 and large t the weight is (99/98) t^2 / T0^2. Then: g = -1 at X near 1;
-        ("lemma_4_2_difference", "oracles", 4 * 99 / 98 / 15),
+        ("lemma-4.2-difference", "oracles", 4 * 99 / 98 / 15),
         # |g| = 1 with no excess convexity;
-        ("lemma_4_2_mean", "oracles", 99 / 98 / 2),
+        ("lemma-4.2-mean", "oracles", 99 / 98 / 2),
         # and g = +-1 at 1/t^2 << X << 1, where Var(2 g.u) = 4 X.
-        ("lemma_4_2_variance", "previous-threshold", 4 * (99 / 98) ** 2 / 50),
+        ("lemma-4.2-variance", "previous-threshold", 4 * (99 / 98) ** 2 / 50),
     ],
 )
-def test_the_search_reaches_the_known_supremum(module, check, share):
-    assert 1 - evidence(module, check).least_slack == pytest.approx(share, rel=2e-3)
+def test_the_search_reaches_the_known_supremum(claim_id, check, share):
+    assert 1 - evidence(claim_id, check).least_slack == pytest.approx(share, rel=2e-3)
 
 
 def test_the_search_finds_a_narrow_failure_that_no_structured_case_has():
@@ -116,15 +118,15 @@ def test_the_variance_witness_by_hand():
     # With g = w +- 1/2, t N_t differs from its mean by -+ w (1 - 1/t).
     variance = (Fraction(100, 9900) * Fraction(1, 10) * Fraction(100, 101)) ** 2
     chosen = {"pushes": 60, "T0": 100, "t": 101, "before": "1", "now": "0.0001"}
-    replay = lemma_4_2_variance.on_coin(**chosen)
+    replay = lemma_4_2.on_coin(**chosen)
     assert replay.refutes
     assert f"{float(variance):.6g}" in replay.observed
     for change in ({"now": "0.01"}, {"before": "0.0001"}, {"T0": 50}):
-        assert not lemma_4_2_variance.on_coin(**chosen | change).refutes
+        assert not lemma_4_2.on_coin(**chosen | change).refutes
 
 
 def test_the_lemma_4_4_witness_by_hand():
-    chosen = evidence("lemma_4_4", "inside-the-interval").parameters
+    chosen = evidence("lemma-4.4", "inside-the-interval").parameters
     X = (101 - sum(1 / k for k in range(1, 102))) / (101 * 100)
     assert f"{X:.6g}" in lemma_4_4.on_perpendicular(**chosen).observed
     for change in ({"delta": "0.1"}, {"A0": "0.0095"}, {"A1": "0.007"}, {"t": 200}):
@@ -161,7 +163,7 @@ def test_four_hundred_holds_up_to_the_delta_reported():
     # 2 sqrt(25000) + 2 / ell = 400 at ell = 0.023874, or delta = 0.97641.
     assert not proof_4_1_last.four_hundred(10**9, "0.9764").violated
     assert proof_4_1_last.four_hundred(10**9, "0.9765").violated
-    room = evidence("proof_4_1_last", "room").values
+    room = evidence("proof-4.1-last", "room").values
     assert room["largest delta for which 400 holds"] == pytest.approx(0.97641, abs=1e-5)
 
 
@@ -194,9 +196,9 @@ def test_a_i_passes_the_theorems_bound_from_the_sixth_interval():
     "false_version",
     [
         lambda: footnote_a.derivation(constant=0),
-        lambda: lemma_4_2_difference.derivation(lambda t, T0: 4 * t / T0**2),
-        lambda: lemma_4_2_mean.derivation(lambda T0: 1 / T0**2),
-        lambda: lemma_4_2_variance.derivation(lambda t, T0, L: (4 * L * t**2 + 5) / T0**4),
+        lambda: lemma_4_2.difference_steps(lambda t, T0: 4 * t / T0**2),
+        lambda: lemma_4_2.mean_steps(lambda T0: 1 / T0**2),
+        lambda: lemma_4_2.variance_steps(lambda t, T0, L: (4 * L * t**2 + 5) / T0**4),
         lambda: lemma_4_4.derivation(least_ell="1/1000"),
         lambda: proof_4_1_last.derivation(least_ell="1/50"),
         lambda: proof_4_1_uniform.derivation(constant=3900),

@@ -10,7 +10,7 @@ import pytest
 
 from tailaudit.base.errors import InputError
 from tailaudit.base.settings import read_settings
-from tailaudit.papers.chou2022.oja import data_experiments as user_data
+from tailaudit.papers.chou2022.oja import on_data as user_data
 from tailaudit.pipeline.plan import make_plan
 
 # Scaled to unit length, the rows are (sqrt(0.9), +-sqrt(0.1)): the instance `oja plane`.

@@ -14,7 +14,7 @@ from tailaudit.audit.claim import Context
 from tailaudit.audit.judge import judge
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.claims import sampled_check, with_readings
-from tailaudit.papers.zhang2016.kernel_pca import experiments, instances, setting
+from tailaudit.papers.zhang2016.kernel_pca import experiments, instances, on_data, setting
 from tailaudit.papers.zhang2016.kernel_pca import figures as drawings
 from tailaudit.papers.zhang2016.kernel_pca.claims import (
     equation_5,
@@ -204,7 +204,7 @@ def test_theorem_1_by_hand():
 
 
 def test_each_run_meets_the_bound_for_its_own_rank():
-    check = sampled_check(with_readings(theorem_1.data_claim("ranks", few_rows)))
+    check = sampled_check(with_readings(on_data.data_claim("ranks", few_rows)))
     windows, t = replace(check.tested(QUICK)[0].windows(), first_step=1000), np.array([1, 1000])
     between = bound_of_theorem_1(instances.on_rows(few_rows()), 1000, rank=2)
     for rank, crossings in (1, 1), (4, 0):
@@ -227,7 +227,7 @@ def few_rows():
 
 
 def test_a_short_budget_on_a_users_data_is_vacuous_and_still_drawn(tmp_path):
-    result = judged(theorem_1.data_claim("short", few_rows, horizon=50))
+    result = judged(on_data.data_claim("short", few_rows, horizon=50))
     test, control, _ = result.evidence
     assert result.verdict == "vacuous"
     assert control.lower > control.delta

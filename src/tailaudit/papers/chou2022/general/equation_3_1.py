@@ -3,7 +3,7 @@
 from tailaudit import Claim, Reading
 from tailaudit.checks import Replay, Witness
 
-from .unfolding import UNFOLDED, unfold_path
+from .lemma_c_1 import UNFOLDED, unfold_path
 
 
 def sure_path(X: list[str], H: list[str], N: list[str]) -> Replay:

@@ -5,7 +5,7 @@ from math import prod
 from tailaudit import Claim, Reading
 from tailaudit.checks import Exact, Replay, Witness, rational, sympy
 
-from .unfolding import unfold_path
+from .lemma_c_1 import unfold_path
 
 
 def discrete(X: list[str], H: list[str], N: list[str]) -> Replay:

@@ -5,6 +5,7 @@ Samples are written in the eigenbasis of their covariance, so V is the first k a
 """
 
 from dataclasses import dataclass
+from functools import cache
 from types import ModuleType
 from typing import Protocol
 
@@ -129,10 +130,20 @@ class Oja(Dynamic):
         return {"X": peaks}
 
     def exact_law(self) -> object:
-        from .exact import plane_tree
+        """In the plane, where x = (sqrt(p), +-sqrt(q)), in floating point."""
+        from tailaudit.laws import Tree
 
-        is_plane = self.instance.rows is None and len(self.instance.eigenvalues) == 2
-        return plane_tree(self) if is_plane else None
+        if self.instance.rows is not None or len(self.instance.eigenvalues) != 2:
+            return None
+        p, q = self.instance.eigenvalues.tolist()
+        rate = cache(lambda t: self.sign * float(self.schedule.rates(t - 1, t)[0]))
+        crosses = (p * q) ** 0.5, -((p * q) ** 0.5)
+
+        def branches(y: float, t: int) -> list[tuple[float, float]]:
+            eta = rate(t)
+            return [(0.5, (y + eta * (c + q * y)) / (1 + eta * (p + c * y))) for c in crosses]
+
+        return Tree(float(self.instance.start[0, 0]), branches, lambda y: y * y)
 
     def observe(self, state: State) -> Observed:
         with np.errstate(over="ignore"):

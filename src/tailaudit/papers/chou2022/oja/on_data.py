@@ -1,22 +1,26 @@
 """Theorem D.2, tried on the file that the config names."""
 
 import math
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from tailaudit import Bound, Claim, Experiment, Settings, Study
+from tailaudit.checks import runs_needed, runs_to_refute
 from tailaudit.figures import Drawing, theorem_figure
-from tailaudit.numerics import gaps, spectrum
+from tailaudit.numerics import dataset, gaps, spectrum, unit_rows
 from tailaudit.results import columns
 
 from . import background
 from .claims.theorem_d2 import LAST, UNIFORM
-from .data_experiments import oja_experiments, oja_instance
+from .dynamic import Oja, OjaInstance
+from .schedule_d31 import D31
 from .setting import START
 
-GROUP = "Your data"
 _K_SHOWN = 20
+_FEWEST_RUNS, _CONTROL_RUNS, _MOST_RUNS = 192, 64, 16_384
+_FEWEST_STEPS = 100
 # The runs go on for this many times the step from which the uniform bound is informative.
 _PAST_INFORMATIVE = 8
 
@@ -80,11 +84,11 @@ def _oja(bound: Bound) -> Claim:
     return Claim(
         id=f"data-oja-{bound.event}",
         name=f"Theorem D.2 ({'uniform' if uniform else 'last iterate'})",
-        group=GROUP,
+        group="Your data",
         place="Theorem D.2, appendix D",
         title=f"Theorem D.2's {'uniform' if uniform else 'last-iterate'} bound, on your data",
         says=bound,
-        about=Study(experiments=_experiments, sure=START),
+        about=Study(experiments=oja_experiments, sure=START),
         hypotheses="Each $x$ is drawn uniformly from the data's unit rows.",
         notes=[
             "Run with the plus sign in the update, from $X_0 = 1$, at the learning rate of section "
@@ -94,7 +98,33 @@ def _oja(bound: Bound) -> Claim:
     )
 
 
-def _experiments(settings: Settings) -> tuple[Experiment, Experiment]:
-    instance = oja_instance(settings)
-    start = informative_from(UNIFORM, instance.lam, instance.gap, settings.delta)
-    return oja_experiments(settings, _PAST_INFORMATIVE * start)
+@cache
+def oja_instance(settings: Settings) -> OjaInstance:
+    return OjaInstance.from_rows(unit_rows(dataset(settings).matrix), settings.data_k)
+
+
+def oja_experiments(settings: Settings) -> tuple[Experiment, Experiment]:
+    """Schedule D.3.1 for as long as is wanted or the budget allows, and its minus-sign control."""
+    instance, delta = oja_instance(settings), settings.delta
+    runs = min(_MOST_RUNS, max(_FEWEST_RUNS, runs_needed(0, delta) or 0))
+    control_runs = min(_MOST_RUNS, max(_CONTROL_RUNS, runs_to_refute(delta)))
+    nanoseconds = 2 + 0.6 * len(instance.eigenvalues) * instance.k
+    seconds = settings.pick(quick=3, default=60, full=3600)
+    budget = math.floor(seconds * 1e9 / (nanoseconds * (runs + control_runs)))
+    wanted = _PAST_INFORMATIVE * informative_from(UNIFORM, instance.lam, instance.gap, delta)
+    horizon = settings.data_steps or max(_FEWEST_STEPS, min(wanted, budget))
+
+    def experiment(sign: int, count: int) -> Experiment:
+        return Experiment(
+            "data-oja" + "-minus" * (sign < 0),
+            lambda: Oja(instance, D31.make(instance, delta), sign),
+            horizon,
+            count,
+            nanoseconds,
+            label=f"your data, k = {instance.k}" + ", minus sign" * (sign < 0),
+            parameters=instance.parameters,
+            deltas=[delta],
+            is_control=sign < 0,
+        )
+
+    return experiment(1, runs), experiment(-1, control_runs)

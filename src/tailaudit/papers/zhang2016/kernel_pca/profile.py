@@ -9,6 +9,7 @@ from tailaudit.certified import Laws, Step, moment_checks
 from tailaudit.checks import Check, Context, Inequality, Sides, climb
 from tailaudit.framework import Formulas, Process
 
+from .claims.thresholding import threshold
 from .proofs.one_step import profile_proof
 
 _ATOMS = 3
@@ -52,9 +53,9 @@ def _step(n: int, fixed_t: int | None, points: np.ndarray) -> Step:
     p /= p.sum(axis=0)
     xi = units[1:] * (C * parts[1:, :, 1])[..., None, None]
     K = np.einsum("ac,acij->cij", p, xi)
-    K_hat, eta = _shrink(K, lam), (2 / t)[:, None, None]
+    K_hat, eta = threshold(K, lam), (2 / t)[:, None, None]
     U = -K_hat if fixed_t == 1 else distance[:, None, None] * units[0]  # Z_1 = 0.
-    moved = _shrink((1 - eta) * (K_hat + U) + eta * xi, 2 / t * lam)
+    moved = threshold((1 - eta) * (K_hat + U) + eta * xi, 2 / t * lam)
     pull = np.sum(((1 - eta) * U - eta * K) * (xi - K), axis=(2, 3))
     return Step(
         f"searched law, n = {n}",
@@ -64,8 +65,3 @@ def _step(n: int, fixed_t: int | None, points: np.ndarray) -> Step:
         noise=4 / t * pull + (2 / t) ** 2 * (C**2 - np.sum(K**2, axis=(1, 2))),
         size=2 / t * C * (2 / t * C + distance),
     )
-
-
-def _shrink(matrices: np.ndarray, by: np.ndarray) -> np.ndarray:
-    left, values, right = np.linalg.svd(matrices)
-    return (left * np.maximum(values - by[:, None], 0)[..., None, :]) @ right

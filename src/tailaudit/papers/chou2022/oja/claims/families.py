@@ -11,11 +11,13 @@ _SHAPES = ((2, 1), (4, 2), (16, 2), (16, 15), (128, 1), (128, 64), (256, 2), (25
 
 
 def laws(rng: np.random.Generator) -> Iterator[tuple[str, Law]]:
+    from scipy.linalg import hadamard
+
     for (n, k), ratio in product(_SHAPES, (0.999, 0.1)):
         spectrum = np.where(np.arange(n) < k, 1.0, ratio)
         spectrum /= spectrum.sum()
         # The columns of a Hadamard matrix are orthogonal, so n sign patterns are enough.
-        yield "signs", Law(_hadamard(n) * np.sqrt(spectrum), np.full(n, 1 / n), k)
+        yield "signs", Law(hadamard(n) * np.sqrt(spectrum), np.full(n, 1 / n), k)
         if n <= 16:
             yield "axes", Law(np.eye(n), spectrum, k)
     for length, angle in product((1, 0.5, 0.1, 0.03), (0.05, 0.4, 0.7, 0.785)):
@@ -48,10 +50,3 @@ def directions(law: Law, rng: np.random.Generator) -> Iterator[tuple[str, np.nda
         if aligned.any():
             yield "along a sample", aligned
             yield "against a sample", -aligned
-
-
-def _hadamard(n: int) -> np.ndarray:
-    matrix = np.ones((1, 1))
-    while len(matrix) < n:
-        matrix = np.block([[matrix, matrix], [matrix, -matrix]])
-    return matrix

@@ -1,17 +1,81 @@
 """Lemma D.11: from X_{T_0} <= A_0, X_t stays below a threshold that contracts, up to T_1."""
 
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
+
+import numpy as np
 
 from tailaudit import Bound, Claim, Experiment, Reading, Settings, Study
 from tailaudit.checks import Exact, Fact, Replay, Witness, rational, real, sampled, show
 
+from ..dynamic import Oja, OjaInstance, Phases
 from ..setting import START
 from .improvement import Interval, needed_share
-from .improvement_runs import EDGE, ORDINARY
+from .lemma_d9 import LEMMA_D9
 from .pair import SIGNS, Pair
 
 THRESHOLD = Bound("(1 - gamma)^(t - T_0)*Lambda", event="uniform")
+# Nearly equal eigenvalues give the most noise for a given lambda / gap^2.
+_EIGENVALUES = "0.55", "0.45"
+
+
+@dataclass(frozen=True)
+class Improvement:
+    """A simulated interval that only just meets the hypotheses, from X = A_0 and with T_0 = 0."""
+
+    name: str
+    delta: str
+    threshold: str
+    a0: str
+    a1: str
+    gamma: str
+    steps: int
+
+    def hypotheses(self, cap: int) -> dict[str, bool]:
+        first, second = map(real, _EIGENVALUES)
+        ell = -real(self.delta).log()
+        interval = Interval(
+            first, first - second, real(self.gamma), self.steps, ell, real(self.threshold)
+        )
+        return interval.hypotheses(real(self.a0), real(self.a1), cap)
+
+    def describe(self) -> str:
+        return (
+            f"eigenvalues {' and '.join(_EIGENVALUES)}, $delta' = {self.delta}$, $Lambda = "
+            f"{self.threshold}$, $A_0 = {self.a0}$, $A_1 = {self.a1}$, $gamma = {self.gamma}$ and "
+            f"{self.steps:,} steps"
+        )
+
+    def experiments(self, settings: Settings) -> list[Experiment]:
+        return [self._experiment(settings, sign) for sign in (1, -1)]
+
+    def _experiment(self, settings: Settings, sign: int) -> Experiment:
+        gamma = float(self.gamma)
+
+        def build() -> Oja:
+            instance = OjaInstance(np.array(_EIGENVALUES, float), np.sqrt([[float(self.a0)]]))
+            eta = gamma / (2 * instance.gap)
+            return Oja(instance, Phases(np.array([self.steps]), np.array([eta])), sign)
+
+        flipped = sign < 0
+        return Experiment(
+            f"oja-interval-{self.name}" + "-minus" * flipped,
+            build,
+            horizon=self.steps,
+            runs=settings.pick(quick=192, default=192, full=16_384),
+            step_cost=1.5,
+            label=f"Oja at Lambda = {self.threshold}" + ", sign flipped" * flipped,
+            parameters={"Lambda": float(self.threshold), "gamma": gamma, "T_0": 0},
+            deltas=[float(self.delta)],
+            is_control=flipped,
+        )
+
+
+ORDINARY = Improvement(
+    "ordinary", "0.1", "0.25", a0="0.22525", a1="0.2251", gamma="3.1e-7", steps=340_000
+)
+EDGE = Improvement("edge", "0.5", "2", a0="1", a1="0.95", gamma="5.35e-5", steps=14_100)
 
 
 def two_steps(
@@ -119,14 +183,7 @@ CLAIMS = [
             "$Delta$ folds the drift into a multiple of $log(1/delta')$, so it is too small when "
             "$delta'$ is near 1. The paper uses only $delta' < 1/2$."
         ),
-        rests_on=[
-            "lemma-d.3",
-            "lemma-d.9-difference",
-            "lemma-d.9-mean",
-            "lemma-d.9-variance",
-            "lemma-2.1",
-            "proposition-c.3",
-        ],
+        rests_on=["lemma-d.3", *LEMMA_D9, "lemma-2.1", "proposition-c.3"],
         notes=[
             "The lemma does not define $gamma$. As in Lemma D.9, $eta_t = gamma / (2 gap)$.",
             "The proof applies Lemma D.9 with $Lambda$ up to 1, though that is stated up to 0.01, "

@@ -13,6 +13,7 @@ from flint import arb
 from tailaudit import Claim, Reading
 from tailaudit.checks import Context, Measure, Replay, Witness
 
+from .lemma_d9 import LEMMA_D9
 from .phases import BASES, Instance, instances, log_of, phase_length, span
 
 _MOST_PHASES = 40
@@ -154,14 +155,7 @@ CLAIMS = [
             "A phase contracts by 1/2 or 1/e, not 1/4; the deviation is several times its claimed "
             "bound; and the thresholds leave Lemma D.9's range."
         ),
-        rests_on=[
-            "lemma-d.3",
-            "lemma-d.9-difference",
-            "lemma-d.9-mean",
-            "lemma-d.9-variance",
-            "lemma-2.1",
-            "lemma-2.2",
-        ],
+        rests_on=["lemma-d.3", *LEMMA_D9, "lemma-2.1", "lemma-2.2"],
         notes=[
             "We know no modest repair; the theorem itself is judged by another proof.",
             "As printed, $t_0 = 0$ and $gamma_0$ is not defined. The printed $gamma_1$ and $t_1$ "

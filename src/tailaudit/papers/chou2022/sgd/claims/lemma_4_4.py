@@ -30,7 +30,7 @@ from tailaudit.checks import (
 )
 
 from ...walk import rise_against
-from . import lemma_4_2_difference, lemma_4_2_mean, lemma_4_2_variance
+from .lemma_4_2 import LEMMA_4_2, difference_bound, mean_bound, variance_bound
 from .recursion import weight, witness_steps
 
 LARGEST_DELTA = "0.95"
@@ -87,9 +87,9 @@ def derivation(least_ell: str = "1/20") -> dict[str, bool]:
     T0, ell, Lambda = at_least(100, "n"), at_least(least_ell, "x"), at_least(0, "Lambda")
     T1 = T0 + at_least(1, "k")
     t = sympy.Symbol("t")
-    terms = sympy.expand(lemma_4_2_variance.bound(t, 1, Lambda))
+    terms = sympy.expand(variance_bound(t, 1, Lambda))
     V = sympy.summation(terms, (t, 1, T1)) / T0**4
-    B, drift = lemma_4_2_difference.bound(T1, T0), T1 * lemma_4_2_mean.bound(T0)
+    B, drift = difference_bound(T1, T0), T1 * mean_bound(T0)
     linear = deviation(T0, T1, Lambda, ell, sqrt=lambda _: 0)
     root_squared = 70 * T1**3 * Lambda * ell / T0**4
     return {
@@ -199,15 +199,7 @@ CLAIMS = [
         impact="corner",
         failure="The proof gives the bound $A_1$ only at $t = T_1$, not throughout the interval, "
         "and for $delta'$ near 1 it fails there too.",
-        rests_on=[
-            "equation-1.2",
-            "equation-1.4",
-            "lemma-2.1",
-            "lemma-2.2",
-            "lemma-4.2-difference",
-            "lemma-4.2-mean",
-            "lemma-4.2-variance",
-        ],
+        rests_on=["equation-1.2", "equation-1.4", "lemma-2.1", "lemma-2.2", *LEMMA_4_2],
         notes=[
             "Both witnesses need $delta'$ near 1, because a run from $t = 0$ is rarely as high as "
             "$A_1$ at $T_0$. The gap in the proof is there at every $delta'$, and "

@@ -20,7 +20,7 @@ from tailaudit.checks import (
 )
 
 from ..setting import UNIT
-from . import lemma_4_2_difference, lemma_4_2_mean, lemma_4_2_variance
+from .lemma_4_2 import LEMMA_4_2, difference_bound, mean_bound, variance_bound
 from .recursion import weight
 from .theorem_last import LAST
 
@@ -34,9 +34,9 @@ def deviation_in_units(T1: int, ell: arb) -> arb:
     end, steps = real(fmpq(T1)), T1 - T0
     threshold = LAST.enclose(t=end, delta=(-ell).exp(), **UNIT)
     # Every step has the same variance bound, as t^2 Lambda_t is constant.
-    V = steps * lemma_4_2_variance.bound(end, T0, threshold)
-    largest = (V * ell).sqrt().max(lemma_4_2_difference.bound(end, T0) * ell)
-    return (2 * largest + steps * lemma_4_2_mean.bound(real(T0))) / (end * ell / T0**2)
+    V = steps * variance_bound(end, T0, threshold)
+    largest = (V * ell).sqrt().max(difference_bound(end, T0) * ell)
+    return (2 * largest + steps * mean_bound(real(T0))) / (end * ell / T0**2)
 
 
 def four_hundred(T1: int, delta: str) -> Replay:
@@ -79,23 +79,23 @@ def derivation(least_ell: str = "1/40") -> dict[str, bool]:
         return final * T1**2 / t**2
 
     # The variance bound, with Lambda_{t-1} as Lemma 4.2 needs, is largest in the first step.
-    variance = lemma_4_2_variance.bound(start + 1, start, threshold(start))
+    variance = variance_bound(start + 1, start, threshold(start))
     return {
         f"$delta <= {LARGEST_DELTA}$ gives $log(1/delta) > {least_ell}$": (
             -real(LARGEST_DELTA).log() > real(least_ell)
         ),
         "$X_{T_0} <= 4$ is within the first threshold": never_negative(threshold(T0) - 4),
         "no step has a larger variance bound than the first": never_negative(
-            variance - lemma_4_2_variance.bound(t, start, threshold(t - 1))
+            variance - variance_bound(t, start, threshold(t - 1))
         ),
         "Lemma 2.1's variance branch is at most 320 units of $T_1 log(1/delta) / T_0^2$": (
             never_negative((320 * unit) ** 2 - 4 * T1 * variance * ell)
         ),
         "so is its range branch": never_negative(
-            320 * unit - 4 * lemma_4_2_difference.bound(T1, start) * ell
+            320 * unit - 4 * difference_bound(T1, start) * ell
         ),
         "the drift is at most 80 units, which makes 400": never_negative(
-            80 * unit - T1 * lemma_4_2_mean.bound(start)
+            80 * unit - T1 * mean_bound(start)
         ),
         "$X_{T_0} <= 4$ is below 100 units": bool(sympy.expand(100 * unit - 4).is_positive),
         "the two together, contracted to step $t$, are within $Lambda_t$": never_negative(
@@ -145,9 +145,7 @@ CLAIMS = [
             "footnote-a",
             "lemma-2.1",
             "lemma-2.2",
-            "lemma-4.2-difference",
-            "lemma-4.2-mean",
-            "lemma-4.2-variance",
+            *LEMMA_4_2,
         ],
         notes=[
             "Slips that cost nothing: $B$ for Lemma 2.1's $2 B$; $|M|$ where only the upper tail "

@@ -15,6 +15,7 @@ from ..factored import KernelPCA
 from ..kernels import Gaussian, Laplacian
 from ..samplers import FourierFeatures
 from ..scalar import Scalar
+from .thresholding import threshold
 
 DESCRIPTION = (
     "every 10-step path of three scalar instances, runs on 20 and 60 digits with each sampler, and "
@@ -100,13 +101,13 @@ def _unsymmetric(lam: float, rng: np.random.Generator, runs: int, steps: int = 3
     xi = support[rng.integers(len(support), size=(runs, steps))]
     Z = np.zeros((runs, steps + 1, 3, 3))
     for t in range(1, steps + 1):
-        Z[:, t] = _threshold((1 - 2 / t) * Z[:, t - 1] + 2 / t * xi[:, t - 1], 2 / t * lam)
+        Z[:, t] = threshold((1 - 2 / t) * Z[:, t - 1] + 2 / t * xi[:, t - 1], 2 / t * lam)
     C = float(np.sqrt(_inner(support, support).max()))
     return _terms(f"3 x 3, lambda = {lam}", C, lam, K, xi, Z)
 
 
 def _terms(label: str, C: float, lam: float, K: np.ndarray, xi: np.ndarray, Z: np.ndarray) -> Paths:
-    miss, gradient = Z - _threshold(K, lam), Z[:, :-1] - xi
+    miss, gradient = Z - threshold(K, lam), Z[:, :-1] - xi
     singular = np.linalg.svd(Z, compute_uv=False)
     return Paths(
         label,
@@ -119,11 +120,6 @@ def _terms(label: str, C: float, lam: float, K: np.ndarray, xi: np.ndarray, Z: n
         noise=np.sqrt(_inner(xi - K, xi - K)),
         S2=np.maximum.accumulate(_inner(gradient, gradient), axis=1),
     )
-
-
-def _threshold(A: np.ndarray, amount: float) -> np.ndarray:
-    left, singular, right = np.linalg.svd(A)
-    return (left * np.maximum(singular - amount, 0)[..., None, :]) @ right
 
 
 def _inner(A: np.ndarray, B: np.ndarray) -> np.ndarray:

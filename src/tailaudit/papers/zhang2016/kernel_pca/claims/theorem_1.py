@@ -1,22 +1,14 @@
 """Theorem 1, reconstructed from its proof: the last iterate converges at the rate 1/T."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import cache, partial
-from typing import Any, cast
+from functools import partial
 
-import numpy as np
-
-from tailaudit import Bound, Claim, Experiment, Settings
-from tailaudit.checks import Exact, Measure, sympy
+from tailaudit import Bound, Claim
+from tailaudit.checks import Exact, sympy
 from tailaudit.tightness import Forces
 
-from .. import experiments
 from ..background import ABOUT, HYPOTHESES
-from ..instances import LAMBDA_DIVISOR, MOST_ROWS, on_rows
-from ..kernels import Gaussian
 from ..proofs import tail
-from ..setting import KERNEL_PCA, control, study, tested
+from ..setting import KERNEL_PCA
 from . import lemma_2, lemma_3
 from .sharper import SHARPER
 
@@ -71,41 +63,3 @@ THEOREM = Claim(
     **ABOUT,
 )
 CLAIMS = [THEOREM]
-
-
-def data_claim(name: str, rows: Callable[[], np.ndarray], horizon: int | None = None) -> Claim:
-    """Theorem 1 on a user's n x d `rows`, under the id `name`. See `data_experiments`."""
-    rows = cache(rows)
-
-    def listed(settings: Settings) -> list[Experiment]:
-        planned = experiments.data_experiments(name, rows, settings, horizon)
-        return [
-            tested("the data", planned.error, settings.delta),
-            control("the data, with the sign of xi flipped", planned.control),
-        ]
-
-    def describe(_: object) -> dict[str, Any]:
-        instance = on_rows(rows())
-        return {
-            "rows": len(rows()),
-            "rows used": instance.n,
-            "bandwidth": cast(Gaussian, instance.sampler.kernel).bandwidth,
-            "lambda": instance.lam,
-            "C": instance.C,
-            "rank of K_hat": len(instance.target.values),
-        }
-
-    setup = (
-        "The kernel is Gaussian at the median distance between rows, each step draws one Fourier "
-        f"frequency, and $lambda$ is $n/{LAMBDA_DIVISOR}$. Past {MOST_ROWS:,} rows, the runs and "
-        f"their exact target use one fixed uniform subsample of {MOST_ROWS:,}."
-    )
-    return replace(
-        THEOREM,
-        id=name,
-        about=study(listed),
-        proof=None,
-        also=[Measure("instance", "what was run", describe)],
-        rests_on=(),
-        notes=(setup, *THEOREM.notes),
-    )

@@ -1,12 +1,20 @@
-"""Singular value thresholding D_s, for derivations that cover matrices of every size."""
+"""Singular value thresholding D_s: on arrays, and in derivations for matrices of every size."""
 
 from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from tailaudit.checks import Fact, sympy
 
 #: D_s acts on singular values, and <U, A> <= |A|_* when U has spectral norm at most 1.
 FACTS = (Fact.SPECTRAL, Fact.NORM_DUALITY)
+
+
+def threshold(matrices: np.ndarray, s: np.ndarray | float) -> np.ndarray:
+    """D_s of each matrix, for one s or for an s of its own."""
+    left, singular, right = np.linalg.svd(matrices)
+    return (left * np.maximum(singular - np.expand_dims(s, -1), 0)[..., None, :]) @ right
 
 
 def subgradient_step() -> dict[str, bool]:

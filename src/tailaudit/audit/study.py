@@ -96,6 +96,10 @@ class Study:
         """The one that a single `sure` is about."""
         return self.quantities[0] if len(self.quantities) == 1 else "X"
 
+    def runs_at(self, settings: Settings) -> int:
+        """Its runs at this scale, before the config's `runs_factor`."""
+        return settings.pick(quick=1, default=1, full=16) * self.runs
+
     def family(self, is_control: bool = False) -> Family:
         """The instances, or the sabotaged ones. A single dynamic is a family of one."""
         given = self.control if is_control else self.dynamic

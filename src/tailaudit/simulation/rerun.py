@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
+from tailaudit.base.settings import Settings
 from tailaudit.simulation.dynamic import Dynamic, Observed
+from tailaudit.simulation.experiment import Experiment
 from tailaudit.simulation.limits import COMMAND
 from tailaudit.simulation.streams import Streams
 
@@ -24,6 +27,11 @@ class Rerun:
     seed: int
     name: str
     step_cost: float
+
+    @classmethod
+    def of(cls, experiment: Experiment, settings: Settings) -> "Rerun":
+        """An experiment's stored runs."""
+        return cls(cache(experiment.build), settings.seed, experiment.name, experiment.step_cost)
 
     def seconds(self, runs: int, spans: Sequence[range]) -> float:
         """Roughly what `blocks` would take; infinite if it is past a command's limits."""

@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tailaudit.simulation.dynamic import Dynamic, Observed
-from tailaudit.simulation.forcing import ForcedRuns, Forcing, words_drawn
 from tailaudit.simulation.streams import Streams
 from tailaudit.tails.crossings import Grade
 from tailaudit.tails.event import TailEvent, Watched
@@ -18,6 +18,9 @@ from tailaudit.tails.split import (
     effective_count,
     mean_lower_limit,
 )
+
+if TYPE_CHECKING:
+    from tailaudit.simulation.forcing import ForcedRuns, Forcing
 
 # Levels beyond the one at which all draws together have the chance in question.
 _SPARE_LEVELS = 5
@@ -37,15 +40,17 @@ class ForcedTail:
     upper: float
 
 
-def broad_forcing(dynamic: Dynamic, horizon: int, chance: float) -> Forcing | None:
+def broad_forcing(dynamic: Dynamic, horizon: int, chance: float) -> "Forcing | None":
     """For events as rare as `chance`; None if the dynamic draws nothing."""
+    from tailaudit.simulation.forcing import Forcing, words_drawn  # Numba is slow to import.
+
     if not (words := words_drawn(dynamic, horizon)):
         return None
     highest = math.ceil(math.log2(words / chance)) + _SPARE_LEVELS
     return Forcing.broad(words, max(1, round(words / horizon)), highest)
 
 
-def observe_forced(dynamic: Dynamic, runs: ForcedRuns, horizon: int) -> Observed:
+def observe_forced(dynamic: Dynamic, runs: "ForcedRuns", horizon: int) -> Observed:
     """Each quantity at the horizon, on these runs' streams."""
     parts = []
     for first in range(0, len(runs.weight), dynamic.batch_size):
@@ -68,7 +73,7 @@ def reaching(weight: np.ndarray, grade: np.ndarray, top_grade: int) -> np.ndarra
 def forced_tail(
     dynamic: Dynamic,
     event: TailEvent,
-    forcing: Forcing,
+    forcing: "Forcing",
     count: int,
     *,
     seed: int,

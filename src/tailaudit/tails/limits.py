@@ -49,6 +49,11 @@ def allowed_violations(runs: int, delta: float, alpha: float = ALPHA) -> int:
     return bisect_left(range(runs + 1), delta, key=lambda hits: upper_limit(hits, runs, alpha)) - 1
 
 
+def refuting_violations(runs: int, delta: float, alpha: float = ALPHA) -> int:
+    """The fewest violations that put the lower limit above delta; `runs` + 1 if none would."""
+    return bisect_left(range(runs + 1), True, key=lambda n: lower_limit(n, runs, alpha) > delta)
+
+
 def runs_needed(rate: float, delta: float, alpha: float = ALPHA) -> int | None:
     """About how many runs decide Pr < delta if violations keep this rate; None past 1e12."""
     if rate == 0:

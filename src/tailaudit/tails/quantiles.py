@@ -21,7 +21,7 @@ def write_tails(path: Path, runs: Runs) -> None:
     for name, values in runs.values.items():
         ordered = np.sort(np.where(np.isfinite(values), values, np.inf), axis=0)
         for level in LEVELS:
-            columns[f"{name} q{level}"] = _quantile(ordered, level)
+            columns[f"{name} q{level}"] = quantile_of(ordered, level)
         for level in LEVELS[-2:]:
             lower, upper = quantile_limits(ordered, level)
             columns |= {f"{name} q{level} lower": lower, f"{name} q{level} upper": upper}
@@ -58,10 +58,11 @@ def rate_in_t(t: np.ndarray, quantile: np.ndarray) -> float | None:
 def rate_in_log_delta(ordered: np.ndarray) -> float | None:
     """The exponent p in (1 - delta)-quantile ~ log(1/delta)^p, as deep as the runs reach."""
     tails = _TAILS[len(ordered) * _TAILS >= _FEWEST_BEYOND]
-    return _exponent(-np.log(tails), np.array([_quantile(ordered, 1 - tail) for tail in tails]))
+    return _exponent(-np.log(tails), np.array([quantile_of(ordered, 1 - tail) for tail in tails]))
 
 
-def _quantile(ordered: np.ndarray, level: float) -> np.ndarray:
+def quantile_of(ordered: np.ndarray, level: float) -> np.ndarray:
+    """Of values that ascend along their first axis."""
     return ordered[int(np.ceil(level * len(ordered))) - 1]
 
 

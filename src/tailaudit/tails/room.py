@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tailaudit.tails.quantiles import quantile_limits
+from tailaudit.tails.quantiles import quantile_limits, quantile_of
 
 # Slower growth than this looks like a ratio that is settling down, or like a logarithm.
 _LEAST_EXPONENT = 0.1
@@ -21,7 +21,7 @@ def shrinking(t: np.ndarray, ratios: np.ndarray, delta: float) -> tuple[float, i
         return None
     at = np.searchsorted(t, t[-1] * 10 ** np.array([-1, -0.5, 0]), side="right") - 1
     ordered = np.sort(ratios[:, at], axis=0)
-    quantile = ordered[math.ceil((1 - delta) * len(ordered)) - 1]
+    quantile = quantile_of(ordered, 1 - delta)
     lower, upper = quantile_limits(ordered, 1 - delta)
     if not (np.all((quantile > 0) & (quantile < 1)) and lower[-1] > upper[0]):
         return None

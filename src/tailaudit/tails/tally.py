@@ -5,7 +5,6 @@ so another constant needs no new runs.
 """
 
 import math
-from bisect import bisect_left
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from typing import Literal
 import numpy as np
 
 from tailaudit.tails.crossings import BOUND_ROUNDING, Grade, excess, grade, is_count
-from tailaudit.tails.limits import ALPHA, ROUNDING, allowed_violations, lower_limit
+from tailaudit.tails.limits import ALPHA, ROUNDING, allowed_violations, refuting_violations
 from tailaudit.tails.means import mean_lower_limit, mean_upper_limit
 
 Event = Literal["last", "each", "uniform", "always"]
@@ -218,8 +217,6 @@ class _Order:
 
 def _ranks(runs: int, delta: float, lower_alpha: float, upper_alpha: float) -> tuple[int, int, int]:
     """Where the limits and the estimate of the (1 - delta)-quantile stand in ascending order."""
-    refuting = bisect_left(
-        range(runs + 1), True, key=lambda hits: lower_limit(hits, runs, lower_alpha) > delta
-    )
+    refuting = refuting_violations(runs, delta, lower_alpha)
     allowed = allowed_violations(runs, delta, upper_alpha)
     return runs - refuting, math.ceil((1 - delta) * runs) - 1, runs - 1 - allowed

@@ -141,6 +141,11 @@ class Windows:
         """For a control, an overflow and any NaN that follows a value above the bound are large."""
         if not self.may_diverge:
             return values
-        latest = np.maximum.accumulate(~np.isnan(values) * np.arange(values.shape[1]), axis=1)
-        was_above = np.take_along_axis(values, latest, axis=1) > bound
-        return np.where(~np.isfinite(values) & was_above, np.finfo(float).max, values)
+        has_diverged = ~np.isfinite(values) & (last_known(values) > bound)
+        return np.where(has_diverged, np.finfo(float).max, values)
+
+
+def last_known(values: np.ndarray) -> np.ndarray:
+    """`[run, step]` values, where a run that turns NaN stays at the value before."""
+    latest = np.maximum.accumulate(~np.isnan(values) * np.arange(values.shape[1]), axis=1)
+    return np.take_along_axis(values, latest, axis=1)

@@ -102,7 +102,7 @@ class FamilyBound(SampledBound):
     def _test(self, survey: Survey, found: Measured) -> TailTest | MeanTest:
         bound, member, needs = self.bound, found.member, found.needs
         constant = bound.constant or 1.0
-        description = bound.label(member, survey.is_control)
+        description = bound.label(member.parameters, survey.is_control)
         informative = self._informative(found, survey.is_control)
         about: dict[str, Any] = {
             "description": description,
@@ -117,7 +117,7 @@ class FamilyBound(SampledBound):
                 member,
                 needs,
                 is_pinned=found.holds_only_for is not None,
-                experiment=f"{survey.streams(member.T)} on {description}",
+                experiment=f"{bound.streams(member.T, survey.is_control)} on {description}",
                 worst_run=worst if bound.path else "",
                 **informative,
                 **about,
@@ -140,7 +140,7 @@ class FamilyBound(SampledBound):
         """Where the bound is below what holds surely. A path bound is placed by windows."""
         member, bound = found.member, self.bound
         if not (bound.path or is_control):
-            return self.informative(member, *self._curves(member))
+            return self.informative(member, bound.curve(member), bound.sure_curve(member))
         ends, below = checkpoints(member.T), np.flatnonzero(found.room > (bound.constant or 1))
         if not len(below):
             return {"informative": False, "informative_from": None}
@@ -149,7 +149,5 @@ class FamilyBound(SampledBound):
         return {"informative": True, "informative_from": first, "informative_to": last}
 
     def _informative_steps(self, member: Member) -> tuple[int, int] | None:
-        return informative_steps(*self._curves(member), self.bound.first_step(member.T), member.T)
-
-    def _curves(self, member: Member) -> tuple[Any, Any]:
-        return self.bound.curve(member, self.bound.constant or 1), self.bound.sure_curve(member)
+        bound, first = self.bound, self.bound.first_step(member.T)
+        return informative_steps(bound.curve(member), bound.sure_curve(member), first, member.T)

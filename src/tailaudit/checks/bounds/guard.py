@@ -61,11 +61,8 @@ class Guarded(Dynamic):
         self.path, self.fingerprint, self.is_control = file.path, file.dynamics, is_control
         study, family = file.study, file.study.family(is_control)
         member = member or Member({}, study.horizons[-1], max(study.deltas))
-        self._quantity, self._others, self._may_diverge = (
-            quantity,
-            others,
-            may_diverge or is_control,
-        )
+        self._quantity, self._others = quantity, others
+        self._may_diverge = may_diverge or is_control
         self._blaming = partial(blaming, file.path, family.name_of(member))
         self._sure_at = study.sure_curve("" if is_control else quantity, member)
         with self._blaming():

@@ -17,6 +17,7 @@ from tailaudit.tails.crossings import Grade, grade
 from tailaudit.tails.curves import bracket
 from tailaudit.tails.limits import ALPHA
 from tailaudit.tails.tally import HUGE, Needs, Tally, levels
+from tailaudit.tails.windows import last_known
 
 _SHOWN_RUNS = 3
 # Stopping at every step costs the same for a batch of any size, so batches are large.
@@ -83,8 +84,9 @@ def at_checkpoints(
     ends = ends if is_control or not bound.only_at_horizon else ends[-1:]
     dynamic = bound.dynamic(member, is_control, is_checked=False)
     found = simulate(dynamic, ends, range(runs), seed=seed, name=name, threads=threads)
-    observed = found.values | ({"X": _diverged(found.values["X"])} if is_control else {})
-    judged = ends >= first
+    observed, judged = dict(found.values), ends >= first
+    if is_control:  # It may diverge, and an overflow is huge.
+        observed["X"] = np.clip(np.nan_to_num(last_known(observed["X"])), -HUGE, HUGE)
     for delta in deltas:
         own, between = replace(member, delta=delta), None
         meter = _Meter(bound, own, runs, int(judged.sum()), constant, alpha, is_control)
@@ -109,12 +111,6 @@ def _peak_levels(
     return np.where(is_usable, levels(peaks, shape, rest, 1), -HUGE)
 
 
-def _diverged(values: np.ndarray) -> np.ndarray:
-    """A control's run stays at its last value once it is NaN, and an overflow is huge."""
-    latest = np.maximum.accumulate(~np.isnan(values) * np.arange(values.shape[1]), axis=1)
-    return np.clip(np.nan_to_num(np.take_along_axis(values, latest, axis=1)), -HUGE, HUGE)
-
-
 class _Meter:
     def __init__(
         self,
@@ -129,9 +125,7 @@ class _Meter:
         self._bound, self._member, self._is_control = bound, member, is_control
         self._runs, self._constant = runs, constant
         self._ends = checkpoints(member.T)
-        self._tally = Tally(
-            bound.event, member.delta, runs, steps, self._ends, self._constant, alpha
-        )
+        self._tally = Tally(bound.event, member.delta, runs, steps, self._ends, constant, alpha)
         self._sure_at = bound.study.sure_curve("" if is_control else bound.bound.quantity, member)
         self._room = np.full(len(self._ends), -HUGE)
         self._shown: list[np.ndarray] = []

@@ -13,7 +13,8 @@ from tailaudit.audit.evidence import TailTest
 from tailaudit.audit.family import Member
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.guard import try_out
-from tailaudit.checks.bounds.study_bound import StudyBound, some_member
+from tailaudit.checks.bounds.members import some_member
+from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.bounds.survey import Survey
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.tails.curves import Curve, informative_past, informative_steps

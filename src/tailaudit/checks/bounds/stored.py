@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -55,7 +55,7 @@ class Tested:
 
     def curve(self, t: np.ndarray) -> np.ndarray:
         """The bound, at its highest if it depends on the path."""
-        return self.bound.curve(self.member, self.bound.constant or 1)(t)
+        return self.bound.curve(self.member)(t)
 
     def sure(self, t: np.ndarray) -> np.ndarray:
         """What holds surely at these steps."""
@@ -104,7 +104,7 @@ class Tested:
         t = np.maximum(t, self.bound.bound.first_step).astype(float)
         path = {name: observed[seen] for name, seen in self._rising.items()}
         own = replace(self.member, parameters={**self.member.parameters, **path})  # type: ignore[dict-item]
-        share = self.bound.curve(own, self.bound.constant or 1)(t) / self.curve(t)
+        share = self.bound.curve(own)(t) / self.curve(t)
         if not np.all((share > 0) & (share <= 1)) or np.any(np.diff(share) < -1e-12):
             raise InputError(
                 f"the bound '{self.bound.name}' must be positive and rise with {', '.join(path)} "
@@ -149,7 +149,7 @@ class StoredBound(SampledBound):
             return []
         experiment = self._listed(settings)[0]
         steps = range(self.bound.first_step(experiment.horizon), experiment.horizon + 1)
-        seconds = _rerun(experiment, settings).seconds(experiment.count(settings), [steps])
+        seconds = Rerun.of(experiment, settings).seconds(experiment.count(settings), [steps])
         is_replayed = len(steps) > 1 and seconds <= _SPARE_SECONDS
         return surveys(self.bound, settings)[:1] if is_replayed else []
 
@@ -182,8 +182,9 @@ class StoredBound(SampledBound):
 
     def replay(self, stored: Evidence, settings: Settings) -> Evidence | None:
         """Simulate the stored test's experiment afresh, from the seed."""
-        for each in self.tested(settings) if isinstance(stored, TailTest) else ():
-            assert isinstance(stored, TailTest)
+        if not isinstance(stored, TailTest):
+            return None
+        for each in self.tested(settings):
             experiment, count = each.experiment, each.experiment.count(settings)
             if experiment.name == stored.experiment and stored.delta in (0, each.delta):
                 size = experiment.name, experiment.build(), count, experiment.horizon
@@ -204,15 +205,13 @@ class StoredBound(SampledBound):
             return study.experiments(settings)
 
         def experiment(runs: int, is_control: bool) -> Experiment:
-            build = partial(Guarded, bound.file, is_control)
-            name = f"study.{bound.file.name}" + ".control" * is_control
-            label = bound.file.name + ", sabotaged" * is_control
-            size = study.horizons[0], runs, build().step_cost
+            build, horizon = partial(Guarded, bound.file, is_control), study.horizons[0]
+            name, label = bound.streams(horizon, is_control), bound.label({}, is_control)
+            size = horizon, runs, build().step_cost
             return Experiment(name, build, *size, label=label, is_control=is_control)
 
-        runs = settings.pick(quick=1, default=1, full=16) * study.runs
         controls = [experiment(CONTROL_RUNS, is_control=True)] if study.control else []
-        return [experiment(runs, is_control=False), *controls]
+        return [experiment(study.runs_at(settings), is_control=False), *controls]
 
     def _key(self, tested: Tested) -> str:
         delta = 0.0 if self.bound.ignores_delta else tested.delta
@@ -230,7 +229,7 @@ class StoredBound(SampledBound):
         experiment = tested.experiment
         spare = _SPARE_SECONDS if self.bound.is_plain else self.spare_seconds
         spare *= not experiment.is_control
-        rerun = _rerun(experiment, settings)
+        rerun = Rerun.of(experiment, settings)
         needs = needs or tested.windows(self.alpha).needs(runs, table, rerun, spare)
         test = self.tail_test(
             tested.member,
@@ -245,7 +244,3 @@ class StoredBound(SampledBound):
             **fitted,
         )
         return test, needs
-
-
-def _rerun(experiment: Experiment, settings: Settings) -> Rerun:
-    return Rerun(cache(experiment.build), settings.seed, experiment.name, experiment.step_cost)

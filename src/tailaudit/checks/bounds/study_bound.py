@@ -3,10 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from copy import copy
-from dataclasses import replace
 from functools import cached_property
-from itertools import chain, islice
 
 import numpy as np
 
@@ -23,15 +20,12 @@ from tailaudit.base.fingerprint import object_fingerprint
 from tailaudit.base.formula import Formula
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.guard import Guarded
-from tailaudit.checks.bounds.search import admitted_points
-from tailaudit.checks.bounds.space import MOST_DRAWS
+from tailaudit.checks.bounds.members import narrowed, require_few, some_member
+from tailaudit.simulation.dynamic import Observed
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.tails.curves import Curve
-from tailaudit.tails.tally import AT_ONCE
+from tailaudit.tails.tally import AT_ONCE, levels
 from tailaudit.tails.terms import Terms
-
-#: The most combinations of listed values, horizons and deltas in one study.
-MOST_COMBINATIONS = 1000
 
 
 class StudyBound:
@@ -49,9 +43,9 @@ class StudyBound:
         self.path: list[str] = []  # The observed quantities that the formula names.
         with blaming(file.path):
             self._given = Conditions(file.study.expanded(self.bound.given), None)
-            self.file = _narrowed(file, self.bound.given if self._given.names - {"delta"} else "")
+            self.file = narrowed(file, self.bound.given if self._given.names - {"delta"} else "")
         self.study = self.file.study
-        _require_few(self.file)
+        require_few(self.file)
         if callable(self.bound.formula):
             self.names = _further_arguments(self.bound.formula)
         else:
@@ -188,9 +182,14 @@ class StudyBound:
         shapes = [self.parts(Member(member.parameters, member.T, d), t)[0] for d in deltas]
         return any(not np.array_equal(shapes[0], other) for other in shapes[1:])
 
-    def label(self, member: Member, is_control: bool = False) -> str:
-        name = parameters_in_words(member.parameters) or self.file.name
-        return name + ", sabotaged" * is_control
+    def label(self, parameters: Mapping[str, object], is_control: bool = False) -> str:
+        """What to call the runs of the instance with these parameters."""
+        return (parameters_in_words(parameters) or self.file.name) + ", sabotaged" * is_control
+
+    def streams(self, horizon: int, is_control: bool = False) -> str:
+        """The name that seeds its runs. For a plain bound they are the study's stored runs."""
+        name = f"study.{self.file.name}" + ".control" * is_control
+        return name if self.is_plain else f"{name}.T{horizon}"
 
     def require_tested(self, member: Member, deltas: Sequence[float]) -> None:
         """For an instance that a stored result names."""
@@ -237,19 +236,26 @@ class StudyBound:
                 )
             return np.where(is_defined, shape, 1.0), np.where(is_defined, rest, np.inf)
 
-    def curve(self, member: Member, constant: float) -> Callable[[np.ndarray], np.ndarray]:
-        """A bound that does not depend on the path, as a function of the steps."""
+    def needed_at(self, member: Member, t: int, observed: Observed, constant: float) -> np.ndarray:
+        """The constant at which the bound meets each run, by what it observes at this one step."""
+        columns = {name: now[:, None] for name, now in observed.items()}
+        parts = self.parts(member, np.array([float(t)]), columns)
+        return levels(columns["X"], *parts, constant)[:, 0]
+
+    def curve(self, member: Member, constant: float | None = None) -> Curve:
+        """A bound that does not depend on the path, by default with its own constant."""
+        factor = constant or self.constant or 1
 
         def values(t: np.ndarray) -> np.ndarray:
             shape, rest = self.parts(member, t)
-            return constant * shape + rest
+            return factor * shape + rest
 
         return values
 
     def at_own_horizon(self, member: Member, t: np.ndarray) -> np.ndarray:
         """A product's value at each step, if that step were the horizon."""
         if self.terms is None:
-            return self.curve(member, 1)(t)
+            return self.curve(member)(t)
         return (self.constant or 1) * self.terms.shape(**member.values | {"t": t, "T": t})
 
     def _evaluate(
@@ -258,9 +264,8 @@ class StudyBound:
         values = member.values | ({"T": t} if self.reads_T_as_t else {})
         if self.terms:
             values |= {"t": t} | {name: observed[f"path {name}"] for name in self.path}
-            return list(
-                np.broadcast_arrays(self.terms.shape(**values), self.terms.rest(**values), t)
-            )[:2]
+            shape, rest = self.terms.shape(**values), self.terms.rest(**values)
+            return list(np.broadcast_arrays(shape, rest, t))[:2]
         assert callable(self.bound.formula)
         named = {name: values[name] for name in self.names}
         shape = np.asarray(self.bound.formula(t, member.delta, **named), float)
@@ -333,57 +338,6 @@ class StudyBound:
                 f"the bound '{self.name}' names {min(lacking)}, so the control must be a Family "
                 "with that parameter"
             )
-
-
-def _narrowed(file: StudyFile, given: str) -> StudyFile:
-    """With only the instances that meet these conditions."""
-    if not given or (study := file.study).experiments:
-        return file
-    narrow = copy(study)  # Building it anew would read the family's own conditions again.
-    family = study.family().with_definitions(dict(study.definitions), given)
-    object.__setattr__(narrow, "dynamic", family)
-    return replace(file, study=narrow)
-
-
-def some_members(
-    file: StudyFile, T: int, delta: float, is_control: bool = False, most: int = 1
-) -> list[Member]:
-    """A few instances for each combination of listed values. The seed has no say in them."""
-    family = file.study.family(is_control)
-    with blaming(file.path):
-        each = [
-            islice(admitted_points(family, cell, T, delta, np.random.default_rng(0)), most)
-            for cell in family.cells()
-        ]
-        return [member for _, member in chain(*each)]
-
-
-def some_member(file: StudyFile, is_control: bool = False) -> Member:
-    """An instance at the longest horizon and the largest delta that have one."""
-    study = file.study
-    for T in reversed(study.horizons):
-        for delta in sorted(study.deltas, reverse=True):
-            if found := some_members(file, T, float(delta), is_control):
-                return found[0]
-    family = study.family(is_control)
-    assumption = f" {family.assume!r}" if isinstance(family.assume, str) else ""
-    among = f", among {MOST_DRAWS:,} tried" * bool(family.ranges)
-    whose = "the control's family" if is_control else "the family"
-    raise InputError(f"{file.path}: no instance of {whose} meets the assumption{assumption}{among}")
-
-
-def _require_few(file: StudyFile) -> None:
-    study = file.study
-    for given in (study.dynamic, study.control):
-        if isinstance(given, Family):
-            count = math.prod(map(len, given.listed.values()))
-            count *= len(study.horizons) * len(study.deltas)
-            if count > MOST_COMBINATIONS:
-                raise InputError(
-                    f"{file.path}: the listed values, horizons and deltas make {count:,} "
-                    f"combinations; the limit is {MOST_COMBINATIONS:,}, so list fewer, or search a "
-                    "range (low, high)"
-                )
 
 
 def _further_arguments(function: Callable[..., np.ndarray]) -> set[str]:

@@ -17,9 +17,10 @@ from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
 from tailaudit.base.storage import read_table, write_table
 from tailaudit.checks.bounds.measure import Measured, at_checkpoints, at_every_step
+from tailaudit.checks.bounds.members import some_member
 from tailaudit.checks.bounds.search import Searcher
 from tailaudit.checks.bounds.space import Space
-from tailaudit.checks.bounds.study_bound import StudyBound, some_member
+from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.simulation.limits import COMMAND, WORKFLOW, Request, TooLargeError, duration
 from tailaudit.simulation.streams import seed_sequence
 from tailaudit.tails.tally import HUGE, Needs
@@ -59,7 +60,7 @@ class Effort:
         space, runs = Space(bound.study.family(is_control).ranges), bound.study.runs
         ranges = len(space.ranges)
         further = settings.pick(quick=8, default=16, full=100) * max(0, ranges - 1)
-        fresh = settings.pick(quick=1, default=1, full=16) * runs * settings.runs_factor
+        fresh = bound.study.runs_at(settings) * settings.runs_factor
         beyond = 256 if bound.event == "mean" else max(256, 10 / bound.deltas(settings)[0])
         searcher = Searcher(
             landmarks=space.landmark_count + further,
@@ -135,16 +136,11 @@ class Survey:
         self, member: Member, deltas: list[float], constant: float = 1, threads: int = 1
     ) -> list[Measured]:
         """On streams that no search has seen."""
-        name, runs = self.streams(member.T), self.effort.fresh_runs
+        name, runs = self.bound.streams(member.T, self.is_control), self.effort.fresh_runs
         given = self.bound, member, deltas, runs, self.settings.seed, name, constant
         if self.is_control:
             return list(at_checkpoints(*given, is_control=True, threads=threads))
         return at_every_step(*given)
-
-    def streams(self, horizon: int) -> str:
-        """For a plain bound they are those of the study's stored runs."""
-        name = f"study.{self.bound.file.name}{'.control' * self.is_control}"
-        return name if self.bound.is_plain else f"{name}.T{horizon}"
 
     def deltas_of(self, member: Member) -> list[float]:
         """The deltas that share this instance's runs."""
@@ -180,7 +176,8 @@ class Survey:
         The first is the closest call, but may owe its place to a few runs.
         """
         bound, effort, seed = self.bound, self.effort, self.settings.seed
-        family, name = bound.study.family(self.is_control), f"{self.streams(horizon)} search"
+        family = bound.study.family(self.is_control)
+        name = f"{bound.streams(horizon, self.is_control)} search"
 
         def score(member: Member) -> np.ndarray:
             if not family.ranges:  # The only instance needs no ranking.

@@ -5,7 +5,6 @@ The runs are drawn again from their seed, so they are the stored ones and are ne
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -62,7 +61,8 @@ class ProfileTrial:
             caught = "the sabotaged dynamic"
         followed = min(steps, _LONGEST_IF_AUDITED) if self.is_audited else steps
         count = _FEWEST_RUNS if self.is_audited else self._count(steps, _BETTING_NS)
-        along = along_runs(self._rerun(), count, process, followed, seen[-1].Lambda[0])
+        rerun = Rerun.of(runs, self.settings)
+        along = along_runs(rerun, count, process, followed, seen[-1].Lambda[0])
         return MomentTest(
             check=SampledProfile.name,
             description=f"next steps of {runs.name}",
@@ -82,7 +82,8 @@ class ProfileTrial:
         count = self._count(steps)
         drawn = replace(runs, horizon=steps).simulate(range(count), self.settings, threads=1)
         windows = Windows(lambda t: np.minimum(certificate.bound_at(t), NO_BOUND), "uniform", delta)
-        surely, possibly = windows.needs(drawn, windows.tabulate(drawn.t), self._rerun()).counts(1)
+        needs = windows.needs(drawn, windows.tabulate(drawn.t), Rerun.of(runs, self.settings))
+        surely, possibly = needs.counts(1)
         is_refuted = lower_limit(surely, count) > delta
         if not is_refuted and possibly <= delta * count:
             return "", False
@@ -94,10 +95,6 @@ class ProfileTrial:
     def _count(self, steps: int, added_cost: float = 0) -> int:
         affordable = int(_NANOSECONDS / (steps * (self.runs.step_cost + added_cost)))
         return max(_FEWEST_RUNS, min(self.runs.runs * self.settings.runs_factor, affordable))
-
-    def _rerun(self) -> Rerun:
-        runs = self.runs
-        return Rerun(cache(runs.build), self.settings.seed, runs.name, runs.step_cost)
 
     @np.errstate(all="ignore")
     def _states(self, experiment: Experiment, steps: int) -> list[Increments]:

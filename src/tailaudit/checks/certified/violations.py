@@ -12,7 +12,7 @@ import numpy as np
 
 from tailaudit.checks.certified.increments import DRAWS, Increments
 from tailaudit.proofs.process import Formulas, Process
-from tailaudit.tails.crossings import Grade, grade
+from tailaudit.tails.crossings import NEAR_ZERO, Grade, grade
 from tailaudit.tails.limits import ALPHA, ROUNDING
 
 _STAKES = (0.9, 0.3, 0.1, 0.03, 0.01)
@@ -23,8 +23,6 @@ _GROUPS = 256
 _NEEDED = ("contraction", "mean", "variance", "difference", "proxy")
 _SIZES = ("variance", "difference", "proxy", "proxy_constant", "proxy_slope")
 _RADII = ("radius_constant", "radius_root")
-# Where X_t is exactly 0, rounding leaves a square of about 1e-32.
-_ZERO = 1e-28
 _HUGE = 1e300
 
 #: A part of the profile, and draws of at least 0 whose mean it bounds by 1.
@@ -66,7 +64,7 @@ class _Noise:
         self.applies = (t > process.start) & ~(block.Lambda > given.get("limit", math.inf))
         self.draws = block.after - given["contraction"] * block.before
         # Rounding in X_t - H_t X_{t-1} must not count as noise.
-        rounding = ROUNDING * (np.abs(block.after) + np.abs(block.Lambda)) + _ZERO
+        rounding = ROUNDING * (np.abs(block.after) + np.abs(block.Lambda)) + NEAR_ZERO
         self.Z = self.draws - given["mean"] - rounding
 
     def impossibilities(self) -> Iterator[str]:

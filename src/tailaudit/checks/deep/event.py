@@ -15,18 +15,14 @@ from tailaudit.audit.family import Member
 from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.study_bound import StudyBound
-from tailaudit.checks.deep.instances import judged, streams_of
+from tailaudit.checks.deep.instances import judged
 from tailaudit.simulation.dynamic import Dynamic
 from tailaudit.tails.crossings import Grade
 from tailaudit.tails.curves import every_step, informative_steps
 from tailaudit.tails.event import TailEvent, Watched
-from tailaudit.tails.ladder import (
-    TOP_GRADE,
-    Ratio,
-    is_sound,
-    passing_constant,
-    rung_below,
-)
+from tailaudit.tails.extrapolation import extrapolated
+from tailaudit.tails.forced import broad_forcing, forced_tail, observe_forced, reaching
+from tailaudit.tails.ladder import TOP_GRADE, Ratio, is_sound, passing_constant, rung_below
 from tailaudit.tails.limits import ALPHA
 from tailaudit.tails.power_law import Jump, power_law_jumps
 from tailaudit.tails.split import (
@@ -64,9 +60,9 @@ class DeepTail:
         may_diverge: bool,
     ) -> None:
         self.delta, self.seed = member.delta, settings.seed
-        self.label, self.streams = bound.label(member), streams_of(bound, member.T)
+        self.label, self.streams = bound.label(member.parameters), bound.streams(member.T)
         self.dynamic, curve, sure = judged(bound, member, constant, may_diverge)
-        runs = settings.pick(quick=1, default=1, full=16) * bound.study.runs * settings.runs_factor
+        runs = bound.study.runs_at(settings) * settings.runs_factor
         self.runs = max(runs, REPETITIONS * FEWEST_PARTICLES)
         self.aimed_runs = self.runs * min(_MOST_RUNS_FACTOR, member.T // last)
         early = f" and t = {last}" * (last < member.T)
@@ -98,17 +94,15 @@ class DeepTail:
         if method == "splitting":
             name = f"{self.name}, constant"
             return self.ratio.tails(self.delta, self.runs, seed=self.seed, name=name)
-        from tailaudit.tails import forced  # Numba is slow to import.
-
         try:
             if method == "extrapolation":
                 return self._extrapolated(self.ratio, TOP_GRADE)
             if (pilot := self._pilot()) is None:
                 return None
-            seen = forced.observe_forced(self.ratio, pilot[1], self.event.horizon)
+            seen = observe_forced(self.ratio, pilot[1], self.event.horizon)
         except InputError:  # Aiming meets it too, and reports it.
             return None
-        return forced.reaching(pilot[1].weight, seen["grade"], TOP_GRADE)
+        return reaching(pilot[1].weight, seen["grade"], TOP_GRADE)
 
     def cleared(self, method: Method, ladder: np.ndarray, multiple: float) -> DeepTailTest | None:
         """The test, if the bound is this `multiple` of the ladder's and that needs no aiming."""
@@ -148,32 +142,24 @@ class DeepTail:
             return self._record(method, failure=f"a forced run broke ({error})")
 
     def _extrapolated(self, watch: Watch, top_grade: int) -> np.ndarray:
-        from tailaudit.tails.extrapolation import extrapolated  # It imports Numba.
-
         given = watch, top_grade, self.jumps, self.event.horizon, self.delta
         return extrapolated(*given, seed=self.seed, name=f"{self.name}, extrapolated")
 
     def _pilot(self) -> "tuple[Forcing, ForcedRuns] | None":
         """It has streams of its own, so where it aims the rest cannot bias them."""
-        from tailaudit.tails import forced
-
-        if not (forcing := forced.broad_forcing(self.dynamic, self.event.horizon, self.delta)):
+        if not (forcing := broad_forcing(self.dynamic, self.event.horizon, self.delta)):
             return None
         return forcing, forcing.runs(self.runs, seed=self.seed, name=f"{self.name}, forced pilot")
 
     def _forced(self) -> DeepTailTest | None:
-        from tailaudit.tails import forced
-
         if (begun := self._pilot()) is None:
             return None
         (forcing, pilot), event, seed = begun, self.event, self.seed
-        seen = forced.observe_forced(Watched(self.dynamic, event), pilot, event.horizon)
+        seen = observe_forced(Watched(self.dynamic, event), pilot, event.horizon)
         if not (hit := seen["grade"] == Grade.ABOVE).any():
             return self._record("forcing")
         aimed, name = forcing.aimed(pilot, hit), f"{self.name}, forced"
-        found = forced.forced_tail(
-            self.dynamic, event, aimed, self.aimed_runs, seed=seed, name=name
-        )
+        found = forced_tail(self.dynamic, event, aimed, self.aimed_runs, seed=seed, name=name)
         # However few runs carry it, a mean above delta is a doubt.
         estimate = found.mean if found.mean > self.delta else found.estimate
         return self._record("forcing", estimate, found.lower, found.upper)

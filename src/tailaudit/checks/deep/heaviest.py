@@ -7,9 +7,10 @@ import numpy as np
 
 from tailaudit.audit.family import Member
 from tailaudit.base.errors import InputError
-from tailaudit.checks.bounds.study_bound import StudyBound, some_members
+from tailaudit.checks.bounds.members import some_members
+from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.simulation.runs import checkpoints
-from tailaudit.tails.tally import levels
+from tailaudit.tails.forced import broad_forcing
 
 # For each combination of listed values. The corners of the ranges come first.
 _CANDIDATES = 8
@@ -31,8 +32,6 @@ def heaviest(bound: StudyBound, hardest: Member, step: int, seed: int) -> Member
 
 def _needed(bound: StudyBound, member: Member, step: int, seed: int) -> float:
     """Roughly the constant that is crossed with chance delta. No verdict rests on it."""
-    from tailaudit.tails.forced import broad_forcing  # Numba is slow to import.
-
     dynamic, first = bound.dynamic(member), bound.first_step(member.T)
     first = first if bound.is_at_once else step
     needed, t = np.full(_RUNS, -np.inf), 0
@@ -44,9 +43,8 @@ def _needed(bound: StudyBound, member: Member, step: int, seed: int) -> float:
         for end in (end for end in checkpoints(step).tolist() if end >= first):
             dynamic.advance(state, runs.streams, t, end)
             t = end
-            seen = {name: now[:, None] for name, now in dynamic.observe(state).items()}
-            parts = bound.parts(member, np.array([float(t)]), seen)
-            needed = np.fmax(needed, levels(seen["X"], *parts, bound.constant or 1)[:, 0])
+            now = bound.needed_at(member, t, dynamic.observe(state), bound.constant or 1)
+            needed = np.fmax(needed, now)
     except InputError:
         return np.inf  # So that the test proper meets the error too, and reports it.
     order = np.argsort(-needed)

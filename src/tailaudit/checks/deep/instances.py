@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -13,13 +12,14 @@ from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.simulation.dynamic import Dynamic, Observed, State, SteppedDynamic
 from tailaudit.simulation.streams import Streams
 from tailaudit.tails.curves import Curve
-from tailaudit.tails.tally import levels
 
 
 def hardest_admitted(
     bound: StudyBound, found: Sequence[Measured], horizon: int, delta: float
 ) -> Member | None:
     """The hardest at the least sampled delta, of those that meet the assumption at this one."""
+    if bound.is_plain:  # Its one instance has no survey.
+        return Member({}, horizon, delta)
     ranked = sorted(found, key=lambda each: (each.member.delta, -each.needs.overall[1]))
     members = [replace(each.member, delta=delta) for each in ranked if horizon == each.member.T]
     with blaming(bound.file.path):
@@ -37,16 +37,7 @@ def judged(
     if bound.is_product:
         return dynamic, bound.curve(member, constant), bound.sure_curve(member)
     needed = _NeededConstant(dynamic, bound, member, constant)
-    return (
-        needed,
-        partial(np.full_like, fill_value=constant),
-        partial(np.full_like, fill_value=np.inf),
-    )
-
-
-def streams_of(bound: StudyBound, horizon: int) -> str:
-    """The name that seeds a study's runs. For a plain bound they are its stored runs."""
-    return f"study.{bound.file.name}" + f".T{horizon}" * (not bound.is_plain)
+    return needed, lambda t: constant * np.ones(t.shape), lambda t: np.full(t.shape, np.inf)
 
 
 class _NeededConstant(SteppedDynamic):
@@ -63,9 +54,8 @@ class _NeededConstant(SteppedDynamic):
     def step(self, state: State, streams: Streams, t: int) -> None:
         del state["_needed"]
         self._dynamic.advance(state, streams, t - 1, t)
-        observed = {name: now[:, None] for name, now in self._dynamic.observe(state).items()}
-        parts = self._bound.parts(self._member, np.array([float(t)]), observed)
-        state["_needed"] = levels(observed["X"], *parts, self._constant)[:, 0]
+        observed = self._dynamic.observe(state)
+        state["_needed"] = self._bound.needed_at(self._member, t, observed, self._constant)
 
     def observe(self, state: State) -> Observed:
         return {"X": state["_needed"]}

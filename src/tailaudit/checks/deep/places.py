@@ -12,7 +12,7 @@ from tailaudit.checks.bounds.measure import Measured
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.deep.event import DeepTail, Method
 from tailaudit.checks.deep.heaviest import candidates, heaviest
-from tailaudit.checks.deep.instances import hardest_admitted, judged, streams_of
+from tailaudit.checks.deep.instances import hardest_admitted, judged
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.tails.ladder import is_sound, rung_reached
@@ -58,11 +58,9 @@ class Ladders:
 
     def at(self, horizon: int, delta: float) -> Iterator[Ladder]:
         """None at all if no instance meets the assumption at this horizon and delta."""
-        bound, hardest = self.bound, Member({}, horizon, delta)
-        if not bound.is_plain:
-            if (admitted := hardest_admitted(bound, self.sampled, horizon, delta)) is None:
-                return
-            hardest = admitted
+        bound = self.bound
+        if (hardest := hardest_admitted(bound, self.sampled, horizon, delta)) is None:
+            return
         steps = [horizon, *sorted({*early_steps(bound, horizon), *self._exposed_steps(hardest)})]
         places = [Place("splitting", hardest, step) for step in steps]
         # One large draw weighs the most at one of the two ends.
@@ -87,8 +85,8 @@ class Ladders:
         if not len(t := t[(first <= t) & (t < horizon)]):
             return []
         dynamic, curve, _ = judged(self.bound, member, self.constant)
-        count = self.settings.pick(quick=1, default=1, full=16) * self.bound.study.runs
-        runs, name = range(min(_SCREENING_RUNS, count)), f"{streams_of(self.bound, horizon)} steps"
+        runs = range(min(_SCREENING_RUNS, self.bound.study.runs_at(self.settings)))
+        name = f"{self.bound.streams(horizon)} steps"
         found = simulate(dynamic, t, runs, seed=self.settings.seed, name=name)
         highest = np.sort(found.values["X"], axis=0)[-4:].mean(axis=0)
         bound = curve(t.astype(float))

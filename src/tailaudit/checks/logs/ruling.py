@@ -1,7 +1,6 @@
 """What `tailaudit check` found."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -13,7 +12,7 @@ from tailaudit.audit.evidence import Evidence, ForcedConstant, TailTest
 from tailaudit.audit.verdict import Verdict, breaks, decide, passes
 from tailaudit.checks.logs.question import Question
 from tailaudit.data.log import Log
-from tailaudit.tails.limits import ROUNDING, lower_limit, runs_needed, runs_to_refute
+from tailaudit.tails.limits import ROUNDING, refuting_violations, runs_needed, runs_to_refute
 from tailaudit.tails.tally import Needs
 
 
@@ -57,9 +56,7 @@ class Trial:
         runs, delta, alpha = test.runs, test.delta, test.alpha / test.events
         if test.event == "always":
             return {"violations_to_refute": 1, "runs_to_refute": 1, "runs_to_support": 1}
-        refuting = bisect_left(
-            range(runs + 1), True, key=lambda n: lower_limit(n, runs, alpha) > delta
-        )
+        refuting = refuting_violations(runs, delta, alpha)
         to_refute, to_pass = runs_to_refute(delta, alpha), runs_needed(0, delta, test.alpha)
         return {
             "violations_to_refute": refuting if refuting <= runs else None,

@@ -1,6 +1,5 @@
 """One instance held against a bound c shape(t), and the constant that it forces."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +12,7 @@ from tailaudit.base.errors import InputError
 from tailaudit.checks.tightness.results import Forced
 from tailaudit.proofs.certificate import Certificate
 from tailaudit.tails.ladder import Ratio, needed_constant
-from tailaudit.tails.quantiles import quantile_limits
+from tailaudit.tails.quantiles import quantile_limits, quantile_of
 from tailaudit.tails.split import REPETITIONS
 
 _FEWEST_BEYOND = 100
@@ -67,7 +66,8 @@ class Contender:
     def hardness(self, runs: int, *, seed: int, name: str, threads: int = 1) -> float:
         """Roughly the constant that it needs. Windows alone rank instances well enough."""
         ratio = replace(self._ratio, precision=np.inf)
-        return self._quantile(ratio.ratios(runs, seed=seed, name=name, threads=threads))
+        ratios = ratio.ratios(runs, seed=seed, name=name, threads=threads)
+        return float(quantile_of(ratios, 1 - self.delta))
 
     def forced(self, runs: int, *, seed: int, name: str, threads: int = 1) -> Forced:
         """By plain sampling where enough runs pass the quantile, and by splitting beyond."""
@@ -75,7 +75,7 @@ class Contender:
         if is_sampled := runs * self.delta >= _FEWEST_BEYOND:
             ratios = self._ratio.ratios(runs, seed=seed, name=name, threads=threads)
             lower = max(0.0, float(quantile_limits(ratios, 1 - self.delta)[0]))
-            estimate = self._quantile(ratios)
+            estimate = float(quantile_of(ratios, 1 - self.delta))
         else:
             tails = self._ratio.tails(self.delta, runs, seed=seed, name=name, threads=threads)
             lower, estimate = needed_constant(tails, self.delta)
@@ -102,6 +102,3 @@ class Contender:
                 "constant is forced there; start it later with first_step"
             )
         return Ratio(self.dynamic, lambda t: shape[t.astype(int) - first], first, self.T, quantity)
-
-    def _quantile(self, ordered: np.ndarray) -> float:
-        return float(ordered[math.ceil((1 - self.delta) * len(ordered)) - 1])

@@ -12,7 +12,7 @@ from tailaudit.base.settings import Settings
 from tailaudit.checks.algorithm import Algorithm, Instance
 from tailaudit.checks.bounds.claims import study_claims
 from tailaudit.checks.bounds.guard import Guarded
-from tailaudit.checks.bounds.study_bound import some_members
+from tailaudit.checks.bounds.members import some_members
 from tailaudit.pipeline.offers import PaperPart
 from tailaudit.pipeline.studies.proof import Proof
 from tailaudit.pipeline.studies.uses import digest

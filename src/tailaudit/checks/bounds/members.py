@@ -1,0 +1,70 @@
+"""Which instances a study has, as far as that is known before any is run."""
+
+import math
+from copy import copy
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+
+from tailaudit.audit.family import Family, Member
+from tailaudit.audit.study import StudyFile
+from tailaudit.base.blame import blaming
+from tailaudit.base.errors import InputError
+from tailaudit.checks.bounds.search import admitted_points
+from tailaudit.checks.bounds.space import MOST_DRAWS
+
+#: The most combinations of listed values, horizons and deltas in one study.
+MOST_COMBINATIONS = 1000
+
+
+def some_members(
+    file: StudyFile, T: int, delta: float, is_control: bool = False, most: int = 1
+) -> list[Member]:
+    """A few instances for each combination of listed values. The seed has no say in them."""
+    family = file.study.family(is_control)
+    with blaming(file.path):
+        each = [
+            islice(admitted_points(family, cell, T, delta, np.random.default_rng(0)), most)
+            for cell in family.cells()
+        ]
+        return [member for _, member in chain(*each)]
+
+
+def some_member(file: StudyFile, is_control: bool = False) -> Member:
+    """An instance at the longest horizon and the largest delta that have one."""
+    study = file.study
+    for T in reversed(study.horizons):
+        for delta in sorted(study.deltas, reverse=True):
+            if found := some_members(file, T, float(delta), is_control):
+                return found[0]
+    family = study.family(is_control)
+    assumption = f" {family.assume!r}" if isinstance(family.assume, str) else ""
+    among = f", among {MOST_DRAWS:,} tried" * bool(family.ranges)
+    whose = "the control's family" if is_control else "the family"
+    raise InputError(f"{file.path}: no instance of {whose} meets the assumption{assumption}{among}")
+
+
+def require_few(file: StudyFile) -> None:
+    """Refuses a study that lists too much."""
+    study = file.study
+    for given in (study.dynamic, study.control):
+        if isinstance(given, Family):
+            count = math.prod(map(len, given.listed.values()))
+            count *= len(study.horizons) * len(study.deltas)
+            if count > MOST_COMBINATIONS:
+                raise InputError(
+                    f"{file.path}: the listed values, horizons and deltas make {count:,} "
+                    f"combinations; the limit is {MOST_COMBINATIONS:,}, so list fewer, or search a "
+                    "range (low, high)"
+                )
+
+
+def narrowed(file: StudyFile, given: str) -> StudyFile:
+    """With only the instances that meet these conditions."""
+    if not given or (study := file.study).experiments:
+        return file
+    narrow = copy(study)  # Building it anew would read the family's own conditions again.
+    family = study.family().with_definitions(dict(study.definitions), given)
+    object.__setattr__(narrow, "dynamic", family)
+    return replace(file, study=narrow)

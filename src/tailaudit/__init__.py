@@ -4,7 +4,9 @@ docs/reference.md lists the public names. Each is imported on first use, so that
 package costs nothing.
 """
 
+import ast
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # Fingerprints, too, learn here where each name is defined.
@@ -24,31 +26,20 @@ if TYPE_CHECKING:  # Fingerprints, too, learn here where each name is defined.
     from tailaudit.simulation.streams import Streams
     from tailaudit.tails.scripting import confidence_limits, sample
 
+# The imports above are read, and not run.
 _MODULES = {
-    "tails.scripting": ("confidence_limits", "sample"),
-    "checks.algorithm": ("Algorithm", "Instance"),
-    "audit.claim": ("Claim", "Reading", "Repair"),
-    "audit.paper": ("Paper",),
-    "base.errors": ("InputError",),
-    "pipeline.results": ("read_results",),
-    "base.settings": ("Settings",),
-    "simulation.dynamic": ("Dynamic", "Observed", "State", "SteppedDynamic"),
-    "simulation.experiment": ("Experiment",),
-    "simulation.one_run": ("CompiledDynamic",),
-    "simulation.streams": ("Streams",),
-    "audit.family": ("Family", "Whole"),
-    "audit.study": ("Study",),
-    "audit.bound": ("Bound",),
-    "pipeline.studies.judging": ("judge",),
+    alias.name: node.module
+    for node in ast.walk(ast.parse(Path(__file__).read_bytes()))
+    if isinstance(node, ast.ImportFrom) and node.module and node.module.startswith("tailaudit.")
+    for alias in node.names
 }
-__all__ = sorted(name for names in _MODULES.values() for name in names)
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(f"tailaudit.{module}"), name)
-    raise AttributeError(f"module 'tailaudit' has no attribute {name!r}")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'tailaudit' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
 
 
 def __dir__() -> list[str]:

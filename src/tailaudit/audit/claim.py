@@ -195,13 +195,10 @@ class Claim:
             [self.about, self.witness, self.proof, self.repair, self.also]
         ):
             raise InputError("about, witness, proof, repair and also need says=Bound(...)")
-        if self.says and any(r and r.says is None for r in (self.repaired, self._given_reading)):
+        given = [r for r in (self.printed, self.repaired) if r and r is not _UNREAD]
+        if self.says and any(reading.says is None for reading in given):
             raise InputError("a Claim that says a Bound takes no Reading; give it also= or repair=")
         object.__setattr__(self, "kind", self.kind or ("theorem" if self.says else "lemma"))
-
-    @property
-    def _given_reading(self) -> Reading | None:
-        return None if self.printed is _UNREAD else self.printed
 
     @property
     def checks(self) -> list[Check]:

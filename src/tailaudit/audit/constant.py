@@ -5,6 +5,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 from tailaudit.audit.evidence import Counterexample, DeepTailTest, ForcedConstant, TailTest
 from tailaudit.audit.result import Judgement
+from tailaudit.audit.scope import honest_tests
 from tailaudit.audit.verdict import ORDINARY_DELTA, casts_doubt, refutes
 from tailaudit.tails.limits import ROUNDING
 
@@ -29,7 +30,7 @@ def passing_constant(judgement: Judgement, *, ordinary_only: bool) -> Passing | 
     """
     largest = ORDINARY_DELTA if ordinary_only else 1
     evidence = [e for e in judgement.evidence if (getattr(e, "delta", None) or 0) <= largest]
-    tails = [e for e in evidence if isinstance(e, TailTest) and not e.is_control]
+    tails = honest_tests(evidence)
     unpassed = {test.delta for test in tails if test.smallest_constant is None}
     tests = [test for test in tails if test.delta not in unpassed]
     if not any(test.informative for test in tests):

@@ -1,5 +1,6 @@
 """What checks find. Evidence holds facts; `verdict.decide` alone draws conclusions from them."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
@@ -30,18 +31,24 @@ class Replay(Record):
         return self.violated and bool(self.hypotheses) and all(self.hypotheses.values())
 
 
-class Counterexample(Record):
+class _Found(Record):
+    """What the `check` of this name found."""
+
+    kind: str
+    check: str
+    description: str
+
+
+class Counterexample(_Found):
     """A witness, with all that `tailaudit verify` needs to replay it."""
 
     kind: Literal["witness"] = "witness"
-    check: str
-    description: str
     delta: float | None = None
     parameters: dict[str, JsonValue]
     replay: Replay
 
 
-class Derivation(Record):
+class Derivation(_Found):
     """Steps decided exactly, symbolically or by a certificate.
 
     Together they show the whole `statement`, the statement at every `ordinary` delta, some other
@@ -51,8 +58,6 @@ class Derivation(Record):
     """
 
     kind: Literal["derivation"] = "derivation"
-    check: str
-    description: str
     shows: Shows
     steps: dict[str, bool]
     assumes: list[str] = []
@@ -67,12 +72,10 @@ class Derivation(Record):
         return self.holds and all(self.uses.values())
 
 
-class InequalityTest(Record):
+class InequalityTest(_Found):
     """A sure inequality or identity, tried on many cases. Slack is relative to its sides."""
 
     kind: Literal["inequality"] = "inequality"
-    check: str
-    description: str
     cases: int
     tolerance: float
     violations: int  # beyond the tolerance, or not a number
@@ -82,12 +85,10 @@ class InequalityTest(Record):
     control: str = ""  # the false variant that the same cases had to catch
 
 
-class TailTest(Record):
+class TailTest(_Found):
     """A probability bound against sampled runs, at one delta. That is 0 if nothing names one."""
 
     kind: Literal["tail"] = "tail"
-    check: str
-    description: str
     experiment: str
     is_control: bool
     can_refute: bool = True  # not so for "there is a schedule" or "for large enough T"
@@ -167,7 +168,7 @@ class TailTest(Record):
         )
 
 
-class DeepTailTest(Record):
+class DeepTailTest(_Found):
     """A probability bound against an estimate of a rare event, of which only `lower` is rigorous.
 
     Forcing that finds too little to matter has no estimate, and that is no `failure`.
@@ -175,8 +176,6 @@ class DeepTailTest(Record):
     """
 
     kind: Literal["deep tail"] = "deep tail"
-    check: str
-    description: str
     delta: float
     alpha: float
     estimate: float | None
@@ -193,7 +192,7 @@ class DeepTailTest(Record):
     earlier_steps: list[int] = []  # at which the same method found no failure
 
 
-class MeanTest(Record):
+class MeanTest(_Found):
     """A bound on the mean, against sampled runs of one instance.
 
     `lower`, `estimate` and `upper` are for the constant that the hardest step needs. There is no
@@ -201,8 +200,6 @@ class MeanTest(Record):
     """
 
     kind: Literal["mean"] = "mean"
-    check: str
-    description: str
     parameters: Parameters
     is_control: bool
     delta: float | None  # if the algorithm or the bound depends on it
@@ -245,6 +242,12 @@ class Needed(Record):
     estimate: float
     upper: float | None
 
+    @classmethod
+    def within(cls, limits: Iterable[float], **about: Any) -> "Needed":
+        """From a tally's lower limit, estimate and upper limit."""
+        lower, estimate, upper = map(float, limits)
+        return cls(lower=lower, estimate=estimate, upper=upper if upper < HUGE else None, **about)
+
 
 class Trend(Record):
     """The needed constant goes like `variable`^`exponent`, as that runs from `start` to `end`.
@@ -266,12 +269,10 @@ class Trend(Record):
     is_steady: bool = False
 
 
-class GrowthTest(Record):
+class GrowthTest(_Found):
     """A bound "for some constant": what the constant must be, and how that changes."""
 
     kind: Literal["growth"] = "growth"
-    check: str
-    description: str
     constant_name: str
     alpha: float  # of all the limits together
     needed: list[Needed]
@@ -279,23 +280,19 @@ class GrowthTest(Record):
     control: Trend | None  # the sabotaged dynamic's slowest growth in T
 
 
-class Search(Record):
+class Search(_Found):
     """Which instances a claim is about, and how many of them were tried. It decides nothing."""
 
     kind: Literal["search"] = "search"
-    check: str
-    description: str
     is_searched: bool  # otherwise every instance was tested
     tried: int
     runs: int  # for each instance tried
 
 
-class ForcedConstant(Record):
+class ForcedConstant(_Found):
     """With a leading constant of `forced` or less, the bound is false on an instance."""
 
     kind: Literal["forced"] = "forced"
-    check: str
-    description: str
     can_refute: bool = False
     delta: float
     horizon: int
@@ -308,12 +305,10 @@ class ForcedConstant(Record):
         return max(self.forced, self.estimate or 0)
 
 
-class MomentTest(Record):
+class MomentTest(_Found):
     """A moment profile against many next steps from each of some states, at level `alpha`."""
 
     kind: Literal["moments"] = "moments"
-    check: str
-    description: str
     horizon: int
     states: int
     draws: int  # from each state
@@ -322,12 +317,10 @@ class MomentTest(Record):
     control: str  # the false variant that the same test refuted, or ""
 
 
-class Measurement(Record):
+class Measurement(_Found):
     """Figures worth reporting. They support nothing, but a failed cross-check casts doubt."""
 
     kind: Literal["measurement"] = "measurement"
-    check: str
-    description: str
     values: dict[str, JsonValue]
     consistent: bool = True
 

@@ -15,7 +15,7 @@ from tailaudit.audit.evidence import (
 )
 from tailaudit.audit.result import FailingInstance, Judgement
 from tailaudit.audit.scope import at_deltas, scope
-from tailaudit.audit.verdict import passes, refutes
+from tailaudit.audit.verdict import passes, refutes, without_controls
 
 
 def refutation(evidence: Sequence[Evidence]) -> Evidence | None:
@@ -75,7 +75,7 @@ def is_searched(evidence: Sequence[Evidence]) -> bool:
 
 
 def sampled_scope(evidence: Sequence[Evidence]) -> str:
-    tests = _honest(evidence)
+    tests = without_controls(evidence)
     return f"Sampled {scope(tests)}." if tests else ""
 
 
@@ -90,7 +90,7 @@ def about_instances(judgement: Judgement) -> Iterator[str]:
             yield f"The runs first refute it at t = {item.first_failure:,} of T = {item.horizon:,}."
         if item.worst_run:
             yield f"In the worst run, {item.worst_run}."
-    tests = _honest(evidence)
+    tests = without_controls(evidence)
     if item is None and tests and _forced(hardest := max(tests, key=_forced)) > 0:
         lead = f"The hardest instance is {hardest.description}, which" * bool(search.description)
         forced = f"{rounded_down(_forced(hardest)):g}"
@@ -109,7 +109,7 @@ def about_instances(judgement: Judgement) -> Iterator[str]:
 
 
 def account_of_means(evidence: Sequence[Evidence], verdict: str) -> str:
-    tests = [test for test in _honest(evidence) if isinstance(test, MeanTest)]
+    tests = [test for test in without_controls(evidence) if isinstance(test, MeanTest)]
     passing = _passing(tests)
     if isinstance(item := refutation(evidence), MeanTest):
         passing *= not is_searched(evidence)
@@ -132,10 +132,6 @@ def _passing(tests: Sequence[MeanTest]) -> str:
     if constant <= 0 or (all(map(passes, tests)) and constant >= claimed):
         return ""
     return f"; {would_pass(constant, tests[0])}"
-
-
-def _honest(evidence: Sequence[Evidence]) -> list[TailTest | MeanTest]:
-    return [e for e in evidence if isinstance(e, TailTest | MeanTest) and not e.is_control]
 
 
 def _forced(test: TailTest | MeanTest) -> float:

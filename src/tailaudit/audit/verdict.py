@@ -112,6 +112,11 @@ def is_level(trend: Trend) -> bool:
     return trend.upper is not None and trend.upper < LEVEL_EXPONENT and not grows(trend)
 
 
+def without_controls(evidence: Sequence[Evidence]) -> list[TailTest | MeanTest]:
+    """The sampled tests, of a tail or of a mean."""
+    return [e for e in evidence if isinstance(e, TailTest | MeanTest) and not e.is_control]
+
+
 def controls_of(test: Sampled, evidence: Sequence[Evidence]) -> list[Sampled]:
     alike = [item for item in evidence if isinstance(item, type(test))]
     return [other for other in alike if other.is_control and other.check == test.check]
@@ -141,6 +146,6 @@ def casts_doubt(item: Evidence) -> bool:
 
 
 def _nowhere_informative(evidence: Sequence[Evidence]) -> bool:
-    tests = [e for e in evidence if isinstance(e, TailTest | MeanTest) and not e.is_control]
+    tests = without_controls(evidence)
     proved = any(isinstance(e, Derivation) and e.shows == "statement" for e in evidence)
     return bool(tests) and not proved and not any(test.informative for test in tests)

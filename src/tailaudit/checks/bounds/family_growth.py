@@ -1,7 +1,7 @@
 """The constant that a family needs in a bound "for some constant", as evidence."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -121,10 +121,8 @@ def _rows(
         groups[key].append((member, limits))
     rows = []
     for group in groups.values():
-        lower, estimate, upper = np.max([limits for _, limits in group], axis=0).tolist()
         member, _ = max(group, key=lambda pair: pair[1][1])
-        limit = upper if upper < HUGE else None
-        rows.append(_row(bound, member, lower, estimate, limit, is_control))
+        rows.append(_row(bound, member, np.max([own for _, own in group], axis=0), is_control))
     return rows
 
 
@@ -145,28 +143,21 @@ def _deep_rows(bound: StudyBound, ladders: Sequence[Ladder], scale: float) -> It
         member = place.member
         lower, estimate = (0, None) if ladder is None else needed_constant(ladder, member.delta)
         if estimate and place.method == "extrapolation":
-            extrapolated[member.delta].append(_row(bound, member, 0, scale * estimate, None))
+            extrapolated[member.delta].append(_row(bound, member, (0, scale * estimate, HUGE)))
         elif estimate and (lower or place.method == "splitting"):
-            drawn[member.delta].append(_row(bound, member, scale * lower, scale * estimate, None))
+            drawn[member.delta].append(_row(bound, member, (scale * lower, scale * estimate, HUGE)))
     for delta in dict.fromkeys([*drawn, *extrapolated]):
         surest = sorted(drawn[delta], key=lambda row: row.lower)[-1:]
         yield max([*surest, *extrapolated[delta]], key=lambda row: row.estimate)
 
 
 def _row(
-    bound: StudyBound,
-    member: Member,
-    lower: float,
-    estimate: float,
-    upper: float | None,
-    is_control: bool = False,
+    bound: StudyBound, member: Member, limits: Iterable[float], is_control: bool = False
 ) -> Needed:
-    return Needed(
+    return Needed.within(
+        limits,
         listed={name: member.parameters[name] for name in bound.study.family(is_control).listed},
         parameters=dict(member.parameters),
         horizon=member.T,
         delta=None if bound.ignores_delta else member.delta,
-        lower=lower,
-        estimate=estimate,
-        upper=upper,
     )

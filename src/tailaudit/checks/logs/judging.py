@@ -18,7 +18,7 @@ from tailaudit.data.log import Log
 from tailaudit.data.table import WARNING
 from tailaudit.tails.curves import informative_past
 from tailaudit.tails.limits import ROUNDING
-from tailaudit.tails.tally import HUGE, Needs
+from tailaudit.tails.tally import Needs
 
 Limits = TypeVar("Limits", TailTest, MeanTest, Needed)
 _NAME = "logged runs"
@@ -160,29 +160,21 @@ def _growth(feed: Feed, selections: list[Runs], needs: list[Needs]) -> GrowthTes
     ends = np.unique(np.r_[*(earlier[earlier * n <= T][-1:] for n in (SPAN, math.isqrt(SPAN)))])
     found = {end: Feed(log, question, end).needs(selections) for end in ends.tolist()} | {T: needs}
 
-    def row(end: int, lower: float, estimate: float, upper: float) -> Needed:
-        limits: Any = {
-            "lower": lower,
-            "estimate": estimate,
-            "upper": upper if upper < HUGE else None,
-        }
-        return Needed(listed={}, parameters={}, horizon=end, delta=question.delta, **limits)
+    def row(end: int, each: list[np.ndarray]) -> Needed:
+        about = {"listed": {}, "parameters": {}, "horizon": end, "delta": question.delta}
+        return _widest([Needed.within(limits, **about) for limits in each])
 
-    def rows(limits: str) -> list[Needed]:
-        return [
-            _widest([row(end, *getattr(own, limits).tolist()) for own in each])
-            for end, each in found.items()
-        ]
-
-    trends = list(trends_in_horizon(rows("overall")))
+    needed = [row(end, [own.overall for own in each]) for end, each in found.items()]
+    trends = list(trends_in_horizon(needed))
     if feed.first_step < T:
-        trends += trends_in_horizon(rows("final"), "t")
+        final = [row(end, [own.final for own in each]) for end, each in found.items()]
+        trends += trends_in_horizon(final, "t")
     return GrowthTest(
         check=_NAME,
         description=_NAME,
         constant_name=feed.terms.name,
         alpha=4 * len(found) * question.alpha,
-        needed=rows("overall"),
+        needed=needed,
         trends=trends,
         control=_against_faster_rate(trends[0]) if trends else None,
     )

@@ -12,8 +12,10 @@ from judging import results_of
 from scipy.stats import binom
 
 from tailaudit import Bound, Claim, Family, InputError, Repair, SteppedDynamic, Study, judge
+from tailaudit.audit.study import StudyFile
 from tailaudit.base.settings import Settings
 from tailaudit.checks import Exact
+from tailaudit.checks.bounds.claims import study_claims
 from tailaudit.checks.in_process import judge_claims
 from tailaudit.checks.verify import verify_result
 from tailaudit.pipeline.catalogue import all_claims, find_claim
@@ -167,6 +169,17 @@ def test_deep_tails_allow_a_bound_that_is_infinite_on_an_instance_or_at_a_step(f
     assert any(item.kind == "deep tail" for item in found.evidence)
     false = result_of(Bound(f"{formula}/10", event=event), dynamic=family, control=control, **size)
     assert false.printed.verdict == "refuted"
+
+
+def test_verify_fails_a_tail_test_whose_claim_has_become_one_on_the_mean():
+    def study(event):
+        claims = {"a": Bound("0.1/t", event=event)}
+        return Study(dynamic=Family(Signs, scale=[1]), claims=claims, **SIZE)
+
+    result = results_of(study("each"))["a"]
+    for event, passes in (("each", True), ("mean", False)):
+        (claim,) = study_claims(StudyFile(Path("study"), "study", study(event)))
+        assert verify_result(result, claim)[0].passed == passes
 
 
 def test_a_repair_may_narrow_the_family():

@@ -88,32 +88,36 @@ def _finding(subject: str, check: Check, stored: Evidence, settings: Settings) -
 
 
 def _compare(fresh: Evidence, stored: Evidence) -> tuple[bool, str]:
-    if isinstance(fresh, Counterexample):
-        unmet = [text for text, holds in fresh.replay.hypotheses.items() if not holds]
-        outcome = f"{fresh.replay.observed}, against {fresh.replay.claimed}"
-        if unmet or not fresh.replay.violated:
-            return False, f"a hypothesis fails: {unmet[0]}" if unmet else f"no violation: {outcome}"
-    elif isinstance(fresh, TailTest):
-        outcome = f"{fresh.violations} of {fresh.runs} runs cross the bound when simulated again"
-        same = fresh.model_dump(include=_SAMPLE_FIELDS) == stored.model_dump(include=_SAMPLE_FIELDS)
-        violations = stored.model_dump()["violations"]
-        if violations != fresh.violations:
-            outcome += f", and the file says {violations}"
-        is_near = fresh.lower <= violations / fresh.runs <= fresh.upper
-        return same and is_near and refutes(fresh), outcome
-    elif isinstance(fresh, MomentTest):
-        return refutes(fresh), fresh.violation or "the next steps fit the profile when drawn again"
-    elif isinstance(fresh, MeanTest):
-        outcome = f"when simulated again, {fresh.worst_step}"
-        is_near = fresh.lower <= stored.model_dump()["estimate"] <= (fresh.upper or math.inf)
-        return is_near and fresh.runs == stored.model_dump()["runs"] and refutes(fresh), outcome
-    elif isinstance(fresh, DeepTailTest):
-        outcome = f"{fresh.method} again puts the chance of crossing above {fresh.lower:.2g}"
-        return refutes(fresh) and stored.model_dump()["lower"] <= fresh.upper, outcome
-    else:
-        outcome = "every step was derived again"
-        if isinstance(fresh, Derivation) and fresh.uses:
-            outcome += f"; it uses {joined(list(fresh.uses))}, to be verified apart"
+    """Whether a replay bears out the stored evidence, and what it found."""
+    match fresh, stored:
+        case Counterexample(replay=replay), Counterexample():
+            outcome = f"{replay.observed}, against {replay.claimed}"
+            if unmet := [text for text, holds in replay.hypotheses.items() if not holds]:
+                return False, f"a hypothesis fails: {unmet[0]}"
+            if not replay.violated:
+                return False, f"no violation: {outcome}"
+        case Derivation(uses=uses), Derivation():
+            outcome = "every step was derived again"
+            outcome += f"; it uses {joined(list(uses))}, to be verified apart" * bool(uses)
+        case TailTest() as again, TailTest() as test:
+            outcome = (
+                f"{again.violations} of {again.runs} runs cross the bound when simulated again"
+            )
+            if test.violations != again.violations:
+                outcome += f", and the file says {test.violations}"
+            is_same = all(getattr(again, name) == getattr(test, name) for name in _SAMPLE_FIELDS)
+            is_near = again.lower <= test.violations / again.runs <= again.upper
+            return is_same and is_near and refutes(again), outcome
+        case MeanTest() as mean, MeanTest(estimate=estimate, runs=runs):
+            is_near = mean.runs == runs and mean.lower <= estimate <= (mean.upper or math.inf)
+            return is_near and refutes(mean), f"when simulated again, {mean.worst_step}"
+        case DeepTailTest() as deep, DeepTailTest(lower=lower):
+            outcome = f"{deep.method} again puts the chance of crossing above {deep.lower:.2g}"
+            return refutes(deep) and lower <= deep.upper, outcome
+        case MomentTest(violation=violation), MomentTest():
+            return refutes(fresh), violation or "the next steps fit the profile when drawn again"
+        case _:
+            outcome = f"the check gives evidence of the kind '{fresh.kind}'"
     if _substance(fresh) != _substance(stored):
         return False, f"the stored record differs from its replay ({outcome})"
     return True, outcome

@@ -1,10 +1,10 @@
 """A study's claim in words and in LaTeX, with just what a verdict covers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from tailaudit.audit.claim import Check, Reading
-from tailaudit.audit.evidence import DeepTailTest, Evidence, GrowthTest, MeanTest, TailTest
+from tailaudit.audit.evidence import DeepTailTest, Evidence, GrowthTest
 from tailaudit.audit.family import Family
 from tailaudit.audit.scope import (
     deltas_in_words,
@@ -13,7 +13,7 @@ from tailaudit.audit.scope import (
     parameters_in_words,
     value_in_words,
 )
-from tailaudit.audit.verdict import casts_doubt, decide, refutes, supports
+from tailaudit.audit.verdict import casts_doubt, decide, refutes, supports, without_controls
 from tailaudit.base.conditions import Conditions
 from tailaudit.base.formula import Formula
 from tailaudit.base.typeset import latex, number, symbol
@@ -69,105 +69,45 @@ class Sentence:
 
     def in_general(self) -> tuple[str, str]:
         """The statement and its LaTeX, as a paper would have them."""
-        bound, first = self.bound, self.bound.bound.first_step
-        ranges = ["every $delta in (0, 1)$"] * (not bound.ignores_delta)
-        step, enough = (
-            "T" if bound.only_at_horizon else "t",
-            "large enough " * bound.bound.eventually,
-        )
+        bound, said = self.bound, self.bound.bound
+        step, first = "T" if bound.only_at_horizon else "t", said.first_step
         steps, span = f"${step} >= {first}$", rf"{step} \ge {first}"
+        ranges = [] if bound.ignores_delta else ["every $delta in (0, 1)$"]
         if not bound.is_at_once:
-            ranges.append(f"every {enough}" + (f"${step}$" if enough else steps))
+            ranges.append(f"every large enough ${step}$" if said.eventually else f"every {steps}")
         elif "T" in bound.names:
-            ranges.append(f"every {enough}$T$")
+            ranges.append("every large enough $T$" if said.eventually else "every $T$")
             steps, span = f"$t in [{first}, T]$", rf"t \in [{first}, T]"
-        elif enough:
+        elif said.eventually:
             steps, span = "large enough $t$", r"t \gg 1"
-        pieces = [span] * (first > 1 and not bound.is_at_once)
-        if bound.study.experiments:  # The paper's own assumptions say which instances are meant.
-            return self._worded(ranges, steps, span, pieces, "", [], is_marked=True)
-        instances = self._instances(is_general=True), self._typeset_instances(is_general=True)
-        return self._worded(ranges, steps, span, pieces, *instances, is_marked=True)
+        pieces = [span] if first > 1 and not bound.is_at_once else []
+        words = self._words(step, ranges, steps, mark=lambda text: f"${text.replace('$', '')}$")
+        return self._completed(words, self._typeset(step, pieces, span), is_general=True)
 
     def at(
         self, deltas: Iterable[float], horizons: Iterable[int], is_general: bool = False
     ) -> tuple[str, str]:
         """The statement and its LaTeX, for these deltas and horizons."""
-        bound, horizons = self.bound, sorted(set(horizons))
-        deltas = [] if bound.ignores_delta else sorted(set(map(float, deltas)))
-        first, ends = bound.bound.first_step, horizons_in_words(horizons)
-        listed = ", ".join(map(str, horizons))
-        span = f"T = {listed}" if len(horizons) == 1 else rf"T \in \{{{listed}\}}"
-        steps, ranges = f"t from {first:,} to {ends}", [deltas_in_words(deltas)] * bool(deltas)
-        is_one_step = all(bound.first_step(horizon) == horizon for horizon in horizons)
-        if is_one_step and not bound.is_at_once:
-            ranges, span = [*ranges, f"t = {ends}"], f"t = {span}"
-        elif not bound.is_at_once:
-            ranges, span = [*ranges, f"each {steps}"], rf"{first} \le t \le {span}"
-        pieces = [span, *[rf"\delta \in \{{{', '.join(map(number, deltas))}\}}"] * bool(deltas)]
-        instances = self._instances(is_general), self._typeset_instances(is_general)
-        return self._worded(ranges, steps, rf"t \in [{first}, T]", pieces, *instances)
-
-    def _worded(
-        self,
-        ranges: Sequence[str],
-        steps: str,
-        span: str,
-        pieces: Sequence[str],
-        instances: str,
-        typeset_instances: Sequence[str],
-        is_marked: bool = False,
-    ) -> tuple[str, str]:
-        """`steps` and `span` are those of an event that takes them at once, in words and LaTeX."""
-        bound, said = self.bound, self.bound.bound
-        mark = (lambda text: f"${text.replace('$', '')}$") if is_marked else str
-        step = "T" if is_marked and bound.only_at_horizon else "t"
-        defined = self._definitions
-        if "T" in bound.names and bound.event == "each":
-            defined["T"] = "t"
-        if "t" in bound.names and step == "T":
-            defined["t"] = "T"
-        left, tex_left = f"{said.quantity}_{step}", f"{symbol(said.quantity)}_{step}"
-        right = r"b(t, \delta)" if callable(said.formula) else _latex(said.formula)
-        event, tex = f"{left} > {self._text}", f"{tex_left} > {right}"
-        if bound.event == "uniform":
-            event, tex = f"for some {steps}, {event}", rf"\exists {span}:\ {tex}"
-        sign, tex_sign = ("<", "<") if said.strict else ("<=", r"\le")
-        claim = mark(f"Pr[{event}] {sign} delta")
-        typeset = rf"\Pr\left[{tex}\right] {tex_sign} \delta"
-        if bound.event == "mean":
-            claim = mark(f"E {left} <= {self._text}")
-            typeset = rf"\mathbb{{E}}\, {tex_left} \le {right}"
-        if bound.event == "always":
-            ranges, claim = [*ranges, "every path", f"all {steps}"], mark(f"{left} <= {self._text}")
-            typeset = rf"\forall {span}:\ {tex_left} \le {right}"
-
-        known = {name: c for name, c in said.constants.items() if c is not None}
-        names = [parameters_in_words(known)] * bool(known)
-        names += [mark(f"{name} = {text}") for name, text in defined.items()]
-        pieces = [*pieces, *(f"{symbol(name)} = {number(value)}" for name, value in known.items())]
-        pieces += [f"{symbol(name)} = {_latex(text)}" for name, text in defined.items()]
-        if bound.constant is None:
-            names.append(f"some constant {bound.constant_name}")
-            pieces.append(rf"\text{{for some }} {symbol(bound.constant_name)}")
-        comparisons = Conditions(said.given, None).comparisons
-        pieces += [f"{latex(a)} {_SIGNS.get(sign, sign)} {latex(b)}" for a, sign, b in comparisons]
-
-        choice = f"there is a {said.for_some} with which " * bool(said.for_some)
-        if choice and bound.meaning == "each":  # One choice serves all the steps.
-            ranges, choice = ranges[:-1], f"{choice[:-1]}, for {ranges[-1]}, "
-        opening = f"For {joined(ranges)}" if ranges else "In general"
-        opening += f", given {mark(said.given)}" * bool(said.given) + ", "
-        words = f"{opening}{choice}{claim}" + f", with {joined(names)}" * bool(names) + "."
-        words = " ".join(filter(None, [self.hypotheses, words + instances, said.stronger]))
-        return words, r",\quad ".join([typeset, *pieces, *typeset_instances])
+        bound, first, horizons = self.bound, self.bound.bound.first_step, sorted(set(horizons))
+        ends, listed = horizons_in_words(horizons), ", ".join(map(str, horizons))
+        steps, ranges = f"t from {first:,} to {ends}", []
+        pieces = [f"T = {listed}" if len(horizons) == 1 else rf"T \in \{{{listed}\}}"]
+        if not bound.ignores_delta and (deltas := sorted(set(map(float, deltas)))):
+            ranges.append(deltas_in_words(deltas))
+            pieces.append(rf"\delta \in \{{{', '.join(map(number, deltas))}\}}")
+        if not bound.is_at_once:
+            is_one_step = all(bound.first_step(horizon) == horizon for horizon in horizons)
+            ranges.append(f"t = {ends}" if is_one_step else f"each {steps}")
+            pieces[0] = ("t = " if is_one_step else rf"{first} \le t \le ") + pieces[0]
+        typeset = self._typeset("t", pieces, rf"t \in [{first}, T]")
+        return self._completed(self._words("t", ranges, steps, mark=str), typeset, is_general)
 
     def as_decided(self, evidence: Sequence[Evidence]) -> tuple[str, str]:
         """Support covers the deltas that passed. A deep delta enters only by failing."""
         verdict = decide(evidence)
         if verdict == "confirmed" or any(refutes(e) for e in evidence if e.kind == "witness"):
             return self.in_general()  # A proof and a witness are about the statement itself.
-        tests = [e for e in evidence if isinstance(e, TailTest | MeanTest) and not e.is_control]
+        tests = without_controls(evidence)
         tests = [test for test in tests if verdict != "supported" or supports(test, evidence)]
         rows = [row for e in evidence if isinstance(e, GrowthTest) for row in e.needed]
         rows = [row for row in rows if verdict != "supported" or row.upper is not None]
@@ -177,39 +117,90 @@ class Sentence:
         deltas = [*(delta for delta, _ in places if delta), *failing]
         return self.at(deltas, [horizon for _, horizon in places], verdict == "refuted")
 
+    def _words(self, step: str, ranges: list[str], steps: str, mark: Callable[[str], str]) -> str:
+        """For `ranges`, with `step` as the index. `steps` are those that an event takes at once."""
+        bound, said, formula = self.bound, self.bound.bound, self._text
+        left, sign = f"{said.quantity}_{step}", "<" if said.strict else "<="
+        match bound.event:
+            case "mean":
+                claim = f"E {left} <= {formula}"
+            case "always":
+                claim, ranges = f"{left} <= {formula}", [*ranges, "every path", f"all {steps}"]
+            case "uniform":
+                claim = f"Pr[for some {steps}, {left} > {formula}] {sign} delta"
+            case _:
+                claim = f"Pr[{left} > {formula}] {sign} delta"
+        choice = f"there is a {said.for_some} with which " if said.for_some else ""
+        if choice and bound.meaning == "each":  # One choice serves all the steps.
+            ranges, choice = ranges[:-1], f"{choice[:-1]}, for {ranges[-1]}, "
+        names = [parameters_in_words(self._constants)] if self._constants else []
+        names += [mark(f"{name} = {text}") for name, text in self._definitions(step).items()]
+        if bound.constant is None:
+            names.append(f"some constant {bound.constant_name}")
+        opening = f"For {joined(ranges)}" if ranges else "In general"
+        given = f", given {mark(said.given)}" if said.given else ""
+        ending = f", with {joined(names)}" if names else ""
+        return f"{opening}{given}, {choice}{mark(claim)}{ending}."
+
+    def _typeset(self, step: str, pieces: Sequence[str], span: str) -> list[str]:
+        """As `_words`: the formula, the `pieces` that say where it holds, and what it names."""
+        bound, said = self.bound, self.bound.bound
+        left, sign = f"{symbol(said.quantity)}_{step}", "<" if said.strict else r"\le"
+        right = r"b(t, \delta)" if callable(said.formula) else _latex(said.formula)
+        match bound.event:
+            case "mean":
+                claim = rf"\mathbb{{E}}\, {left} \le {right}"
+            case "always":
+                claim = rf"\forall {span}:\ {left} \le {right}"
+            case "uniform":
+                claim = rf"\Pr\left[\exists {span}:\ {left} > {right}\right] {sign} \delta"
+            case _:
+                claim = rf"\Pr\left[{left} > {right}\right] {sign} \delta"
+        names = [f"{symbol(name)} = {number(value)}" for name, value in self._constants.items()]
+        names += [f"{symbol(n)} = {_latex(text)}" for n, text in self._definitions(step).items()]
+        if bound.constant is None:
+            names.append(rf"\text{{for some }} {symbol(bound.constant_name)}")
+        comparisons = Conditions(said.given, None).comparisons
+        given = [f"{latex(a)} {_SIGNS.get(how, how)} {latex(b)}" for a, how, b in comparisons]
+        return [claim, *pieces, *names, *given]
+
+    def _completed(self, words: str, typeset: list[str], is_general: bool) -> tuple[str, str]:
+        """With the instances. One refutes a claim about all, but support reaches those tested."""
+        # Of experiments, the paper's own assumptions say which instances are meant.
+        if not self.bound.study.experiments and (family := self.bound.family).names:
+            which = "every instance" if family.ranges or family.listed else "the instance"
+            briefly = "every instance of the family"
+            if family.ranges and not is_general:
+                which = "the hardest instances that a search found among those"
+                briefly = "the hardest instances found"
+            words += f" This is for {which} with {family_in_words(family)}."
+            typeset = [*typeset, rf"\text{{on {briefly}}}"]
+        sentences = filter(None, [self.hypotheses, words, self.bound.bound.stronger])
+        return " ".join(sentences), r",\quad ".join(typeset)
+
     @property
     def _text(self) -> str:
         formula = self.bound.bound.formula
         return "bound(t, delta)" if callable(formula) else str(formula)
 
     @property
-    def _definitions(self) -> dict[str, str]:
-        """Those that the formula and its conditions use, directly or not."""
-        said, every = self.bound.bound, dict(self.bound.study.definitions)
+    def _constants(self) -> dict[str, float]:
+        return {name: c for name, c in self.bound.bound.constants.items() if c is not None}
+
+    def _definitions(self, step: str) -> dict[str, str]:
+        """Those that the formula and its conditions use, and t or T where it means the `step`."""
+        bound, said, every = self.bound, self.bound.bound, dict(self.bound.study.definitions)
         names = list(Conditions(said.given, None).names)
         names += [] if callable(said.formula) else Formula(str(said.formula), None).names
         for name in names:
             if name in every:
                 names += Formula(str(every[name]), None).names - set(names)
-        return {name: str(text) for name, text in every.items() if name in names}
-
-    def _instances(self, is_general: bool) -> str:
-        """One instance refutes a claim about all, but support reaches only those tested."""
-        family = self.bound.family
-        if not family.names:
-            return ""
-        which = "every instance" if family.ranges or family.listed else "the instance"
-        if family.ranges and not is_general:
-            which = "the hardest instances that a search found among those"
-        return f" This is for {which} with {family_in_words(family)}."
-
-    def _typeset_instances(self, is_general: bool) -> list[str]:
-        family = self.bound.family
-        if not family.names:
-            return []
-        if family.ranges and not is_general:
-            return [r"\text{on the hardest instances found}"]
-        return [r"\text{on every instance of the family}"]
+        defined = {name: str(text) for name, text in every.items() if name in names}
+        if "T" in bound.names and bound.event == "each":
+            defined["T"] = "t"
+        if "t" in bound.names and step == "T":
+            defined["t"] = "T"
+        return defined
 
 
 def _latex(text: object) -> str:

@@ -22,7 +22,7 @@ def _digits() -> SgdInstance:
 INSTANCES: dict[str, Callable[[], SgdInstance]] = {
     "coin": lambda: SgdInstance(Additive(np.zeros(1), noise=0.5), 0.5, np.zeros(1)),
     "sign": lambda: SgdInstance(Sign(), 1.0, np.zeros(1)),
-    # The search's winner for the uniform bound. For the last iterate it is `sign` itself.
+    # Harder than `sign` for the uniform bound, and no harder for the last iterate.
     "sign-shifted": lambda: SgdInstance(Sign(), 1.0, np.array([0.72])),
     "gate": lambda: SgdInstance(Gate(k=10), 1.0, np.zeros(1)),
     # `gate` cannot pass |w| = 0.1 + 1/t, so at T = 1,000 its tail ends near 1e-3. This one goes on.

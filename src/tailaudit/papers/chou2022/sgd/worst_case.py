@@ -66,12 +66,14 @@ def compare(winner: Contender) -> Comparison:
         estimate=exact,
         given="an oracle that sees t",
     )
+    forcing: list[Contender | Forced] = [adversary, winner, sign]
     if winner.bound.event == "uniform":
+        forcing.append(winner.rival("sign-shifted", Sgd(INSTANCES["sign-shifted"]())))
         certificate = certify(PROCESS.at(), T, delta, "uniform", shape=sign.shape)
     else:
         certificate = certify(PROCESS.at(), T, delta, route="convex")
     setting = f"{_steps(winner.bound, T)}, any instance"
-    return Comparison([adversary, winner, sign], sign.certified_by(certificate), setting)
+    return Comparison(forcing, sign.certified_by(certificate), setting)
 
 
 def _proved(number: str, bound: Bound) -> Proved:

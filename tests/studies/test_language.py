@@ -3,7 +3,7 @@
 import json
 import math
 import runpy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ from scipy.stats import binom
 from tailaudit import Bound, Claim, Family, InputError, Repair, SteppedDynamic, Study, judge
 from tailaudit.audit.study import StudyFile
 from tailaudit.base.settings import Settings
-from tailaudit.checks import Exact
+from tailaudit.checks import Exact, Inequality, Sides
 from tailaudit.checks.bounds.claims import study_claims
 from tailaudit.checks.in_process import judge_claims
 from tailaudit.checks.verify import verify_result
@@ -180,6 +180,33 @@ def test_verify_fails_a_tail_test_whose_claim_has_become_one_on_the_mean():
     for event, passes in (("each", True), ("mean", False)):
         (claim,) = study_claims(StudyFile(Path("study"), "study", study(event)))
         assert verify_result(result, claim)[0].passed == passes
+
+
+@pytest.mark.parametrize(
+    ("formula", "event"),
+    [("2*log(2/delta)*T/20^2", "each"), ("2*log(2/delta)/20", "last"), ("1/10", "mean")],
+)
+def test_a_condition_on_the_horizon_never_lets_an_earlier_step_refute(formula, event):
+    # Each is true from step 20 on, by Hoeffding's inequality or the variance, and false at step 1.
+    with pytest.raises(InputError, match="given cannot name T"):
+        result_of(Bound(formula, event=event, given="T >= 20"))
+    assert result_of(Bound(formula, event=event, first_step=20)).printed.verdict != "refuted"
+
+
+def test_a_condition_on_the_horizon_chooses_among_the_horizons():
+    bound = Bound("2*log(2/delta)*T/20^2", event="last", given="T >= 20")
+    found = result_of(bound, horizon=[2, 40]).printed
+    assert found.verdict == "supported" and "t = T = 40" in found.statement
+
+
+def test_a_further_check_may_stand_alone_and_needs_a_name_of_its_own():
+    near = Inequality("near", "nearly tight", lambda context: [Sides("one case", 0.9, 1)])
+    says = Bound("2*log(2/delta)/t", event="each")
+    # Without a control the runs support nothing, so the statement names none of their steps.
+    found = result_of(Claim(says=says, also=near), control=None).printed
+    assert found.statement.startswith("For every delta in (0, 1) and every t >= 1, Pr[")
+    with pytest.raises(InputError, match="same name"):
+        result_of(Claim(says=says, also=[near, replace(near)]))
 
 
 def test_a_repair_may_narrow_the_family():

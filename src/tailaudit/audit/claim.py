@@ -114,7 +114,7 @@ class Repair:
     impact: Impact = "substantive"
     why: str | Callable[[Sequence[Evidence]], str] = ""
     proof: Check | Sequence[Check] | None = None
-    also: Sequence[Check] = ()
+    also: Check | Sequence[Check] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.says, Bound | None):
@@ -182,7 +182,7 @@ class Claim:
     witness: Check | Sequence[Check] | None = None
     proof: Check | Sequence[Check] | None = None
     repair: Repair | None = None
-    also: Sequence[Check] = ()
+    also: Check | Sequence[Check] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.says, Bound | None):
@@ -206,7 +206,7 @@ class Claim:
         checks = [*self.printed.checks, *(self.repaired.checks if self.repaired else ())]
         unique = list({id(check): check for check in checks}.values())
         if len({check.name for check in unique}) < len(unique):
-            raise ValueError(f"two checks of {self.id} have the same name")
+            raise InputError(f"two checks of {self.id} have the same name; rename one")
         return unique
 
     @property

@@ -62,7 +62,7 @@ def sampled_check(claim: Claim) -> SampledBound | None:
 def _with_readings(claim: Claim, file: StudyFile, name: str) -> Claim:
     assert claim.says is not None
     bound = StudyBound(file, name, claim.says)
-    checks = [*_each(claim.witness), *_tests(bound), *claim.also, *_each(claim.proof)]
+    checks = [*_each(claim.witness), *_tests(bound), *_each(claim.also), *_each(claim.proof)]
     claim = replace(
         claim,
         title=claim.title or str(claim.says.title) or Sentence(bound).title,
@@ -73,8 +73,9 @@ def _with_readings(claim: Claim, file: StudyFile, name: str) -> Claim:
     if repair.about:
         file = replace(file, name=f"{file.name}.{name}.repaired", study=repair.about)
     mended = StudyBound(file, name, repair.applied_to(bound.bound), is_repair=True)
-    shared = () if repair.says else claim.also  # They may hold the printed formula or its constant.
-    checks = [*_tests(mended, ", repaired"), *shared, *repair.also, *_each(repair.proof)]
+    # The claim's further checks may hold the printed formula, or its constant.
+    also = [*_each(None if repair.says else claim.also), *_each(repair.also)]
+    checks = [*_tests(mended, ", repaired"), *also, *_each(repair.proof)]
     repaired = Sentence(mended, repair.hypotheses or claim.hypotheses).reading(checks)
     return replace(claim, repaired=repaired, impact=repair.impact, failure=repair.why)
 

@@ -114,6 +114,8 @@ class Sentence:
         deep = [e for e in evidence if isinstance(e, DeepTailTest)]
         failing = [e.delta for e in deep if casts_doubt(e) or e.lower > e.delta]
         places = [(e.delta, e.horizon) for e in tests] + [(e.delta, e.horizon) for e in rows]
+        if not places:  # Only a further check supports it.
+            return self.in_general()
         deltas = [*(delta for delta, _ in places if delta), *failing]
         return self.at(deltas, [horizon for _, horizon in places], verdict == "refuted")
 

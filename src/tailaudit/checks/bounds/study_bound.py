@@ -79,8 +79,7 @@ class StudyBound:
     @property
     def can_go_on(self) -> bool:
         """Whether the same bound and runs make sense past the horizon."""
-        is_tuned = not self.study.experiments and "T" in self.family.tuned_to
-        return not (self.path or self._names_horizon or is_tuned)
+        return not (self.path or self._names_horizon or self._is_tuned_to_horizon)
 
     @property
     def is_plain(self) -> bool:
@@ -277,6 +276,10 @@ class StudyBound:
     def _built_from(self) -> set[str]:
         return set() if self.study.experiments else self.family.tuned_to | self.family.assumed_names
 
+    @property
+    def _is_tuned_to_horizon(self) -> bool:
+        return not self.study.experiments and "T" in self.family.tuned_to
+
     def _read_formula(self, typed: object) -> tuple[set[str], list[str]]:
         """Its names, and those among them that the dynamic observes."""
         with blaming(self.file.path):
@@ -306,6 +309,13 @@ class StudyBound:
         study = self.study
         if not study.claims or self.is_repair:
             study.require_sure_by_name(self.bound.quantity)
+        has_horizon = self.is_at_once or self.only_at_horizon or self._is_tuned_to_horizon
+        if "T" in self._given.names and not has_horizon:
+            # The condition would hold of the last step, and an earlier one could then refute.
+            raise InputError(
+                f"the bound '{self.name}' is about each step, so given cannot name T; start it "
+                'later with first_step, or write it in T with event="last"'
+            )
         if study.experiments:
             if self.event == "mean" or self.constant is None or not self.is_product:
                 raise InputError(

@@ -100,6 +100,12 @@ def study(dynamic, bound, horizon):
             1 / 4 + 1 / 8,
             id="a function, at all steps",
         ),
+        pytest.param(  # S_4 > 1 again.
+            WALK + study("Walk()", '"T/4", event="last", given="T >= 4"', 4),
+            sampled(0.1, 4),
+            5 / 16,
+            id="one dynamic, under a condition on the horizon",
+        ),
         pytest.param(  # p = 0.5 * 0.1 * 10, and heads > 2 tails means 7 or more of 10.
             COINS
             + "def make(T, delta, share): return Coins(share * delta * T)\n"

@@ -14,7 +14,7 @@ from tailaudit.audit.evidence import DeepTailTest, MeanTest, TailTest
 from tailaudit.audit.family import Family, Member
 from tailaudit.audit.instances import refutation
 from tailaudit.audit.result import ClaimResult
-from tailaudit.audit.study import StudyFile
+from tailaudit.audit.study import Study, StudyFile
 from tailaudit.base.errors import InputError
 from tailaudit.checks.bounds.study_bound import StudyBound
 
@@ -46,7 +46,7 @@ def final_function(result: ClaimResult, file: StudyFile) -> str:
     member = Member(parameters, place.T or 0, place.delta or max(bound.study.deltas))
     lines = [
         f"T, delta = {member.T}, {member.delta!r}",
-        f"dynamic = {_dynamic(bound, member)}",
+        f"dynamic = {_dynamic(file.study, member)}",
         "",
         "def bound(t, observed):",
         *["    T = t"] * (bound.event == "each"),
@@ -57,9 +57,9 @@ def final_function(result: ClaimResult, file: StudyFile) -> str:
     return "def reproduce(rng):\n" + textwrap.indent("\n".join(lines), "    ")
 
 
-def _dynamic(bound: StudyBound, member: Member) -> str:
+def _dynamic(study: Study, member: Member) -> str:
     given = 'STUDY.named["dynamic"]'
-    if not isinstance(family := bound.study.dynamic, Family):
+    if not isinstance(family := study.dynamic, Family):
         return given
     arguments = _arguments(member, [*family.names, *sorted(family.tuned_to)])
     return f"{given}.first({', '.join(arguments)})"

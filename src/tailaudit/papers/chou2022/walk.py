@@ -4,6 +4,7 @@ SGD on `coin` and the bandit on `line` are such walks, from any state.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -36,6 +37,12 @@ def peak_quantile(start: int, weights: np.ndarray, delta: float) -> float:
         else:
             low = level
     return high
+
+
+def least_lambda(A0: float, Delta: Callable[[float], float]) -> float:
+    """The Lambda with A0 + Delta(Lambda) = Lambda, for a Delta that is affine in its root."""
+    constant, slope = Delta(0), Delta(1) - Delta(0)
+    return ((slope + math.sqrt(slope**2 + 4 * (A0 + constant))) / 2) ** 2
 
 
 def rise_against(

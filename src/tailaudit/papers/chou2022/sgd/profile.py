@@ -6,7 +6,8 @@ from tailaudit.certified import Laws, Step, moment_checks
 from tailaudit.checks import Check
 from tailaudit.framework import Process
 
-from .claims.search import COORDINATES, Space, Steps, random_frame
+from .claims.recursion import Steps
+from .claims.search import COORDINATES, Space, random_frame
 from .proofs.one_step import profile_proof
 
 

@@ -1,8 +1,10 @@
 """The algorithm on 1 x 1 matrices, where thousands of runs take a step together."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
+from flint import fmpq
 
 from tailaudit import Observed, State, SteppedDynamic, Streams
 
@@ -56,9 +58,26 @@ class Scalar(SteppedDynamic):
         Z[:] = shrink((1 - eta) * Z + eta * xi, eta * self.lam)
 
     def exact_law(self) -> object:
-        from .exact import scalar_tree
+        """In rationals, with the parameters read as decimals."""
+        from tailaudit.laws import Tree
 
-        return None if self.sabotaged else scalar_tree(self)
+        if self.sabotaged:
+            return None
+        low, high, p, lam = (
+            fmpq(*Fraction(str(number)).as_integer_ratio())
+            for number in (self.low, self.high, self.p, self.lam)
+        )
+
+        def shrunk(z: fmpq, by: fmpq) -> fmpq:
+            return z - max(-by, min(by, z))
+
+        def branches(Z: fmpq, t: int) -> list[tuple[fmpq, fmpq]]:
+            eta = fmpq(2, t)
+            draws = ((p, high), (1 - p, low))
+            return [(q, shrunk((1 - eta) * Z + eta * xi, eta * lam)) for q, xi in draws if q]
+
+        K_hat = shrunk(low + p * (high - low), lam)
+        return Tree(fmpq(0), branches, lambda Z: (Z - K_hat) ** 2)
 
     def observe(self, state: State) -> Observed:
         return {

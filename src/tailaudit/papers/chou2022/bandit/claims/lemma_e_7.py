@@ -25,7 +25,7 @@ from tailaudit.checks import (
     vanishes,
 )
 
-from ...walk import crossing_probability, rise_against
+from ...walk import crossing_probability, least_lambda, rise_against
 from .parameters import LARGEST_DELTA, LEAST_ROOT_ELL, delta_step
 from .rounds import noise
 
@@ -73,11 +73,7 @@ def derivation(least_root_ell: str = LEAST_ROOT_ELL) -> dict[str, bool]:
 
 
 def least_threshold(A0: float, D: float, delta: float) -> float:
-    """The Lambda with A0 + Delta = Lambda: a quadratic in its root."""
-    root_ell = math.sqrt(-math.log(delta))
-    constant = deviation(D, 0, root_ell)
-    slope = deviation(D, 1, root_ell) - constant
-    return ((slope + math.sqrt(slope**2 + 4 * (A0 + constant))) / 2) ** 2
+    return least_lambda(A0, lambda Lambda: deviation(D, Lambda, math.sqrt(-math.log(delta))))
 
 
 def exact_quantiles(context: Context) -> Iterator[Sides]:

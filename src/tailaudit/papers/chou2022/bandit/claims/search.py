@@ -8,51 +8,33 @@ A bound that grows with the threshold is hardest at Lambda = X_{t-1}, which is `
 """
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from functools import partial
 
 import numpy as np
 
-from tailaudit.checks import HALF, Context, Inequality, Sides, climb
+from tailaudit.checks import Context, Sides, climb
 
+from ...moments import searched_by
 from .paths import paths
 from .rounds import Rounds
 
 DIMENSIONS = (1, 2, 16, 256)
 _COORDINATES = 14
 
-Quantity = Callable[[Rounds], np.ndarray]
 
-
-def searched(
-    name: str,
-    description: str,
-    observed: Quantity,
-    claimed: Quantity,
-    *,
-    scale: Quantity | None = None,
-    false_share: Fraction = HALF,
-    variant: tuple[str, Quantity] | None = None,
-) -> Inequality:
-    """The check `observed <= claimed`: along paths, and then by search.
-
-    Its control is `variant`, a name and a false bound, or else `false_share` of the bound.
-    """
-
-    def sides(r: Rounds) -> Sides:
-        found = Sides(r.label, observed(r), claimed(r), scale(r) if scale else None)
-        return found.with_variant(variant[0], variant[1](r)) if variant else found
+def _search(name: str, sides: Callable[[Rounds], Sides], context: Context) -> Iterator[Sides]:
+    """Along paths, and then by climbing."""
 
     def at(directions: np.ndarray, points: np.ndarray) -> Sides:
         return sides(rounds_at(directions, points))
 
-    def cases(context: Context) -> Iterator[Sides]:
-        yield from (sides(path.rounds) for path in paths(context))
-        for d in DIMENSIONS:
-            directions = context.rng(f"directions {d}").normal(size=(2, d))
-            yield from climb(partial(at, directions), _COORDINATES, context, f"bandit {name} {d}")
+    yield from (sides(path.rounds) for path in paths(context))
+    for d in DIMENSIONS:
+        directions = context.rng(f"directions {d}").normal(size=(2, d))
+        yield from climb(partial(at, directions), _COORDINATES, context, f"bandit {name} {d}")
 
-    return Inequality(name, description, cases, false_share=false_share)
+
+searched = partial(searched_by, _search)
 
 
 def rounds_at(directions: np.ndarray, points: np.ndarray) -> Rounds:

@@ -8,9 +8,8 @@ from tailaudit import Claim, Reading
 from tailaudit.checks import Context, Exact, Inequality, Sides, never_negative, sympy, vanishes
 
 from .paths import paths
-from .recursion import noise
+from .recursion import Steps, noise
 from .search import searched
-from .steps import Steps
 
 
 def derivation() -> dict[str, bool]:

@@ -29,7 +29,7 @@ from tailaudit.checks import (
     vanishes,
 )
 
-from ...walk import rise_against
+from ...walk import least_lambda, rise_against
 from .lemma_4_2 import LEMMA_4_2, difference_bound, mean_bound, variance_bound
 from .recursion import weight, witness_steps
 
@@ -114,10 +114,7 @@ def derivation(least_ell: str = "1/20") -> dict[str, bool]:
 
 
 def least_threshold(T0: int, T1: int, A0: float, ell: float) -> float:
-    """The Lambda with A0 + Delta = Lambda: a quadratic in its root."""
-    linear = deviation(T0, T1, 0, ell, math.sqrt)
-    slope = deviation(T0, T1, 1, ell, math.sqrt) - linear
-    return ((slope + math.sqrt(slope**2 + 4 * (A0 + linear))) / 2) ** 2
+    return least_lambda(A0, lambda Lambda: deviation(T0, T1, Lambda, ell, math.sqrt))
 
 
 def exact_quantiles(context: Context) -> Iterator[Sides]:

@@ -12,7 +12,7 @@ from tailaudit.checks import Context
 
 from ..dynamic import SgdInstance
 from ..instances import INSTANCES
-from .steps import Steps
+from .recursion import Steps
 
 
 @dataclass(frozen=True)

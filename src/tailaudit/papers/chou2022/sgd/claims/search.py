@@ -9,58 +9,43 @@ A bound that grows with the threshold is hardest at Lambda_{t-1} = X_{t-1}, whic
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import partial
 
 import numpy as np
 
-from tailaudit.checks import HALF, Context, Inequality, Sides, climb
+from tailaudit.checks import Context, Sides, climb
 
+from ...moments import searched_by
 from .paths import paths
-from .steps import Steps
+from .recursion import Steps
 
 DIMENSIONS = (1, 2, 16, 256)
 _FREE_ATOMS = 3
 COORDINATES = 6 + 3 * _FREE_ATOMS
 
 
-Quantity = Callable[[Steps], np.ndarray]
-
-
-def searched(
+def _search(
     name: str,
-    description: str,
-    observed: Quantity,
-    claimed: Quantity,
-    *,
-    scale: Quantity | None = None,
-    false_share: Fraction = HALF,
-    variant: tuple[str, Quantity] | None = None,
+    sides: Callable[[Steps], Sides],
+    context: Context,
     least_T0: int = 99,
     threshold_ratios: tuple[float, float] = (1, 1),
-) -> Inequality:
-    """The check `observed <= claimed`: along paths, on structured oracles, then by search.
-
-    Its control is `variant`, a name and a false bound, or else `false_share` of the bound.
-    """
-
-    def sides(steps: Steps) -> Sides:
-        found = Sides(steps.label, observed(steps), claimed(steps), scale(steps) if scale else None)
-        return found.with_variant(variant[0], variant[1](steps)) if variant else found
+) -> Iterator[Sides]:
+    """Along paths, on structured oracles, then by climbing."""
 
     def at(space: Space, points: np.ndarray) -> Sides:
         return sides(space.at(points))
 
-    def cases(context: Context) -> Iterator[Sides]:
-        for path in paths(context, least_T0):
-            ratio = threshold_ratios[0] * path.steps.threshold_ratio
-            yield sides(replace(path.steps, threshold_ratio=ratio))
-        for d in DIMENSIONS:
-            space = Space(random_frame(d, context.rng(f"frame {d}")), least_T0, threshold_ratios)
-            yield from map(sides, space.structured())
-            yield from climb(partial(at, space), COORDINATES, context, f"sgd {name} {d}")
+    for path in paths(context, least_T0):
+        ratio = threshold_ratios[0] * path.steps.threshold_ratio
+        yield sides(replace(path.steps, threshold_ratio=ratio))
+    for d in DIMENSIONS:
+        space = Space(random_frame(d, context.rng(f"frame {d}")), least_T0, threshold_ratios)
+        yield from map(sides, space.structured())
+        yield from climb(partial(at, space), COORDINATES, context, f"sgd {name} {d}")
 
-    return Inequality(name, description, cases, false_share=false_share)
+
+searched = partial(searched_by, _search)
 
 
 def random_frame(d: int, rng: np.random.Generator) -> np.ndarray:

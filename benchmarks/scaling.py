@@ -38,7 +38,7 @@ def _step_nanoseconds(dynamic: Dynamic) -> float:
 
 
 def print_instances() -> None:
-    """The source of the step costs in each experiments.py. The first row also starts Numba."""
+    """The source of the step costs in each setting.py. The first row also starts Numba."""
     rows = []
     with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
         for name, instances in {"sgd": SGDS, "oja": OJAS, "bandit": BANDITS}.items():

@@ -13,8 +13,8 @@ from flint import arb, ctx
 
 from tailaudit.base.settings import Settings
 from tailaudit.data.digits import unit_digits
+from tailaudit.papers.chou2022.bandit.beta import paper_beta
 from tailaudit.papers.chou2022.bandit.certificate import circle_experiment
-from tailaudit.papers.chou2022.bandit.experiments import paper_beta
 from tailaudit.papers.chou2022.bandit.instances import INSTANCES as BANDIT
 from tailaudit.papers.chou2022.oja.dynamic import OjaInstance
 from tailaudit.papers.chou2022.oja.instances import INSTANCES as OJA

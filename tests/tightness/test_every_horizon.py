@@ -12,8 +12,7 @@ from tailaudit.papers.chou2022.bandit import worst_case as bandit
 from tailaudit.papers.chou2022.bandit.dynamic import Bandit, BanditInstance
 from tailaudit.papers.chou2022.bandit.lure import lured
 from tailaudit.papers.chou2022.oja import worst_case as oja
-from tailaudit.papers.chou2022.oja.certified_runs import Harmonic
-from tailaudit.papers.chou2022.oja.dynamic import Oja
+from tailaudit.papers.chou2022.oja.dynamic import Harmonic, Oja
 from tailaudit.papers.chou2022.oja.instances import INSTANCES
 from tailaudit.papers.chou2022.sgd import worst_case as sgd
 from tailaudit.papers.chou2022.sgd.bellman import forced_constant

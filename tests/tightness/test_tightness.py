@@ -9,8 +9,8 @@ from scipy import stats
 from tailaudit import Bound, Family, InputError, Settings, Study, Whole
 from tailaudit.checks.tightness.results import read_tables
 from tailaudit.papers.chou2022.bandit import worst_case as bandit
+from tailaudit.papers.chou2022.bandit.beta import paper_beta
 from tailaudit.papers.chou2022.bandit.dynamic import BanditInstance
-from tailaudit.papers.chou2022.bandit.experiments import paper_beta
 from tailaudit.papers.chou2022.bandit.lure import lured
 from tailaudit.papers.chou2022.oja import worst_case as oja
 from tailaudit.papers.chou2022.sgd import worst_case as sgd

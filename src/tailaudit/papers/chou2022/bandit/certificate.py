@@ -18,9 +18,9 @@ from . import profile
 from .beta import paper_beta
 from .claims.theorem_e3 import ERROR
 from .dynamic import Bandit
-from .experiments import bandit_experiment
 from .instances import INSTANCES
 from .process import PROCESS
+from .setting import bandit_experiment
 
 HORIZON = 10**6
 # With no violation, 270 runs are the fewest that can support a bound at the certificate's delta.

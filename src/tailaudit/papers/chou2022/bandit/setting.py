@@ -1,4 +1,7 @@
-"""What the bandit's bounds are about: its instances, with a control for each quantity."""
+"""What the bandit's bounds are about: its instances, with a control for each quantity.
+
+Beta depends on the horizon and on delta, so each has its own experiment.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,14 +12,45 @@ import numpy as np
 
 from tailaudit import Experiment, Settings, Study
 
-from .dynamic import BanditInstance
-from .experiments import Sabotage, bandit_experiment
+from .beta import paper_beta
+from .dynamic import Bandit, BanditInstance
 from .instances import INSTANCES
 
 HYPOTHESES = "The parameters are those of Algorithm 3, with any $lambda, L, L_* > 0$."
 Quantity = Literal["X", "regret"]
+Sabotage = Literal["worst-arm", "flipped-sign"]
 #: What breaks a bound on each quantity.
 SABOTAGE: dict[Quantity, Sabotage] = {"X": "flipped-sign", "regret": "worst-arm"}
+
+# Horizon at the quick and the default scale, and nanoseconds a step.
+_SIZES = {
+    "line": (1_000_000, 1_000_000, 4.5),
+    "circle": (1_000_000, 2_000_000, 14),
+    "shifting": (100_000, 2_000_000, 15),
+    "decoy": (2000, 2000, 7),
+    "blind": (2000, 2000, 9),
+    "sphere": (100_000, 3_000_000, 24),
+}
+
+
+def bandit_experiment(
+    settings: Settings, name: str, delta: float, sabotage: Sabotage | None = None
+) -> Experiment:
+    quick, default, cost = _SIZES[name]
+    horizon = settings.pick(quick=quick, default=default, full=30 * default)
+
+    def build() -> Bandit:
+        instance = INSTANCES[name]()
+        return Bandit(instance, paper_beta(instance, horizon, delta), sabotage)
+
+    runs = 1408 if delta < 0.1 and name == "line" else 192
+    return Experiment(
+        f"bandit-{name}{'-' + sabotage if sabotage else ''}-{delta:.12g}",
+        build,
+        horizon,
+        runs=64 if sabotage else settings.pick(quick=runs, default=runs, full=16_384),
+        step_cost=cost,
+    )
 
 
 def sure(instance: BanditInstance, quantity: Quantity) -> Callable[[np.ndarray], np.ndarray]:

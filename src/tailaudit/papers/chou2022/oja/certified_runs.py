@@ -1,31 +1,16 @@
 """Oja's rule with the explicit schedule that its certificates are for."""
 
-from dataclasses import dataclass
-
-import numpy as np
-
 from tailaudit import Experiment, Settings
 from tailaudit.certified import DELTA
 
-from .dynamic import Oja, OjaInstance
-from .experiments import NamedSchedule
+from .dynamic import Harmonic, Oja, OjaInstance
 from .instances import INSTANCES
 from .process import oja_offset
+from .setting import NamedSchedule
 
 HORIZON = 10**7
 # With no violation, 270 runs are the fewest that can support a bound at the certificates' delta.
 _RUNS = 320
-
-
-@dataclass(frozen=True)
-class Harmonic:
-    """eta_t = 1 / (gap (t + offset))."""
-
-    gap: float
-    offset: float
-
-    def rates(self, t0: int, t1: int) -> np.ndarray:
-        return 1 / (self.gap * (np.arange(t0 + 1.0, t1 + 1.0) + self.offset))
 
 
 def _harmonic(instance: OjaInstance, delta: float) -> Harmonic:

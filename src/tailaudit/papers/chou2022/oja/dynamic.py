@@ -35,6 +35,17 @@ class Phases:
 
 
 @dataclass(frozen=True)
+class Harmonic:
+    """eta_t = 1 / (gap (t + offset))."""
+
+    gap: float
+    offset: float
+
+    def rates(self, t0: int, t1: int) -> np.ndarray:
+        return 1 / (self.gap * (np.arange(t0 + 1.0, t1 + 1.0) + self.offset))
+
+
+@dataclass(frozen=True)
 class OjaInstance:
     """x is a uniformly chosen one of `rows` or, without rows, x_j = +-sqrt(eigenvalue_j).
 

@@ -8,7 +8,7 @@ import numpy as np
 from tailaudit.numerics import portable
 
 from .dynamic import OjaInstance, Phases
-from .experiments import NamedSchedule
+from .setting import NamedSchedule
 
 #: A phase lasts -2 / log(1 - gamma) steps. Its contraction by 1/4 needs that log in base 2.
 READINGS = {"natural": math.e, "base-2": 2.0}

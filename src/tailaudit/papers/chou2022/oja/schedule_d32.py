@@ -13,7 +13,7 @@ from tailaudit import InputError
 from tailaudit.numerics import portable
 
 from .dynamic import OjaInstance, Phases
-from .experiments import NamedSchedule
+from .setting import NamedSchedule
 
 PRINTED_CONSTANT = 100_000
 REPAIRED_CONSTANT = 1500

@@ -15,9 +15,8 @@ from tailaudit.checks import ORDINARY_DELTA
 from tailaudit.results import Analysis
 from tailaudit.tightness import Comparison, Contender, Proved, WorstCase, tightness_file
 
-from .certified_runs import Harmonic
 from .claims.theorem_d2 import LAST, UNIFORM
-from .dynamic import Oja, OjaInstance
+from .dynamic import Harmonic, Oja, OjaInstance
 from .instances import INSTANCES
 from .process import PROCESS, oja_offset
 from .proofs.theorems import SCALE, offset_for

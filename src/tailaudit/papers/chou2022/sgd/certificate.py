@@ -10,8 +10,8 @@ from . import profile
 from .claims.theorem_last import LAST
 from .claims.theorem_uniform import UNIFORM_4_1
 from .exact_checks import EXACT_CHECKS
-from .experiments import sgd_control, sgd_experiment
 from .process import PROCESS
+from .setting import sgd_control, sgd_experiment
 
 HORIZON = 10**6
 

@@ -9,9 +9,8 @@ from tailaudit.checks import Context, Inequality, Replay, Sides, Witness, ration
 from tailaudit.tightness import Forces
 
 from .. import background
-from ..experiments import oja_experiment
 from ..schedule_d31 import D31
-from ..setting import START, under
+from ..setting import START, oja_experiment, under
 from .theorem_d2 import UNIFORM, for_one_schedule
 
 _FALLS = for_one_schedule(UNIFORM)

@@ -5,9 +5,8 @@ from tailaudit.checks import ORDINARY_DELTA
 from tailaudit.tightness import Forces
 
 from .. import background
-from ..experiments import oja_experiment
 from ..schedule_d31 import D31, D31_BASE_2
-from ..setting import START, experiments
+from ..setting import START, experiments, oja_experiment
 from .theorem_d2 import UNIFORM, for_one_schedule
 
 

@@ -14,10 +14,9 @@ from tailaudit.checks import ORDINARY_DELTA, Context, Evidence, Measure, Measure
 
 from .. import background
 from ..dynamic import Phases
-from ..experiments import NamedSchedule, oja_experiment
 from ..instances import INSTANCES
 from ..schedule_d32 import D32_PRINTED, D32_REPAIRED, PRINTED_CONSTANT, REPAIRED_CONSTANT
-from ..setting import START, under
+from ..setting import START, NamedSchedule, oja_experiment, under
 from .theorem_d2 import LAST, for_one_schedule
 
 _AT_ENDS = "ratio at the ends of phases"

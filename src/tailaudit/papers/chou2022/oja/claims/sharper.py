@@ -7,8 +7,7 @@ from tailaudit.checks import Exact, Fact
 from tailaudit.numerics import portable
 
 from .. import background
-from ..certified_runs import Harmonic
-from ..dynamic import Oja
+from ..dynamic import Harmonic, Oja
 from ..instances import INSTANCES
 from ..proofs import one_step
 from ..proofs.theorems import LARGEST_DELTA, SCALE, last_steps, offset_for, uniform_steps

@@ -1,7 +1,9 @@
 """Events, definitions, and claims with repairs, on the mean of fair signs."""
 
+import copy
 import json
 import math
+import re
 import runpy
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,10 +13,10 @@ import pytest
 from judging import results_of
 from scipy.stats import binom
 
-from tailaudit import Bound, Claim, Family, InputError, Repair, SteppedDynamic, Study, judge
+from tailaudit import Bound, Claim, Family, InputError, Repair, SteppedDynamic, Study, judge, sample
 from tailaudit.audit.study import StudyFile
 from tailaudit.base.settings import Settings
-from tailaudit.checks import Exact, Inequality, Sides
+from tailaudit.checks import Exact, Inequality, Replay, Sides, Witness
 from tailaudit.checks.bounds.claims import study_claims
 from tailaudit.checks.in_process import judge_claims
 from tailaudit.checks.verify import verify_result
@@ -42,7 +44,8 @@ class Signs(SteppedDynamic):
 
 
 SIZE = {"horizon": 100, "runs": 2048, "deltas": [0.1], "deep_deltas": []}
-SOURCE = Path(__file__).read_text().partition("\nSIZE =")[0].replace("from judging", "#")
+SOURCE = Path(__file__).read_text().partition("\nSIZE =")[0]
+SOURCE = re.sub(r"(?m)^(from (judging|scipy|tailaudit\.)|import pytest|@pytest).*", "", SOURCE)
 
 
 @pytest.fixture(autouse=True)
@@ -117,6 +120,7 @@ def test_definitions_serve_the_bound_what_holds_surely_and_the_assumption(kind):
         ("a0", {"definitions": {f"a{i}": f"a{i + 1}*a{i + 1}" for i in range(60)}}, "longer than"),
         ("1/t", {"definitions": {"scale": "1"}, "dynamic": Family(Signs, scale=2)}, "rename"),
         ("1/T", {"dynamic": Family(lambda T: Signs())}, "built for one T"),
+        ("1/T", {"dynamic": Family(lambda k: Signs(), "k <= T", k=4)}, "built for one T"),
         (Bound("1", event="each", given="delta < 0.001"), {}, "no delta meets"),
         (Claim(id="b", says=Bound("1", event="each")), {}, "gets its id"),
     ],
@@ -251,6 +255,9 @@ STUDY = Study(dynamic=Signs(), control=Signs(drift=3), horizon=30, deep_deltas=[
     assert result == shown
     assert (shown["printed"]["verdict"], shown["repaired"]["verdict"]) == ("refuted", "supported")
     assert tailaudit("verify", "results/quick/claims/mine-a.json").status == 0
+    snakemake(Path(), "studies")
+    assert tailaudit("export", "mine-a", "--to", "sent").status == 0
+    assert Path("sent/mine-a.py").is_file()
 
 
 def write_paper(claims, scale=1):
@@ -306,3 +313,76 @@ def test_each_shipped_formula_stands_once_in_the_source():
 def test_a_huge_number_in_front_is_no_constant_for_the_tally():
     test = result_of(Bound("1e200/t", event="each")).printed.evidence[0]
     assert test.constant == 1 and test.smallest_constant < 1e-198
+
+
+def test_what_holds_surely_reads_the_horizon_as_each_step_too():
+    result = result_of(Bound("T", event="each", quantity="S"), sure="T")
+    assert result.printed.verdict == "vacuous"
+
+
+def test_a_crossing_that_only_the_search_saw_refutes_a_bound_that_holds_always():
+    # Eight equal signs have chance 1/128, which 64 runs show for about 2 seeds in 5.
+    family = Family(lambda idle: Signs(), idle=(0, 1))
+    claims = {"a": Bound("7.5", event="always", quantity="S")}
+    study = Study(dynamic=family, control=Signs(drift=3), horizon=8, runs=64, claims=claims)
+    (claim,) = study_claims(StudyFile(Path("study"), "study", study))
+    only_in_search = 0
+    for seed in range(12):
+        found = [
+            sample(Signs(), [8], 64, seed=seed, name=name)["S"].max() == 8
+            for name in ("study.study.T8", "study.study.T8 search")
+        ]
+        (result,) = judge_claims([claim], Settings(scale="quick", seed=seed))
+        assert result.printed.verdict == ("refuted" if any(found) else "supported")
+        assert all(finding.passed for finding in verify_result(result, claim))
+        only_in_search += found == [False, True]
+    assert only_in_search
+
+
+def test_a_bound_on_the_path_is_not_vacuous_for_the_paths_that_were_not_drawn():
+    # It is below what holds surely, and false, only after 30 equal signs.
+    bound = Bound("t - 0.5 + 99*(1 - X)", event="always", quantity="S", first_step=30)
+    result = result_of(bound, sure="t", horizon=30)
+    assert result.printed.verdict == "inconclusive" and "paths that were drawn" in result.summary
+
+
+def corner(delta):
+    """A claim that a witness refutes at this delta, with a repair up to 0.5 and a proof."""
+    replay = Replay(hypotheses={"met": True}, observed="1", claimed="0", violated=True)
+    return Claim(
+        says=Bound("2*log(2/delta)/t", event="each"),
+        witness=Witness("witness", "taken as found", lambda delta: replay, {"delta": delta}),
+        repair=Repair(given="delta <= 0.5"),
+        proof=Exact("proof", "taken as proved", lambda: {"step": True}),
+    )
+
+
+def test_a_proof_beside_a_witness_is_of_the_repair_which_must_exclude_the_witness():
+    result = result_of(corner("0.9"))
+    assert (result.printed.at_ordinary_delta, result.repaired.verdict) == ("supported", "confirmed")
+    assert result_of(corner("0.0001")).repaired.verdict == "refuted"
+
+
+def test_a_proof_of_a_refuted_statement_confirms_no_part_of_it():
+    printed = result_of(replace(corner("0.9"), repair=None)).printed
+    assert (printed.verdict, printed.at_ordinary_delta) == ("refuted", "supported")
+
+
+@pytest.mark.parametrize("wrong", [{"witness": print}, {"proof": "by hand"}, {"hypotheses": ["a"]}])
+def test_a_claims_part_of_the_wrong_kind_is_named(wrong):
+    with pytest.raises(InputError, match=f"{next(iter(wrong))} must be"):
+        Claim(says=Bound("1", event="each"), **wrong)
+
+
+def test_a_constant_may_stand_in_a_definition_and_a_study_can_be_copied():
+    claims = {"a": Bound("L/t", event="each", constants={"c": 2})}
+    study = Study(dynamic=Signs(), claims=claims, definitions={"L": "c*log(2/delta)"}, **SIZE)
+    test = results_of(copy.deepcopy(study))["a"].printed.evidence[0]
+    assert (test.constant_name, test.constant) == ("c", 2)
+
+
+def test_a_function_of_the_horizon_is_not_said_to_run_out_of_room():
+    bound = Bound(lambda t, delta, T: 4 * T**0.5 + 0 * t, event="last")
+    walk = type("Walk", (Signs,), {"observe": lambda self, state: {"X": abs(state["sum"])}})
+    result = result_of(bound, dynamic=walk(), control=walk(drift=3))
+    assert result.printed.verdict == "supported" and "shrinking" not in result.summary

@@ -58,7 +58,10 @@ class Bound:
     stronger: str = ""
 
     def __post_init__(self) -> None:
-        names = set() if callable(self.formula) else Formula(str(self.formula), None).names
+        if not callable(self.formula):
+            Formula(str(self.formula), None)
+        elif self.constants:
+            raise InputError("a bound that is a function takes no constants")
         if self.event not in _EVENTS:
             raise InputError(f"event must be one of {', '.join(_EVENTS)}, not {self.event!r}")
         object.__setattr__(self, "first_step", whole_count("first_step", self.first_step))
@@ -67,14 +70,13 @@ class Bound:
         if not isinstance(self.constants, Mapping):
             raise InputError('constants must map names to numbers, as in {"c": 624} or {"C": None}')
         for name, value in self.constants.items():
-            if name not in names - {"t", "T", "delta"}:
-                raise InputError(f"{name!r} is no constant of the bound's formula")
             if value is not None and not (isinstance(value, Real) and 0 < float(value) < 1e50):
                 raise InputError(f"the constant {name} must be a positive number or None")
         if list(self.constants.values()).count(None) > 1:
             raise InputError("only one constant can be None; give the same name to all of them")
         numbers = {name: value and float(value) for name, value in self.constants.items()}
         object.__setattr__(self, "constants", numbers)
+        require_text(self, "given", "for_some", "stronger")
         if "t" in Conditions(self.given, None).names:
             raise InputError("given cannot name t; start the bound later with first_step")
 
@@ -106,6 +108,13 @@ class Bound:
         if callable(self.formula):
             raise InputError("a Bound that is a function can only be sampled; type its formula")
         return Formula(str(self.formula), None)
+
+
+def require_text(owner: object, *fields: str) -> None:
+    """Refuses any of these fields that is not a string."""
+    for name in fields:
+        if not isinstance(getattr(owner, name), str):
+            raise InputError(f"a {type(owner).__name__}'s {name} must be one text in quotes")
 
 
 def whole_count(name: str, value: object) -> int:

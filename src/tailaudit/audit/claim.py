@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 import numpy as np
 
 from tailaudit.audit.analysis import Analysis
-from tailaudit.audit.bound import Bound
+from tailaudit.audit.bound import Bound, require_text
 from tailaudit.audit.evidence import Evidence
 from tailaudit.audit.paper import Paper
 from tailaudit.audit.result import ClaimResult, Kind
@@ -121,6 +121,8 @@ class Repair:
             raise InputError("what a Repair says must be a Bound(formula, event=...)")
         if not (self.says or self.given or self.first_step or self.about):
             raise InputError("a Repair needs says=, given=, first_step= or about=")
+        require_text(self, "given", "hypotheses")
+        _require_checks(self, "proof", "also")
         if self.impact not in get_args(Impact):
             raise InputError(f"impact must be one of {', '.join(get_args(Impact))}")
 
@@ -195,6 +197,8 @@ class Claim:
             [self.about, self.witness, self.proof, self.repair, self.also]
         ):
             raise InputError("about, witness, proof, repair and also need says=Bound(...)")
+        require_text(self, "hypotheses")
+        _require_checks(self, "witness", "proof", "also")
         given = [r for r in (self.printed, self.repaired) if r and r is not _UNREAD]
         if self.says and any(reading.says is None for reading in given):
             raise InputError("a Claim that says a Bound takes no Reading; give it also= or repair=")
@@ -221,3 +225,14 @@ class Claim:
         """The tables that the workflow's `bound` rule stores for its checks."""
         checks = [check for check in self.checks if check.has_bounds]
         return {key: table for check in checks for key, table in check.bounds(settings).items()}
+
+
+def _require_checks(owner: object, *fields: str) -> None:
+    for name in fields:
+        given = getattr(owner, name) or ()
+        if not all(
+            isinstance(k, Check) for k in (given if isinstance(given, list | tuple) else [given])
+        ):
+            raise InputError(
+                f"{name} must be a check, such as a Witness or an Exact, or a list of them"
+            )

@@ -24,11 +24,12 @@ if TYPE_CHECKING:
 
 
 def _running_module() -> Mapping[str, Any]:
-    """The names of the module whose top-level code is running."""
+    """What `judge` needs of the module whose top-level code is running."""
     frame = inspect.currentframe()
     while frame and frame.f_back and frame.f_code.co_name != "<module>":
         frame = frame.f_back
-    return frame.f_globals if frame else {}
+    names = frame.f_globals if frame else {}
+    return {name: names.get(name) for name in ("__file__", "__doc__", "PAPER")}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -230,4 +230,6 @@ def _what_it_would_take(judgement: Judgement) -> str:
         return f"the check '{item.check}' did not pass, and no exact witness is known"
     if any(isinstance(item, MomentTest) for item in evidence):
         return "the next steps would also pass a tenth of each moment, so sharpen the profile"
+    if honest_tests(evidence):
+        return "on the paths that were drawn, the bound is nowhere below what holds surely"
     return "no check covers the statement"

@@ -47,6 +47,8 @@ def decide_at_ordinary_delta(evidence: Sequence[Evidence]) -> Verdict | None:
     """The verdict without the evidence at larger deltas; None unless others were sampled."""
     if not any(isinstance(e, TailTest) and 0 < e.delta <= ORDINARY_DELTA for e in evidence):
         return None
+    if decide(evidence) == "refuted":  # A proof of the whole statement is then wrong somewhere.
+        evidence = [e for e in evidence if e.kind != "derivation" or e.shows != "statement"]
     return decide(
         [
             e.model_copy(update={"shows": "statement"})
@@ -148,4 +150,7 @@ def casts_doubt(item: Evidence) -> bool:
 def _nowhere_informative(evidence: Sequence[Evidence]) -> bool:
     tests = without_controls(evidence)
     proved = any(isinstance(e, Derivation) and e.shows == "statement" for e in evidence)
+    # Where one path refutes, a bound that follows the path may say something on those not drawn.
+    if any(e.kind == "tail" and e.event == "always" and e.worst_run for e in tests):
+        return False
     return bool(tests) and not proved and not any(test.informative for test in tests)

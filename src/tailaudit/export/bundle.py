@@ -15,9 +15,9 @@ from tailaudit.export.note import note
 from tailaudit.export.script import script_for
 from tailaudit.export.trial_run import CPU_SECONDS, reproduces
 from tailaudit.pipeline.jobs import Job, Plan
-from tailaudit.pipeline.offers import load, reporting_errors
+from tailaudit.pipeline.offers import OWN, load, reporting_errors
 from tailaudit.pipeline.results import Reader, command_for, working_folder
-from tailaudit.pipeline.studies.finding import study_paths
+from tailaudit.pipeline.studies.finding import FOLDER, study_paths
 from tailaudit.pipeline.studies.load import load_study
 from tailaudit.report.latex import latex_document
 from tailaudit.report.style import save
@@ -66,7 +66,7 @@ def bundle_for(paths: Sequence[Path]) -> Bundle:
         with _only_current_files(plan):
             figures = _add_figures(bundle, result, plan)
             beneath = _used(result, {})
-        script = _add_script(bundle, result)
+        script = _add_script(bundle, result, plan.jobs[f"verdict {result.claim}"])
     document = latex_document(note(result, beneath=beneath, figures=figures, script=script))
     bundle.files = {f"{result.claim}.tex": document.encode()} | bundle.files
     return bundle
@@ -108,10 +108,10 @@ def _drawn(job: Job, plan: Plan) -> bytes:
         return pdf.read_bytes()
 
 
-def _add_script(bundle: Bundle, result: ClaimResult) -> str | None:
+def _add_script(bundle: Bundle, result: ClaimResult, job: Job) -> str | None:
     """The script's name, if it was seen to refute the claim."""
-    study = next((path for path in study_paths() if path.as_posix() == result.place), None)
-    if result.printed.verdict != "refuted" or study is None or not study.is_file():
+    study = FOLDER / f"{job.module.removeprefix(OWN)}.py"
+    if result.printed.verdict != "refuted" or study not in study_paths():
         return None
     name = f"{result.claim}.py"
     try:

@@ -78,7 +78,10 @@ def _hardest(judgement: Judgement) -> str:
 def _sampled(test: TailTest) -> str:
     if not test.smallest_constant:
         return f"{finding(test)}."
-    passes = f"they pass with the constant {rounded_up(test.smallest_constant):g}"
+    constant = rounded_up(test.smallest_constant)
+    if test.smallest_constant <= test.constant:  # The claimed one did pass.
+        constant = min(constant, test.constant)
+    passes = f"they pass with the constant {constant:g}"
     return f"{finding(test)}; {passes}, and {test.constant:g} is claimed."
 
 

@@ -138,7 +138,8 @@ def _room(sound: Sequence[Brief]) -> Iterator[Line]:
             f"The printed {_plural('constant', len(room))} {_span(room)} times what is proved "
             f"here for every T and {ORDINARY}."
         ]
-    if room := [b.constant / b.passes for b in sound if b.constant and b.passes]:
+    ratios = (b.constant / b.passes for b in sound if b.constant and b.passes)
+    if room := [ratio for ratio in ratios if ratio >= 1.1]:  # Less would be rounded to 1.
         yield [
             "On the instances, horizons and deltas tested, the runs would also pass a bound "
             f"{_span(room)} times smaller. Others may not."

@@ -77,6 +77,7 @@ def theorem_figure(
             ]:
                 test, check = min(tests, key=lambda pair: _rank(pair[0], judgement, prefer))
                 name = "printed bound" if result.cited else "bound"
+                name = "repaired bound" if judgement is result.repaired else name
                 parts = _stored_parts(check, test, name, proved, settings)
                 at = f", δ = {test.delta:.3g}" * bool(test.delta)
                 quantity = check.bound.bound.quantity

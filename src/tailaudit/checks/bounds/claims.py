@@ -1,12 +1,15 @@
 """From what a claim says, and the study that it is about, to the checks that judge it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 from tailaudit.audit.bound import Bound
-from tailaudit.audit.claim import Check, Claim
+from tailaudit.audit.claim import Check, Claim, Repair
 from tailaudit.audit.study import Study, StudyFile
+from tailaudit.base.conditions import Conditions
 from tailaudit.base.errors import InputError
 from tailaudit.checks.bounds.family_check import FamilyBound
 from tailaudit.checks.bounds.sampled import SampledBound
@@ -14,6 +17,7 @@ from tailaudit.checks.bounds.sentence import Sentence
 from tailaudit.checks.bounds.stored import StoredBound
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.deep.check import DeepTails
+from tailaudit.checks.exact import Exact, Witness
 
 
 def study_claims(file: StudyFile) -> list[Claim]:
@@ -62,7 +66,12 @@ def sampled_check(claim: Claim) -> SampledBound | None:
 def _with_readings(claim: Claim, file: StudyFile, name: str) -> Claim:
     assert claim.says is not None
     bound = StudyBound(file, name, claim.says)
-    checks = [*_each(claim.witness), *_tests(bound), *_each(claim.also), *_each(claim.proof)]
+    proofs, of_repair = _each(claim.proof), _each(claim.repair.proof if claim.repair else None)
+    if claim.witness and claim.repair and not of_repair:
+        # What a witness refutes cannot be proved, so a proof of the statement is of its repair.
+        of_repair = [k for k in proofs if isinstance(k, Exact) and k.shows == "statement"]
+        proofs = [k for k in proofs if k not in of_repair]
+    checks = [*_each(claim.witness), *_tests(bound), *_each(claim.also), *proofs]
     claim = replace(
         claim,
         title=claim.title or str(claim.says.title) or Sentence(bound).title,
@@ -75,9 +84,21 @@ def _with_readings(claim: Claim, file: StudyFile, name: str) -> Claim:
     mended = StudyBound(file, name, repair.applied_to(bound.bound), is_repair=True)
     # The claim's further checks may hold the printed formula, or its constant.
     also = [*_each(None if repair.says else claim.also), *_each(repair.also)]
-    checks = [*_tests(mended, ", repaired"), *also, *_each(repair.proof)]
+    checks = [*_remaining(claim, repair), *_tests(mended, ", repaired"), *also, *of_repair]
     repaired = Sentence(mended, repair.hypotheses or claim.hypotheses).reading(checks)
     return replace(claim, repaired=repaired, impact=repair.impact, failure=repair.why)
+
+
+def _remaining(claim: Claim, repair: Repair) -> Iterator[Check]:
+    """The witnesses that a repair which only adds conditions is seen not to exclude."""
+    if repair.says or repair.first_step or repair.about or repair.hypotheses:
+        return
+    conditions = Conditions(repair.given, None)
+    for witness in _each(claim.witness):
+        if isinstance(witness, Witness) and not callable(given := witness.parameters):
+            with suppress(KeyError, TypeError, ValueError):  # It gives no number for some name.
+                if conditions.hold({n: float(Fraction(given[n])) for n in conditions.names}):
+                    yield witness
 
 
 def _tests(bound: StudyBound, suffix: str = "") -> list[Check]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from tailaudit.audit.claim import Context
 from tailaudit.audit.evidence import Evidence, MeanTest, Search, TailTest
 from tailaudit.audit.family import Member
+from tailaudit.audit.verdict import refutes
 from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.family_growth import growth_test
@@ -19,6 +21,8 @@ from tailaudit.checks.bounds.survey import Effort, Findings, Survey, require_aff
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.tails.curves import informative_steps
 from tailaudit.tails.limits import ALPHA
+
+_IN_SEARCH = ", in the search"
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,8 @@ class FamilyBound(SampledBound):
         tests = [self._test(survey, each) for survey, own in found for each in own.measured]
         if not any(test.informative for test in tests if not test.is_control):
             tests += self._on_an_informative_instance(found)
+        if bound.event == "always" and not any(map(refutes, tests)):
+            tests += islice(filter(refutes, self._crossed_in_search(found, bound.constant)), 1)
         return [*tests, search]
 
     def replay(self, stored: Evidence, settings: Settings) -> Evidence | None:
@@ -63,6 +69,8 @@ class FamilyBound(SampledBound):
         member = Member(stored.parameters or {}, stored.horizon, stored.delta or deltas[-1])
         bound.require_tested(member, deltas)
         survey = surveys(bound, settings)[0]
+        if bound.event == "always" and getattr(stored, "experiment", "").endswith(_IN_SEARCH):
+            return self._as_searched(survey, member, bound.constant)
         return self._test(survey, *survey.afresh(member, [member.delta], bound.constant))
 
     def _current(self, survey: Survey) -> Findings:
@@ -76,9 +84,10 @@ class FamilyBound(SampledBound):
     def _search(self, found: Sequence[Findings], settings: Settings) -> Search:
         bound = self.bound
         members = [member for own in found for tried in own.tried for member in tried.members]
+        family, given = family_in_words(bound.family), bound.bound.given
         return Search(
             check=self.name,
-            description=family_in_words(bound.family),
+            description=family + f" (given {given})" * bool(family and given),
             is_searched=bool(bound.family.ranges),
             tried=len({tuple(member.parameters.values()) for member in members}),
             runs=Effort.of(bound, settings).runs,
@@ -98,6 +107,21 @@ class FamilyBound(SampledBound):
                     again = survey.afresh(member, deltas, self.bound.constant or 1)
                     yield from (self._test(survey, each) for each in again)
                     return
+
+    def _crossed_in_search(
+        self, found: Sequence[tuple[Survey, Findings]], constant: float
+    ) -> Iterator[TailTest]:
+        """One crossing refutes a bound that holds always, even if fresh runs do not repeat it."""
+        for survey, own in found:
+            for tried in own.tried if self.bound.family.ranges and not survey.is_control else ():
+                for member, needed in zip(tried.members, tried.hardness, strict=True):
+                    for delta in survey.deltas_of(member) if needed > constant else ():
+                        yield self._as_searched(survey, replace(member, delta=delta), constant)
+
+    def _as_searched(self, survey: Survey, member: Member, constant: float) -> TailTest:
+        test = self._test(survey, survey.as_searched(member, constant))
+        assert isinstance(test, TailTest)
+        return test.model_copy(update={"experiment": test.experiment + _IN_SEARCH})
 
     def _test(self, survey: Survey, found: Measured) -> TailTest | MeanTest:
         bound, member, needs = self.bound, found.member, found.needs

@@ -126,7 +126,9 @@ class _Meter:
         self._runs, self._constant = runs, constant
         self._ends = checkpoints(member.T)
         self._tally = Tally(bound.event, member.delta, runs, steps, self._ends, constant, alpha)
-        self._sure_at = bound.study.sure_curve("" if is_control else bound.bound.quantity, member)
+        self._sure_at = (
+            bound.study.sure_curve("", member) if is_control else bound.sure_curve(member)
+        )
         self._room = np.full(len(self._ends), -HUGE)
         self._shown: list[np.ndarray] = []
         self._worst, self._highest, self._is_pinned = np.zeros(4), -np.inf, False

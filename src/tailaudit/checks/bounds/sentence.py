@@ -177,6 +177,8 @@ class Sentence:
                 briefly = "the hardest instances found"
             words += f" This is for {which} with {family_in_words(family)}."
             typeset = [*typeset, rf"\text{{on {briefly}}}"]
+        if self.bound.bound.eventually and "large enough" not in words:
+            words += " The claim itself is only about large enough steps."
         sentences = filter(None, [self.hypotheses, words, self.bound.bound.stronger])
         return " ".join(sentences), r",\quad ".join(typeset)
 

@@ -3,6 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -183,7 +184,8 @@ class StudyBound:
 
     def label(self, parameters: Mapping[str, object], is_control: bool = False) -> str:
         """What to call the runs of the instance with these parameters."""
-        return (parameters_in_words(parameters) or self.file.name) + ", sabotaged" * is_control
+        name = self.file.name if self.study.claims else "its study"
+        return (parameters_in_words(parameters) or name) + ", sabotaged" * is_control
 
     def streams(self, horizon: int, is_control: bool = False) -> str:
         """The name that seeds its runs. For a plain bound they are the study's stored runs."""
@@ -202,6 +204,9 @@ class StudyBound:
 
     def sure_curve(self, member: Member) -> Curve:
         """What the bounded quantity never exceeds on this instance."""
+        formula = self.study.sure_formula(self.bound.quantity)
+        if formula and self.event == "each" and not self._is_tuned_to_horizon:
+            return lambda t: np.broadcast_to(formula(**member.values | {"t": t, "T": t}), t.shape)
         return self.study.sure_curve(self.bound.quantity, member)
 
     def parts(
@@ -253,6 +258,8 @@ class StudyBound:
 
     def at_own_horizon(self, member: Member, t: np.ndarray) -> np.ndarray:
         """A product's value at each step, if that step were the horizon."""
+        if self.terms is None and "T" in self.names:  # A function need not take many T at once.
+            return np.array([self.curve(replace(member, T=int(T)))(T[None])[0] for T in t])
         if self.terms is None:
             return self.curve(member)(t)
         return (self.constant or 1) * self.terms.shape(**member.values | {"t": t, "T": t})
@@ -294,6 +301,8 @@ class StudyBound:
         with blaming(self.file.path):
             if twice := set(dict(self.study.definitions)) & {*observed, *self.bound.constants}:
                 raise InputError(f"{min(twice)} is defined, and is a constant or observed too")
+            if idle := set(self.bound.constants) - (names - {"t", "T", "delta"}):
+                raise InputError(f"{min(idle)!r} is no constant of the bound's formula")
             self.formula = Formula(text, [*known, *observed])
             self.terms = Terms.of(self.formula, self.bound.constants)
             path = [name for name in observed if name in self.formula.names]
@@ -333,9 +342,9 @@ class StudyBound:
             )
         if self.event == "always" and self.constant is None:
             raise InputError(f"the bound '{self.name}' holds always, so give its constant a value")
-        if self.event == "each" and "T" in self.names & self.family.tuned_to:
+        if self.event == "each" and "T" in self.names & self._built_from:
             raise InputError(
-                f"the bound '{self.name}' reads T as t, but the dynamic is built for one T; use "
+                f"the bound '{self.name}' reads T as t, but the family is built for one T; use "
                 'event="last", and list the horizons'
             )
         if twice := set(self.bound.constants) & set(self.family.names):

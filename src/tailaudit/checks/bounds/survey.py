@@ -142,6 +142,12 @@ class Survey:
             return list(at_checkpoints(*given, is_control=True, threads=threads))
         return at_every_step(*given)
 
+    def as_searched(self, member: Member, constant: float) -> Measured:
+        """On the search's own streams. Choosing among them flatters all but a single crossing."""
+        name, runs = f"{self.bound.streams(member.T)} search", self.effort.runs
+        given = self.bound, member, [member.delta], runs, self.settings.seed, name, constant
+        return at_every_step(*given)[0]
+
     def deltas_of(self, member: Member) -> list[float]:
         """The deltas that share this instance's runs."""
         return next(deltas for _, deltas in self._groups() if member.delta in deltas)

@@ -15,8 +15,9 @@ from tailaudit.pipeline.studies.shorthand import StudyPart
 def judge(study: Study, *, name: str | None = None, **config: Any) -> dict[str, dict[str, Any]]:
     """Each claim's result by its name, as `tailaudit show --json` gives it. No file is written.
 
-    `config` takes the workflow's keys, such as `seed=1`. The `name` seeds the draws. For a study
-    from studies/NAME.py it is NAME, so the results are the workflow's; for any other it is "study".
+    `config` takes the workflow's keys, such as `seed=1`; config/config.yaml is not read. The `name`
+    seeds the draws. For a study from studies/NAME.py it is NAME, so the same config gives the
+    workflow's results; for any other it is "study".
     """
     if not isinstance(study, Study):
         raise InputError(f"judge takes a Study, not a {type(study).__name__}")

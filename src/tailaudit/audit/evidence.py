@@ -31,7 +31,7 @@ class Replay(Record):
         return self.violated and bool(self.hypotheses) and all(self.hypotheses.values())
 
 
-class _Found(Record):
+class _Finding(Record):
     """What the `check` of this name found."""
 
     kind: str
@@ -39,7 +39,7 @@ class _Found(Record):
     description: str
 
 
-class Counterexample(_Found):
+class Counterexample(_Finding):
     """A witness, with all that `tailaudit verify` needs to replay it."""
 
     kind: Literal["witness"] = "witness"
@@ -48,7 +48,7 @@ class Counterexample(_Found):
     replay: Replay
 
 
-class Derivation(_Found):
+class Derivation(_Finding):
     """Steps decided exactly, symbolically or by a certificate.
 
     Together they show the whole `statement`, the statement at every `ordinary` delta, some other
@@ -72,7 +72,7 @@ class Derivation(_Found):
         return self.holds and all(self.uses.values())
 
 
-class InequalityTest(_Found):
+class InequalityTest(_Finding):
     """A sure inequality or identity, tried on many cases. Slack is relative to its sides."""
 
     kind: Literal["inequality"] = "inequality"
@@ -85,7 +85,7 @@ class InequalityTest(_Found):
     control: str = ""  # the false variant that the same cases had to catch
 
 
-class TailTest(_Found):
+class TailTest(_Finding):
     """A probability bound against sampled runs, at one delta. That is 0 if nothing names one."""
 
     kind: Literal["tail"] = "tail"
@@ -168,7 +168,7 @@ class TailTest(_Found):
         )
 
 
-class DeepTailTest(_Found):
+class DeepTailTest(_Finding):
     """A probability bound against an estimate of a rare event, of which only `lower` is rigorous.
 
     Forcing that finds too little to matter has no estimate, and that is no `failure`.
@@ -192,7 +192,7 @@ class DeepTailTest(_Found):
     earlier_steps: list[int] = []  # at which the same method found no failure
 
 
-class MeanTest(_Found):
+class MeanTest(_Finding):
     """A bound on the mean, against sampled runs of one instance.
 
     `lower`, `estimate` and `upper` are for the constant that the hardest step needs. There is no
@@ -269,7 +269,7 @@ class Trend(Record):
     is_steady: bool = False
 
 
-class GrowthTest(_Found):
+class GrowthTest(_Finding):
     """A bound "for some constant": what the constant must be, and how that changes."""
 
     kind: Literal["growth"] = "growth"
@@ -280,7 +280,7 @@ class GrowthTest(_Found):
     control: Trend | None  # the sabotaged dynamic's slowest growth in T
 
 
-class Search(_Found):
+class Search(_Finding):
     """Which instances a claim is about, and how many of them were tried. It decides nothing."""
 
     kind: Literal["search"] = "search"
@@ -289,7 +289,7 @@ class Search(_Found):
     runs: int  # for each instance tried
 
 
-class ForcedConstant(_Found):
+class ForcedConstant(_Finding):
     """With a leading constant of `forced` or less, the bound is false on an instance."""
 
     kind: Literal["forced"] = "forced"
@@ -305,7 +305,7 @@ class ForcedConstant(_Found):
         return max(self.forced, self.estimate or 0)
 
 
-class MomentTest(_Found):
+class MomentTest(_Finding):
     """A moment profile against many next steps from each of some states, at level `alpha`."""
 
     kind: Literal["moments"] = "moments"
@@ -317,7 +317,7 @@ class MomentTest(_Found):
     control: str  # the false variant that the same test refuted, or ""
 
 
-class Measurement(_Found):
+class Measurement(_Finding):
     """Figures worth reporting. They support nothing, but a failed cross-check casts doubt."""
 
     kind: Literal["measurement"] = "measurement"

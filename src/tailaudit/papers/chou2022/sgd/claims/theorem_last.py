@@ -37,7 +37,8 @@ def _claim(number: str, section: str, bound: Bound, rests_on: list[str]) -> Clai
         name=f"Theorem {number} (last iterate)",
         group="Headline",
         place=f"Theorem {number}, section {section}",
-        title=f"A bound on SGD's last iterate, for every {'large enough ' * bound.eventually}$t$",
+        title=f"SGD's last iterate is within ${bound.formula}$, for every "
+        f"{'large enough ' * bound.eventually}$t$",
         says=bound,
         about=SGD,
         witness=perpendicular(bound, delta="0.9995"),

@@ -43,7 +43,7 @@ def _claim(number: str, section: str, bound: Bound, fails_at: str, *also: Check)
         name=f"Theorem {number} (uniform)",
         group="Headline",
         place=f"Theorem {number}, section {section}",
-        title="A bound on SGD at all steps at once",
+        title=f"SGD stays within ${bound.formula}$ at every step",
         says=bound,
         about=SGD,
         witness=first_step(bound, delta=fails_at),

@@ -78,8 +78,18 @@ class Windows:
         here = np.ix_(which, windows)
         least[here], most[here], broken[here] = -HUGE, -HUGE, False
 
-        def replayed() -> Iterable[_Block]:
-            for index, t, observed in rerun.blocks(which, [spans[window] for window in windows]):
+        def is_quiet(index: int, steps: range, peaks: Observed) -> bool:
+            """An event that takes all steps at once sees only each run's highest level so far."""
+            if self.share or self.quantity not in peaks:
+                return False
+            low = self.bound(np.array(steps, float)).min()
+            so_far = least[which, : windows[index] + 1].max(axis=1)
+            return bool(
+                low > 0 and np.all(self._levels(peaks[self.quantity], low)[1].clip(0) < so_far)
+            )
+
+        def replayed(quiet: Callable[..., bool] | None = None) -> Iterable[_Block]:
+            for index, t, observed in rerun.blocks(which, [spans[w] for w in windows], quiet):
                 bound = self.bound(t) * self._share(t, observed)
                 values = self._values(observed[self.quantity], bound)
                 broken[which, windows[index]] |= ~np.isfinite(values).all(axis=1)
@@ -87,7 +97,7 @@ class Windows:
 
         if len(which) == len(runs):
             return self._tallied(spans, least, most, broken, replayed())
-        for window, _, *found_levels in replayed():
+        for window, _, *found_levels in replayed(is_quiet):
             for cells, own in zip((least, most), found_levels, strict=True):
                 cells[which, window] = np.maximum(cells[which, window], own.max(axis=1))
         return self._tallied(spans, least, most, broken)

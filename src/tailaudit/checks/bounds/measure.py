@@ -20,8 +20,6 @@ from tailaudit.tails.tally import HUGE, Needs, Tally, levels
 from tailaudit.tails.windows import last_known
 
 _SHOWN_RUNS = 3
-# Stopping at every step costs the same for a batch of any size, so batches are large.
-_RUNS_AT_ONCE, _NUMBERS_AT_ONCE = 8192, 2**21
 
 
 @dataclass(frozen=True)
@@ -54,8 +52,6 @@ def at_every_step(
 ) -> list[Measured]:
     """For each delta, on the same runs."""
     dynamic = bound.dynamic(member)
-    at_once = min(_RUNS_AT_ONCE, _NUMBERS_AT_ONCE // dynamic.size()[0])
-    dynamic.batch_size = max(dynamic.batch_size, at_once)
     span = range(bound.first_step(member.T), member.T + 1)
     meters = [
         _Meter(bound, replace(member, delta=delta), runs, len(span), constant) for delta in deltas

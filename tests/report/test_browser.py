@@ -57,7 +57,7 @@ def test_the_first_screen_names_what_is_proved_and_what_is_wrong(visit):
     page = visit()
     near = "e => e.getBoundingClientRect().top < innerHeight - 20 ? e.textContent : ''"
     text = " ".join(each(page, "#findings :is(li, p), #key dd", near))
-    for part in ("Theorem 4.1", "proved", "No repair is known", "10000 for 1000", "PDF"):
+    for part in ("Theorem 4.1", "proved", "No repair is known", "4000 for 1000", "PDF"):
         assert part in text
     assert "a test that could have failed" in text
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -54,12 +53,14 @@ class DeepTails(Check):
     bound: StudyBound
     name: str = CHECK
 
-    def path(self, settings: Settings) -> Path:
-        name = f"{self.bound.shape_fingerprint}-deep-{self._unit:g}.parquet"
-        return settings.results / "surveys" / self.bound.file.name / name
+    def paths(self, settings: Settings) -> dict[float, Path]:
+        """Each delta's ladders have a file, and so a job, of their own."""
+        folder = settings.results / "surveys" / self.bound.file.name
+        stem = f"{self.bound.shape_fingerprint}-deep-{self._unit:g}"
+        return {delta: folder / f"{stem}-{delta!r}.parquet" for delta in self.bound.deep_deltas}
 
     def inputs(self, settings: Settings) -> list[Path]:
-        return [self.path(settings), *(survey.path for survey in self._surveys(settings))]
+        return [*self.paths(settings).values(), *(s.path for s in self._surveys(settings))]
 
     def seconds(self, settings: Settings) -> float:
         """For one pass of each method."""
@@ -68,8 +69,12 @@ class DeepTails(Check):
         return _SECONDS_A_STEP * runs * steps * len(bound.deep_deltas)
 
     def analyses(self, settings: Settings) -> list[Analysis]:
-        store, inputs = partial(self._store, settings), self.inputs(settings)[1:]
-        return [Analysis(self.path(settings), store, inputs=inputs, seconds=self.seconds(settings))]
+        inputs = [survey.path for survey in self._surveys(settings)]
+        seconds = self.seconds(settings) / len(self.bound.deep_deltas)
+        return [
+            Analysis(path, partial(self._store, settings, delta), inputs=inputs, seconds=seconds)
+            for delta, path in self.paths(settings).items()
+        ]
 
     def run(self, context: Context) -> list[Evidence]:
         settings, constant = context.settings, self.bound.constant or 1.0
@@ -121,12 +126,12 @@ class DeepTails(Check):
     def _sampled(self, settings: Settings) -> list[Measured]:
         return [each for survey in self._surveys(settings) for each in survey.read().measured]
 
-    def _store(self, settings: Settings, path: Path, threads: int) -> None:
+    def _store(self, settings: Settings, delta: float, path: Path, threads: int) -> None:
         """Of an early step's ladder, only the constant that passes is kept."""
         bound, entries = self.bound, []
         kept: list[np.ndarray] = []
         ladders = Ladders(bound, self._sampled(settings), self._unit, settings)
-        for horizon, delta in product(bound.horizons, bound.deep_deltas):
+        for horizon in bound.horizons:
             for place, ladder in ladders.at(horizon, delta):
                 entry = asdict(place) | {"passing": None, "is_sound": False, "ladder": None}
                 if ladder is not None:
@@ -141,18 +146,15 @@ class DeepTails(Check):
 
     def _read(self, settings: Settings) -> list[_Stored]:
         """Those at a horizon come first."""
-        columns, about = read_table(self.path(settings), "ladders")
-        ladders = columns["chances"].reshape(-1, REPETITIONS, TOP_GRADE + 1)
-        found = [
-            _Stored(
-                Place(entry["method"], Member(**entry["member"]), entry["step"]),
-                entry["passing"],
-                entry["is_sound"],
-                None if entry["ladder"] is None else ladders[entry["ladder"]],
-            )
-            for entry in about["tails"]
-        ]
-        return sorted(found, key=lambda stored: stored.place.is_early)
+        found = []
+        for path in self.paths(settings).values():
+            columns, about = read_table(path, "ladders")
+            ladders = columns["chances"].reshape(-1, REPETITIONS, TOP_GRADE + 1)
+            for entry in about["tails"]:
+                place = Place(entry["method"], Member(**entry["member"]), entry["step"])
+                ladder = None if entry["ladder"] is None else ladders[entry["ladder"]]
+                found.append(_Stored(place, entry["passing"], entry["is_sound"], ladder))
+        return sorted(found, key=lambda stored: (stored.place.is_early, stored.place.member.T))
 
     def _placed(self, test: DeepTailTest, stored: _Stored) -> DeepTailTest:
         place = stored.place

@@ -164,7 +164,9 @@ class FamilyBound(SampledBound):
         """Where the bound is below what holds surely. A path bound is placed by windows."""
         member, bound = found.member, self.bound
         if not (bound.path or is_control):
-            return self.informative(member, bound.curve(member), bound.sure_curve(member))
+            where = self.informative(member, bound.curve(member), bound.sure_curve(member))
+            is_at_horizon = bound.only_at_horizon and where["informative"]
+            return where | {"informative_from": member.T} if is_at_horizon else where
         ends, below = checkpoints(member.T), np.flatnonzero(found.room > (bound.constant or 1))
         if not len(below):
             return {"informative": False, "informative_from": None}

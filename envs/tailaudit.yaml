@@ -19,8 +19,9 @@ dependencies:
   - psutil >=5.9
   - pyarrow >=17
   - pydantic >=2.9
-  - python-flint >=0.7
+  - python-flint >=0.8
   - scikit-learn >=1.5
   - scipy >=1.14
   - sympy >=1.13
   - threadpoolctl >=3.5
+  - z3-solver >=5.1

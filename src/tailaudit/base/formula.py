@@ -34,7 +34,7 @@ def _interval_power(base: Any, exponent: Any) -> Any:
 
 
 # Each function on arrays and on intervals. `min` and `max` take two or more arguments.
-_FUNCTIONS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
+FUNCTIONS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
     "log": (np.log, lambda x: x.log()),
     "ln": (np.log, lambda x: x.log()),
     "log2": (np.log2, lambda x: x.log_base(2)),
@@ -61,9 +61,14 @@ _OPERATORS = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi psi "
+    "omega Gamma Delta Theta Lambda Sigma Phi Psi Omega"
+)
 _TYPOGRAPHY = str.maketrans(
     {"^": "**", "²": "**2", "³": "**3", "\u2212": "-", "\u00d7": "*", "·": "*", "π": "pi"}
-    | {"δ": "delta", "λ": "lambda", "η": "eta", "Λ": "Lambda"}
+    | {"≤": "<=", "≥": ">=", "≠": "!="}
+    | dict(zip("αβγδεζηθκλμνξρστφχψωΓΔΘΛΣΦΨΩ", _GREEK.split(), strict=True))
 )
 _NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
@@ -79,6 +84,9 @@ class Formula:
     With None for `variables`, every name but e and pi is one.
     """
 
+    _STRAY = r"[^\w\s.,()*/+-]"
+    _SPELLING = "write it with numbers, names, round brackets and + - * / ^ only"
+
     def __init__(self, text: str, variables: Iterable[str] | None) -> None:
         self.text = text
         self.names: set[str] = set()
@@ -87,16 +95,17 @@ class Formula:
         if len(text) > MAX_LENGTH:
             raise self._refusal(f"it is longer than {MAX_LENGTH} characters")
         # The prefix lets Python's parser read a variable called `lambda`.
-        self._source = _NAME.sub(r"_\g<0>", " ".join(text.translate(_TYPOGRAPHY).split()))
-        if not re.fullmatch(r"[\w\s.,()*/+-]+", self._source, re.ASCII):
-            raise self._refusal("write it with numbers, names, round brackets and + - * / ^ only")
-        if re.search(r"(?<![\w.])[\d.]+(?![eE][-+]?\d)[A-Za-z_(]", self._source):
-            raise self._refusal("write each product with *, as in 2*t")
+        self._source = self._prefixed(in_ascii(text))
+        if stray := re.search(f"{self._STRAY}|^$", self._source, re.ASCII):
+            raise self._refusal(self._at(stray.start()) + self._SPELLING)
+        if glued := re.search(r"(?<![\w.])[\d.]+(?![eE][-+]?\d)[A-Za-z_(]", self._source):
+            raise self._refusal(self._at(glued.start()) + "write each product with *, as in 2*t")
         try:
             tree = ast.parse(self._source, mode="eval")
-        except (SyntaxError, RecursionError, MemoryError):
+        except (SyntaxError, RecursionError, MemoryError) as error:
+            place = self._at((getattr(error, "offset", 0) or len(self._source) + 1) - 1)
             cause = "it is not arithmetic; check the brackets, and write each product with *"
-            raise self._refusal(cause) from None
+            raise self._refusal(place + cause) from None
         self.tree = self._read(tree.body, 0)
 
     def __call__(self, /, **values: ArrayLike) -> np.ndarray:
@@ -129,6 +138,9 @@ class Formula:
 
     def __repr__(self) -> str:
         return f"Formula({self.text!r})"
+
+    def _prefixed(self, text: str) -> str:
+        return _NAME.sub(r"_\g<0>", text)
 
     def _read(self, node: ast.expr, depth: int) -> _Node:
         if depth > MAX_DEPTH:
@@ -168,8 +180,8 @@ class Formula:
                 return _OPERATORS[type(op)], read(operand)
             case ast.Call(ast.Name() as function, arguments, []):
                 name = self._quote(function)
-                if name not in _FUNCTIONS:
-                    known = ", ".join(_FUNCTIONS)
+                if name not in FUNCTIONS:
+                    known = ", ".join(FUNCTIONS)
                     raise self._refusal(
                         f"'{name[:40]}' is not a function; the functions are {known}"
                     )
@@ -189,7 +201,12 @@ class Formula:
         return tree not in self.names
 
     def _quote(self, node: ast.expr) -> str:
-        return re.sub(r"(?<![\w.])_", "", self._source[node.col_offset : node.end_col_offset])
+        return _as_typed(self._source[node.col_offset : node.end_col_offset])
+
+    def _at(self, offset: int) -> str:
+        """The start of a message about this place."""
+        rest = _as_typed(self._source[offset:])
+        return f"at {rest[:20]!r}, " if rest else "at its end, " * bool(self._source)
 
     def _require(self, values: Mapping[str, Any]) -> None:
         if missing := self.names - values.keys():
@@ -198,6 +215,15 @@ class Formula:
     def _refusal(self, cause: str) -> InputError:
         shown = self.text if len(self.text) <= 60 else self.text[:57] + "..."
         return InputError(f"cannot use the formula {shown!r}: {cause}")
+
+
+def in_ascii(text: str) -> str:
+    """The text on one line, with Greek letters and typographic signs spelled as in Python."""
+    return " ".join(text.translate(_TYPOGRAPHY).split())
+
+
+def _as_typed(source: str) -> str:
+    return re.sub(r"(?<![\w.])_", "", source).replace("**", "^")
 
 
 def read_definitions(given: Any) -> dict[str, str]:
@@ -211,7 +237,7 @@ def read_definitions(given: Any) -> dict[str, str]:
     found: dict[str, str] = {}
     for typed, text in pairs:
         name = typed.translate(_TYPOGRAPHY)
-        if not _NAME.fullmatch(name) or name in ("t", "T", "delta", *_CONSTANTS, *_FUNCTIONS):
+        if not _NAME.fullmatch(name) or name in ("t", "T", "delta", *_CONSTANTS, *FUNCTIONS):
             raise InputError(f"{typed!r} cannot name a definition; choose another name")
         if name in found:
             raise InputError(f"{name} is defined twice")
@@ -251,7 +277,7 @@ def _in_floats(tree: _Node, values: Mapping[str, Any]) -> Any:
     arguments = [_in_floats(operand, values) for operand in operands]
     if head in ("floor", "ceil"):
         arguments = [_whole_if_rounded(arguments[0], operands[0], values)]
-    return _apply(_FUNCTIONS[head][0] if isinstance(head, str) else head, arguments)
+    return _apply(FUNCTIONS[head][0] if isinstance(head, str) else head, arguments)
 
 
 def _in_intervals(tree: _Node, values: Mapping[str, Any]) -> Any:
@@ -259,7 +285,7 @@ def _in_intervals(tree: _Node, values: Mapping[str, Any]) -> Any:
         return values[tree] if isinstance(tree, str) else _interval(tree)
     head, *operands = tree
     arguments = [_in_intervals(operand, values) for operand in operands]
-    return _apply(_FUNCTIONS[head][1] if isinstance(head, str) else head, arguments)
+    return _apply(FUNCTIONS[head][1] if isinstance(head, str) else head, arguments)
 
 
 def _in_symbols(tree: _Node, values: Mapping[str, Any]) -> Any:
@@ -312,4 +338,4 @@ def _with_rounding(tree: _Node, values: Mapping[str, Any]) -> arb:
     arguments = [_with_rounding(operand, values) for operand in operands]
     if head in ("floor", "ceil") and (whole := arguments[0].unique_fmpz()) is not None:
         return arb(whole)
-    return _apply(_FUNCTIONS[head][1] if isinstance(head, str) else head, arguments)
+    return _apply(FUNCTIONS[head][1] if isinstance(head, str) else head, arguments)

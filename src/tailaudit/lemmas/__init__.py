@@ -1,0 +1,1 @@
+"""Deciding a lemma from its statement: the language, a search for counterexamples, and a prover."""

@@ -1,0 +1,271 @@
+"""Read a statement and what is given as a `Problem`. Whatever could mean two things is refused."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from tailaudit.lemmas import problem
+from tailaudit.lemmas.exact import first_defined
+from tailaudit.lemmas.given import Given, comparing, sorted_out
+from tailaudit.lemmas.problem import (
+    Comparison,
+    Kind,
+    Problem,
+    Term,
+    is_call,
+    names_behind,
+    substituted,
+)
+from tailaudit.lemmas.shapes import ZERO, Scope, ShapeNotKnownError
+from tailaudit.lemmas.syntax import Line, free_names, refusal, walk
+
+MAX_INDICES = 2
+INDEX = "#0"
+
+
+def read(statement: str, lines: Sequence[str]) -> Problem:
+    """Raises an `InputError` that quotes the line and the place of a mistake."""
+    return _Reader(comparing(statement), sorted_out(lines)).read()
+
+
+class _Reader:
+    def __init__(self, statement: Line, given: Given) -> None:
+        self.statement, self.given = statement, given
+        kinds = dict(given.declared)
+        for name, _, value in given.terms:
+            if (
+                name in given.definitions
+                or not kinds.setdefault(name, Kind(sequence=True)).sequence
+            ):
+                raise refusal(value.whole, f"{name} is no sequence, so it takes no subscript")
+        values = [value for *_, value in given.terms]
+        self.lines = [statement, *given.conditions, *given.definitions.values(), *values]
+        has_matrices = any(kind.shape == "matrix" for kind in kinds.values()) or any(
+            is_call(part, "outer", "trace", "det")
+            for line in self.lines
+            for part in walk(line.tree)
+        )
+        self.kinds, self.named = kinds, {*kinds, *given.definitions, "e", "pi"}
+        self.scope = Scope(statement, kinds, given.definitions, has_matrices)
+        self.fixed: dict[str, dict[int, Term]] = {n: {} for n, k in kinds.items() if k.sequence}
+        self.rules: dict[str, Term] = {}
+
+    def read(self) -> Problem:
+        # A subscript of the statement that nothing declares runs over all the terms there are.
+        running = self._indices(self.statement.tree)
+        self._refuse_double_meanings(running)
+        self.kinds |= dict.fromkeys(running, Kind(integer=True))
+        self._infer_shapes()
+        for name, subscript, value in self.given.terms:
+            self._define(name, subscript, value)
+        goals = self._scope(self.statement).comparisons(self.statement.tree)
+        conditions = [each for line in self.given.conditions for each in self._conditions(line)]
+        for line in self.given.definitions.values():
+            self._scope(line).shaped(line.tree)  # One that nothing uses may have a mistake too.
+        starts = self._starts([*goals, *conditions])
+        conditions = [
+            replace(c, every=tuple((i, _first(c.room, i, starts)) for i, _ in c.every))
+            for c in conditions
+        ]
+        for name in running:
+            first = max(_least(goal.room, name, starts) for goal in goals)
+            conditions.append(Comparison(">=", name, Fraction(first), f"{name} >= {first}"))
+        sequences = {name: self._sequence(name, starts) for name in self.fixed}
+        used = names_behind([c.room for c in (*goals, *conditions)], sequences)
+        return Problem(
+            tuple(goals),
+            tuple(conditions),
+            {name: kind for name, kind in self.kinds.items() if name in used or kind.random},
+            {name: sequence for name, sequence in sequences.items() if name in used},
+            self.scope.typed,
+        )
+
+    def _scope(self, line: Line, indices: Sequence[str] = ()) -> Scope:
+        bound = {name: f"#{depth}" for depth, name in enumerate(indices)}
+        return replace(self.scope, line=line, indices=bound, sums=len(bound))
+
+    def _indices(self, tree: Any) -> list[str]:
+        """The names in its subscripts that nothing declares, defines or sums over."""
+        inside = {n for part in walk(tree) if is_call(part, "at") for n in free_names(part)}
+        return [name for name in free_names(tree) if name in inside and name not in self.named]
+
+    def _refuse_double_meanings(self, running: list[str]) -> None:
+        """A name is either an index or one number."""
+        own = {line: self._indices(line.tree) for line in self.given.conditions}
+        own |= {value: free_names(subscript.tree) for _, subscript, value in self.given.terms}
+        indices = {name for names in own.values() for name in names} - self.named
+        for line in self.lines:
+            indices |= {p[2] for p in walk(line.tree) if is_call(p, "sum", "prod")} - self.named
+        for line in self.lines:
+            for name in free_names(line.tree):
+                is_running = name in running and line is self.statement
+                if name in indices and name not in own.get(line, ()) and not is_running:
+                    raise line.mistake(
+                        name, "is one number here, and an index elsewhere; rename one"
+                    )
+
+    def _conditions(self, line: Line) -> Iterator[Comparison]:
+        for link in line.comparisons(line.tree):
+            indices = [name for name in self._indices(line.tree) if name in free_names(link)]
+            if len(indices) > MAX_INDICES:
+                raise line.mistake(link, f"has more than {MAX_INDICES} free subscripts")
+            self._refuse_declared_subscripts(line, link)
+            (found,) = self._scope(line, indices).comparisons(("and", link))
+            yield replace(found, every=tuple((f"#{depth}", 0) for depth in range(len(indices))))
+
+    def _refuse_declared_subscripts(self, line: Line, tree: Any) -> None:
+        summed = {part[2] for part in walk(tree) if is_call(part, "sum", "prod")}
+        for part in walk(tree):
+            names = free_names(part) if is_call(part, "at") else []
+            if names and all(name in self.named - summed for name in names):
+                raise line.mistake(part, _one_or_all(names[0], line.typed(part)))
+
+    def _infer_shapes(self) -> None:
+        """A sequence that is only defined has the shape of its values."""
+        pending = {name for name, *_ in self.given.terms} - self.given.declared.keys()
+        for _ in self.given.terms:
+            for name, subscript, value in self.given.terms:
+                scope = replace(
+                    self._scope(value, free_names(subscript.tree)), pending=frozenset(pending)
+                )
+                with suppress(ShapeNotKnownError):
+                    if name in pending and value.tree != ZERO:
+                        self.kinds[name] = Kind(scope.shaped(value.tree)[1], sequence=True)
+                        pending.remove(name)
+
+    def _define(self, name: str, subscript: Line, value: Line) -> None:
+        indices, kind = free_names(subscript.tree), self.kinds[name]
+        if indices and indices[0] in self.named:
+            typed = f"{name}[{subscript.text.strip()}]"
+            raise refusal(value.whole, f"{typed!r} {_one_or_all(indices[0], typed)}")
+        place = self._scope(subscript, indices).of_shape(subscript.tree, "number")
+        offset = _offset(place, INDEX) if indices else place
+        if len(indices) > 1 or not isinstance(offset, int | Fraction) or offset % 1:
+            raise subscript.mistake(subscript.tree, "must be a subscript like 0, t or t + 1")
+        if kind != Kind(kind.shape, sequence=True):
+            raise refusal(value.whole, f"{name} is defined, so declare at most its shape")
+        scope = self._scope(value, indices)
+        if indices and offset:  # The rule is kept for the term that it defines.
+            scope = replace(scope, indices={indices[0]: ("sub", INDEX, Fraction(offset))})
+        term = scope.of_shape(value.tree, kind.shape)
+        if any(self.kinds.get(n, Kind()).random for n in free_names(term)):
+            raise refusal(value.whole, "a sequence cannot depend on a random name")
+        if name in self.rules if indices else offset in self.fixed[name]:
+            raise refusal(value.whole, f"{name} is defined twice there")
+        if indices:
+            self.rules[name] = term
+            self._refuse_circles(value)
+        elif 0 <= offset <= 100:
+            self.fixed[name][int(offset)] = term
+        else:
+            raise subscript.mistake(subscript.tree, "must lie between 0 and 100")
+
+    def _refuse_circles(self, line: Line) -> None:
+        """A term may be defined by earlier terms, and by other sequences that do not use it."""
+        uses = {
+            name: [p[1] for p in _extreme_terms(rule, last=True) if not _is_earlier(p[2])]
+            for name, rule in self.rules.items()
+        }
+        sequences = {name: problem.Sequence(rule=rule) for name, rule in self.rules.items()}
+        for name, rule in self.rules.items():
+            for part in _extreme_terms(rule, last=True):
+                # Looking ahead could undo another rule's looking back.
+                is_ahead = not _is_earlier(part[2]) and _offset(part[2], INDEX) != 0
+                uses[name] += [name] * (is_ahead and name in names_behind([part], sequences))
+        try:
+            TopologicalSorter(uses).prepare()
+        except CycleError as error:
+            cause = f"a term of {error.args[1][0]} must be defined by earlier terms only"
+            raise refusal(line.whole, cause) from None
+
+    def _starts(self, comparisons: list[Comparison]) -> dict[str, int]:
+        """1, or 0 if that term is named, or a sum or a recursion needs it in its first step."""
+        starts = {name: int(0 not in fixed) for name, fixed in self.fixed.items()}
+        values = [value for fixed in self.fixed.values() for value in fixed.values()]
+        steps = [(c.room, i) for c in comparisons for i, _ in c.every[:1]]
+        steps += [(("sub", ("at", name, INDEX), rule), INDEX) for name, rule in self.rules.items()]
+        needed = [*(c.room for c in comparisons), *values, *self.rules.values()]
+        for _ in range(len(starts) + 1):
+            for term in needed:
+                for _, name, subscript in _extreme_terms(term, last=False):
+                    if not free_names(subscript) and _offset(("add", INDEX, subscript), INDEX) == 0:
+                        starts[name] = 0
+            for term, index in steps:
+                offsets = _offsets(term, index)
+                for name, own in offsets.items():
+                    if len(own) > 1 and starts[name] == 0:
+                        needed.append(substituted(term, {index: Fraction(-min(own))}))
+            for name, rule in self.rules.items():
+                if starts[name] == 0 and 0 not in self.fixed[name] and name not in set(walk(rule)):
+                    needed.append(substituted(rule, {INDEX: ZERO}))
+        return starts
+
+    def _sequence(self, name: str, starts: dict[str, int]) -> problem.Sequence:
+        rule, fixed = self.rules.get(name), self.fixed[name]
+        first = 0 if rule is None else max(starts[name], _least(rule, INDEX, starts))
+        while rule is not None and first in fixed:
+            first += 1
+        if rule is not None and any(index > first for index in fixed):
+            line = next(value for own, _, value in self.given.terms if own == name)
+            raise refusal(line.whole, f"{name}[{max(fixed)}] is defined both alone and by its rule")
+        return problem.Sequence(starts[name], tuple(sorted(fixed.items())), rule, first)
+
+
+def _one_or_all(name: str, typed: str) -> str:
+    return (
+        f"could mean one term or all, since {name} is declared; for all, rename the subscript, "
+        f"and for one, define a name for it, as in 'last = {typed}'"
+    )
+
+
+def _offset(term: Term, index: str) -> int | None:
+    """The c for which the term is index + c, if there is one."""
+
+    def line(part: Term) -> tuple[Any, Any]:
+        match part:
+            case Fraction():
+                return 0, part
+            case ("add" | "sub", left, right):
+                sign, (a, b), (c, d) = 1 if part[0] == "add" else -1, line(left), line(right)
+                return a + sign * c, b + sign * d
+        return (1, 0) if part == index else (float("nan"), 0)
+
+    slope, offset = line(term)
+    return int(offset) if slope == 1 and offset % 1 == 0 else None
+
+
+def _offsets(term: Term, index: str) -> dict[str, set[int]]:
+    """For each sequence, the c of its subscripts index + c."""
+    found: dict[str, set[int]] = {}
+    for part in walk(term):
+        if is_call(part, "at") and (offset := _offset(part[2], index)) is not None:
+            found.setdefault(part[1], set()).add(offset)
+    return found
+
+
+def _least(term: Term, index: str, starts: dict[str, int]) -> int:
+    """The first value of the index at which the term's sequences have begun."""
+    return max((starts[n] - min(own) for n, own in _offsets(term, index).items()), default=0)
+
+
+def _first(term: Term, index: str, starts: dict[str, int]) -> int:
+    """In a[t] <= 1/t, the term 1/t does not exist at 0, even if a[0] does."""
+    return first_defined(term, index, _least(term, index, starts))
+
+
+def _is_earlier(subscript: Term) -> bool:
+    return not free_names(subscript) or (_offset(subscript, INDEX) or 0) < 0
+
+
+def _extreme_terms(term: Term, *, last: bool) -> Iterator[Term]:
+    """The terms of sequences in it, with each sum at its first index or at its last."""
+    if is_call(term, "at"):
+        yield term
+    if is_call(term, "sum", "prod"):
+        yield from _extreme_terms(substituted(term[1], {term[2]: term[3 + last]}), last=last)
+    elif isinstance(term, tuple):
+        for operand in term[1:]:
+            yield from _extreme_terms(operand, last=last)

@@ -12,7 +12,7 @@ from flint import arb, fmpq, fmpq_mat
 
 # A longer rational becomes an interval, since squaring in a recursion doubles its length.
 _MOST_BITS = 20_000
-_TESTS = {
+TESTS = {
     "<=": operator.le,
     "<": operator.lt,
     ">=": operator.ge,
@@ -34,7 +34,7 @@ class UndecidedError(ArithmeticError):
 def compare(sign: str, left: Any, right: Any = 0) -> bool:
     """Whether the comparison holds. Intervals that cannot tell raise an error."""
     for answer, test in ((True, sign), (False, NEGATED[sign])):
-        if _TESTS[test](left - right, 0):
+        if TESTS[test](left - right, 0):
             return answer
     raise UndecidedError
 

@@ -1,0 +1,239 @@
+"""A lemma at one size, as a function from points to how near each comes to refuting it.
+
+Points are an array of (layer, point, coordinate). The layers hold the wished value, the pin that
+ties it to an end of its range, and the digits to which it is rounded, with 0 for all of them.
+"""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tailaudit.lemmas.problem import CHANCES, Comparison, Kind, Term, is_call, names_behind
+from tailaudit.lemmas.search.building import Builder, Plan, every_index
+from tailaudit.lemmas.search.floats import CALL, Array, Node, node, per_point, plain, sides_of
+from tailaudit.lemmas.search.ranges import ROUNDING
+from tailaudit.lemmas.syntax import free_names, walk
+
+#: The slack of a point where floats cannot tell, and the least of one that breaks a condition.
+UNSURE, INFEASIBLE = 3.0, 4.0
+_DIRECTIONS, _NEWTON_STEPS, _MOST_WORK = 12, 8, 30_000_000
+
+
+class Size(NamedTuple):
+    length: int = 1
+    dimension: int = 1
+    atoms: int = 1
+
+
+@dataclass(frozen=True)
+class Tried:
+    """Points as they were built. `slack` is relative, and negative only if rounding cannot be why.
+
+    At a point that `is_open`, the conditions are met and the statement does not clearly hold.
+    """
+
+    points: Array
+    slack: Array
+    is_open: Array
+
+    def __getitem__(self, which: Any) -> "Tried":
+        return Tried(self.points[:, which], self.slack[which], self.is_open[which])
+
+    def __add__(self, other: "Tried") -> "Tried":
+        points = np.concatenate([self.points, other.points], 1)
+        return Tried(points, np.r_[self.slack, other.slack], np.r_[self.is_open, other.is_open])
+
+
+def magnitude(term: Term) -> Term:
+    """What the term would be if nothing in it cancelled."""
+    match term:
+        case ("add" | "sub", left, right):
+            return "add", magnitude(left), magnitude(right)
+        case ("neg", inside):
+            return magnitude(inside)
+        case ("mul" | "matmul" | "transpose" | "trace" | "E" | "top", *operands):
+            return term[0], *map(magnitude, operands)
+        case ("sum", summand, *rest):
+            return "sum", magnitude(summand), *rest
+    return "abs", term
+
+
+def _nodes(comparison: Comparison) -> tuple[Node, Node]:
+    """Its room, and what that is small against."""
+    sides = comparison.left, comparison.right
+    larger = ("max", *(("abs", side) for side in sides))
+    return node(comparison.room), node(magnitude(comparison.room) if 0 in sides else larger)
+
+
+def _residual(equation: Comparison) -> tuple[Node, Node]:
+    """Newton's method needs the difference of two arrays, and not its square."""
+    match equation.left:
+        case ("trace", ("matmul", ("transpose", a), b)) if a == b and equation.right == 0:
+            return node(a), node(magnitude(a))
+    return node(equation.room), node(magnitude(equation.room))
+
+
+class Space:
+    """`owner`, `step` and `entry` say of each coordinate which name, term and entry it is."""
+
+    def __init__(self, plan: Plan, size: Size) -> None:
+        self.plan, self.size, self.problem = plan, size, plan.problem
+        problem = plan.problem
+        self.kinds = {name: problem.kinds[name] for name in problem.unknowns}
+        self.kinds |= {CHANCES: Kind(random=True)} if problem.is_random else {}
+        self.shapes = {name: self._shape(name, kind) for name, kind in self.kinds.items()}
+        places = [
+            (i, step, row, column)
+            for i, shape in enumerate(self.shapes.values())
+            for step, row, column in np.ndindex(shape)
+        ]
+        # A lemma about constants gets one coordinate, which nothing reads.
+        self.owner, self.step, self.row, self.column = np.array(places or [(0, 0, 0, 0)]).T
+        self.firsts = np.flatnonzero(np.diff(self.owner, prepend=-1))
+        self.steps = np.maximum.reduceat(self.step, self.firsts)[self.owner] + 1
+        self.is_length = self.among(lengths_in(problem))
+        solved = {limit.condition for own in plan.limits.values() for limit in own}
+        self._conditions = [
+            (c, c in solved, *(_residual if c.sign == "==" else _nodes)(c))
+            for c in problem.conditions
+        ]
+        self._goals = [(goal.sign, *_nodes(goal)) for goal in problem.goals]
+        self.equations = [c for c in problem.conditions if c.sign == "==" and c not in solved]
+        self._residuals = [(c, _residual(c)[0]) for c in self.equations]
+        movable = names_behind([c.room for c in self.equations], problem.sequences)
+        movable = [n for n in (*movable, CHANCES) if n in self.kinds and not self.kinds[n].integer]
+        self.is_movable = self.among(movable) & bool(self.equations)
+        self.work = self.cases = 0
+        self.is_feasible = False
+        self._work_each = _MOST_WORK / 4 if size.length > 20 else 1.0
+
+    def _shape(self, name: str, kind: Kind) -> tuple[int, int, int]:
+        count = self.size.atoms if kind.random else 1
+        if own := self.problem.sequences.get(name):
+            last = self.size.length + self.problem.lookahead
+            count = (last + 1 if own.rule is None else own.ruled_from) - own.start
+        return count, *sides_of(kind.shape, self.size.dimension)
+
+    def among(self, names: Any) -> Array:
+        """Which coordinates belong to these names."""
+        return np.isin(self.owner, [i for i, name in enumerate(self.kinds) if name in names])
+
+    def largest(self, values: Array) -> Array:
+        """For each coordinate, the largest size of any that has the same name."""
+        return np.maximum.reduceat(abs(values), self.firsts, -1)[..., self.owner]
+
+    def tried(self, points: Array) -> Tried:
+        """Build the points and evaluate them, in portions that fit in memory."""
+        portion, before = max(1, int(_MOST_WORK / self._work_each)), self.work
+        if points.shape[1] > portion:
+            return self.tried(points[:, :portion]) + self.tried(points[:, portion:])
+        tried = self._judged(self._on_equations(points) if self.is_movable.any() else points)
+        self._work_each = min(self._work_each * 8, (self.work - before) / points.shape[1])
+        return tried
+
+    def _builder(self, points: Array) -> Builder:
+        genes, count = {}, points.shape[1]
+        for (name, shape), first in zip(self.shapes.items(), self.firsts, strict=False):
+            own = points[:, :, first : first + shape[0] * shape[1] * shape[2]]
+            own = own.reshape(3, count, *shape).swapaxes(1, 2)[:, :, None]
+            genes[name] = own[:, :, None] if self.kinds[name].sequence else own
+        return Builder(self.plan, genes, count, self.size)
+
+    def _written_back(self, builder: Builder, points: Array) -> Array:
+        points = points.copy()
+        for (name, shape), first in zip(self.shapes.items(), self.firsts, strict=False):
+            value = plain(builder.named(name, builder.last))
+            if own := self.problem.sequences.get(name):
+                value = value[own.start : own.start + shape[0]]
+            value = np.moveaxis(value, -3, 0).reshape(value.shape[-3], -1)
+            points[0, :, first : first + value.shape[1]] = value
+        self.work += builder.batch.work + CALL * (20 + 2 * len(self.shapes)) + 8 * points.size
+        return points
+
+    def _judged(self, points: Array) -> Tried:
+        builder, count = self._builder(points), points.shape[1]
+        value = builder.batch.value
+        lack, slack, is_open = np.zeros(count), np.full(count, UNSURE), np.zeros(count, bool)
+        for condition, is_solved, room, scale in self._conditions:
+            at = every_index(condition.every, builder.last)
+            gap, size = plain(value(room, at)), plain(value(scale, at))
+            if condition.sign in ("==", "!="):
+                gap = abs(gap) * (1 if condition.sign == "!=" else -1)
+            is_tolerant = is_solved or condition.sign == "=="
+            is_met = gap >= -ROUNDING * size * is_tolerant if _is_weak(condition.sign) else gap > 0
+            for index, _ in condition.every:  # Late terms may ask for some that are not listed.
+                is_met = is_met | (np.isnan(gap) & (2 * at[index] > builder.last - 1))
+            lack += per_point(np.where(is_met, 0, 1e-3 + np.fmin(-gap / size, 2)), np.add)
+            self.work += 6 * CALL + 3 * gap.size
+        for sign, room, scale in self._goals:
+            both = value(room, {})
+            gap, noise = plain(both), 2 * abs(both[..., -1:, :, :, :] - plain(both))
+            if sign in ("==", "!="):
+                gap = abs(gap) * (1 if sign == "!=" else -1)
+            slack = np.fmin(slack, per_point((gap + noise) / plain(value(scale, {})), np.fmin))
+            is_open |= per_point(~(gap > noise), np.logical_or)
+        points = self._written_back(builder, points)
+        lack += ~np.isfinite(points[0]).all(1)
+        self.is_feasible |= bool((lack == 0).any())
+        lack += builder.batch.is_cut
+        slack = np.where(lack > 0, INFEASIBLE + lack, np.maximum(slack, -UNSURE))
+        self.cases += int((slack < UNSURE).sum())
+        return Tried(
+            np.nan_to_num(points, posinf=1e300, neginf=-1e300), slack, is_open & (lack == 0)
+        )
+
+    def _on_equations(self, points: Array) -> Array:
+        """Gauss and Newton's method, on the coordinates that are not to be rounded."""
+        movable = np.flatnonzero(self.is_movable)
+        count = min(len(movable), _DIRECTIONS * (1 + (self.size.length < 4)))
+        groups = np.zeros((count, 1, len(self.owner)))
+        groups[np.arange(len(movable)) * count // len(movable), 0, movable] = 1
+        points, active = points.copy(), np.arange(points.shape[1])
+        for _ in range(_NEWTON_STEPS):
+            here = points[:, active]
+            # With these weights a sum is met by scaling its terms, and zeros stay zeros.
+            weights = np.sqrt(abs(here[0]) * self.largest(here[0])) * (here[2] == 0)
+            moved = np.repeat(here[:, None], count + 1, 1)
+            moved[0, 1:] += 1e-7 * groups * weights
+            builder = self._builder(moved.reshape(3, -1, len(self.owner)))
+            rows = [
+                plain(builder.batch.value(residual, every_index(c.every, builder.last)))
+                for c, residual in self._residuals
+            ]
+            rows = [np.moveaxis(row + np.zeros((builder.points, 1, 1)), -3, 0) for row in rows]
+            misses = np.hstack([row.reshape(builder.points, -1) for row in rows])
+            misses = np.nan_to_num(misses, posinf=0, neginf=0).reshape(count + 1, len(active), -1)
+            slopes = np.nan_to_num((misses[1:] - misses[0]).transpose(1, 2, 0) / 1e-7)
+            units = abs(slopes).max(2, keepdims=True) + 1e-300
+            slopes, miss = slopes / units, misses[0][:, :, None] / units
+            square = slopes @ slopes.swapaxes(1, 2) + 1e-12 * np.eye(slopes.shape[1])
+            move = (slopes.swapaxes(1, 2) @ np.linalg.solve(square, miss))[:, :, 0]
+            here = self._written_back(builder, moved.reshape(3, -1, len(self.owner)))[
+                :, : len(active)
+            ]
+            points[0, active] = here[0] - move @ groups[:, 0] * weights
+            self.work += 30 * CALL + 4 * square.size
+            active = active[(abs(move).max(1) > 1e-9) & (abs(move).max(1) < 1e6)]
+            if not len(active):
+                break
+        return points
+
+
+def _is_weak(sign: str) -> bool:
+    return sign in ("<=", ">=", "==")
+
+
+def terms_in(problem: Any) -> list[Term]:
+    """Every part of the statement, the conditions and the sequences."""
+    whole = [c.room for c in (*problem.goals, *problem.conditions)]
+    whole += [t for s in problem.sequences.values() for t in (s.rule, *dict(s.fixed).values())]
+    return [part for term in whole for part in walk(term)]
+
+
+def lengths_in(problem: Any) -> list[str]:
+    """The names that say how far a sum or a subscript goes."""
+    parts = terms_in(problem)
+    places = [part[2] for part in parts if is_call(part, "at")]
+    places += [limit for part in parts if is_call(part, "sum", "prod") for limit in part[3:]]
+    return [name for name in problem.unknowns if any(name in free_names(p) for p in places)]

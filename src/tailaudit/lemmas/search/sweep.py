@@ -1,0 +1,109 @@
+"""Go through the sizes, and at each climb from many starts."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+
+from tailaudit.lemmas.problem import Problem, is_call
+from tailaudit.lemmas.search.building import Plan
+from tailaudit.lemmas.search.floats import Array, TooLargeError, as_float
+from tailaudit.lemmas.search.moves import Random, climbed, resized, starts
+from tailaudit.lemmas.search.space import INFEASIBLE, Size, Space, Tried, terms_in
+
+Rank = Callable[[Space, Tried], Array]
+_LENGTHS = (1, 2, 3, 5, 8, 13, 21, 34, 55, 100, 300)
+_DIMENSIONS, _ATOMS = (1, 2, 3, 5, 8), (1, 2, 3, 4, 6)
+_CLIMBERS = 12
+
+
+def sizes_of(problem: Problem, *, thorough: bool) -> list[Size]:
+    """Small ones first. Long sequences come with few dimensions, and the other way round."""
+    parts, lengths = terms_in(problem), [1]
+    if problem.sequences:
+        lengths = [*_LENGTHS] if thorough else [1, 2, 3, 5, 13, 55]
+        lengths += [2000] * (thorough and not problem.sequences.keys() & set(problem.unknowns))
+    elif any(is_call(part, "sum", "prod") for part in parts):
+        lengths = [3, 13, 100, 1000, 10_000, 100_000][: 6 if thorough else 4]
+    has_arrays = any(kind.shape != "number" for kind in problem.kinds.values())
+    dimensions = _DIMENSIONS[: 1 if not has_arrays else 5 if thorough else 3]
+    atoms = _ATOMS[: 1 if not problem.is_random else 5 if thorough else 3]
+    ladders = lengths, dimensions, atoms
+    rungs = sorted(product(*(range(len(ladder)) for ladder in ladders)), key=sum)
+    return [
+        Size(lengths[i], dimensions[j], atoms[k])
+        for i, j, k in rungs
+        if sorted([i, j, k])[1] <= (max(i, j, k) < 5)
+    ]
+
+
+def by_slack(space: Space, tried: Tried) -> Array:
+    """A case of equality ranks behind those that have a slope to follow."""
+    return np.where((tried.slack >= 0) & (tried.slack < 1e-10), 1, tried.slack)
+
+
+def explored(
+    space: Space,
+    rng: Random,
+    seeds: Array,
+    work: float,
+    rank: Rank = by_slack,
+    enough: float = -0.05,
+) -> tuple[Tried, Tried]:
+    """The starts, and where the best of them climb with this much work, or until rank `enough`."""
+    until = space.work + work
+    count = np.clip(work / 100 / (len(space.owner) + space.size.length) // _CLIMBERS, 2, 100)
+    count = max(2, int(count) // (1 + 5 * bool(space.equations)))
+    climbers = _CLIMBERS if space.size.length < 5000 else 2
+    first = space.tried(starts(space, rng, count * climbers))
+    groups = rank(space, first).reshape(climbers, count)
+    best = first[groups.argmin(1) + count * np.arange(climbers)]
+    if seeds.size:
+        seeded = space.tried(seeds)
+        best, first = seeded[np.argsort(rank(space, seeded))[:2]] + best, seeded + first
+    trail, halfway = [best.points] * 4, (space.work + until) / 2
+    litter = int(np.clip(count // 2, 5, 25))
+    while space.work < until and rank(space, best).min() > enough:
+        if space.work > halfway and len(best.slack) > 4:  # The rest goes to the most promising.
+            kept = np.argsort(rank(space, best), kind="stable")[:4]
+            best, trail, litter = best[kept], [points[:, kept] for points in trail], 2 * litter
+        best = climbed(space, rng, best, first.points, litter, lambda t: rank(space, t), trail[0])
+        trail = [*trail[1:], best.points]
+        if enough < 0 and best.slack.min() < 0:  # A little more, to part the sides.
+            until = min(until, space.work + work / 5)
+    return first, best[np.argsort(rank(space, best), kind="stable")]
+
+
+def sweep(
+    problem: Problem,
+    rng: Random,
+    sizes: Sequence[Size],
+    work: float,
+    hints: Sequence[dict] = (),
+    rank: Rank = by_slack,
+    enough: float = -0.05,
+) -> Iterator[tuple[Space, Tried, Tried]]:
+    """What `explored` finds at each size, which also starts from the best of the size before."""
+    plan, before = Plan.of(problem), None
+    for done, size in enumerate(sizes):
+        is_again = size in sizes[:done]
+        space = Space(Plan.of(problem, rng) if is_again else plan, size)
+        seeds = [_hinted(space, rng, hint) for hint in hints]
+        if before and not is_again:
+            seeds += [resized(*before, space, stretch=stretch) for stretch in (False, True)]
+        with suppress(TooLargeError):
+            points = np.concatenate([np.zeros((3, 0, len(space.owner))), *seeds], 1)
+            first, best = explored(space, rng, points, work / len(sizes), rank, enough)
+            if best.slack[0] < INFEASIBLE:
+                before = best.points[:, :3], space
+            yield space, first, best
+
+
+def _hinted(space: Space, rng: Random, hint: dict) -> Array:
+    points = starts(space, rng, 4)
+    for name, text in hint.items():
+        with suppress(ValueError, TypeError, ZeroDivisionError):
+            points[:2, :, space.among([name])] = [[[as_float(Fraction(text))]], [[0]]]
+    return points

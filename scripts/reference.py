@@ -28,6 +28,7 @@ MODULES = [
 # What most users need, in the order in which they meet it.
 FIRST = {
     "To [test a claim](studies.md)": "Study Bound Family Whole SteppedDynamic CompiledDynamic",
+    "To refute or prove a lemma": "Lemma",
     "To work in a script or a notebook": "judge sample confidence_limits read_results",
     "To [audit a paper](another-paper.md)": "Paper Claim Repair Reading Witness Exact",
     "To [prove a bound](certify.md)": "Process Profile certify",

@@ -45,6 +45,6 @@ rule example:
         # It starts Snakemake, which the jobs' conda environment does not hold.
         python=sys.executable,
     shell:
-        "{params.python:q} -P -m tailaudit.pipeline.examples {input:q} {output.page:q} {params.figure} "
+        "{params.python:q} -P -m tailaudit.pipeline.examples {output.page:q} {params.figure} "
         "{output.figure:q} {params.scale} {params.seed} {threads} >{log:q} 2>&1; "
         "printf %s {params.stamp} >{output.stamp:q}"

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from tailaudit.audit.paper import Paper
 from tailaudit.audit.result import ClaimResult, Kind
 from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
+from tailaudit.lemmas.lemma import Lemma
+from tailaudit.proofs.facts import Fact
 from tailaudit.simulation.experiment import Experiment
 from tailaudit.simulation.streams import seed_sequence
 
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 Impact = Literal["misprint", "corner", "substantive"]
 # Equally long numeric columns.
 Arrays = dict[str, np.ndarray]
+#: What a claim can say. All the lemmas of a list must hold.
+Said = Bound | Lemma | Sequence[Lemma]
 
 
 @dataclass(frozen=True)
@@ -85,28 +89,28 @@ class Reading:
     """A statement in plain text, its checks, and optionally its formula in LaTeX.
 
     Where they should name just what the evidence decided, `worded(evidence)` gives both anew.
-    `says` is the bound that it states, if it states one, and `event` what that comes to.
+    `says` is the bound or the lemmas that it states, if any, and `event` what a bound comes to.
     """
 
     statement: str
     checks: Sequence[Check]
     latex: str = ""
     worded: Callable[[Sequence[Evidence]], tuple[str, str]] | None = None
-    says: Bound | None = None
+    says: Said | None = None
     event: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Repair:
-    """What to change in a claim's bound if it fails, and `why` it does, in a fair sentence.
+    """What to change in a claim if it fails, and `why` it does, in a fair sentence.
 
-    It `says` another bound, or the same one `given` further conditions or from a later
-    `first_step`. It is tested on the claim's study, unless it is `about` another, and its
+    It `says` another bound or lemma, or the same one `given` further conditions. A bound may start
+    at a later `first_step`. It is tested on the claim's study, unless it is `about` another. Its
     `hypotheses` take the place of the claim's. `impact` is "misprint", "corner" or "substantive".
     `proof` and `also` are as in a `Claim`.
     """
 
-    says: Bound | None = None
+    says: Said | None = None
     given: str = ""
     first_step: int | None = None
     about: "Study | None" = None
@@ -117,8 +121,7 @@ class Repair:
     also: Check | Sequence[Check] = ()
 
     def __post_init__(self) -> None:
-        if not isinstance(self.says, Bound | None):
-            raise InputError("what a Repair says must be a Bound(formula, event=...)")
+        require_said("what a Repair says", self.says)
         if not (self.says or self.given or self.first_step or self.about):
             raise InputError("a Repair needs says=, given=, first_step= or about=")
         require_text(self, "given", "hypotheses")
@@ -128,7 +131,7 @@ class Repair:
 
     def applied_to(self, printed: Bound) -> Bound:
         """The repaired bound."""
-        bound = self.says or printed
+        bound = self.says if isinstance(self.says, Bound) else printed
         given = " and ".join(filter(None, [bound.given, self.given]))
         return replace(bound, given=given, first_step=self.first_step or bound.first_step)
 
@@ -146,9 +149,13 @@ class Claim:
     `hypotheses` are those that the formula cannot show, in a sentence. Among a study's own claims
     it takes no `id` and no `about`.
 
-    Any other claim gives its `printed` and `repaired` readings itself. `impact` and `failure` (a
-    fair sentence) are reported only if the printed one fails. A `failure` that quotes a figure is a
-    function of that reading's evidence.
+    A step `says` a `Lemma`, or a list of them that must all hold, and is about no study. `assumes`
+    names the textbook facts that join it to the paper's setting. If it is refuted and has no
+    `Repair`, a simple one is looked for.
+
+    Any other claim gives its `printed` and `repaired` readings itself. Its `impact` and `failure`
+    (a fair sentence), like a lemma's, are reported only if the printed one fails. A `failure` that
+    quotes a figure is a function of that reading's evidence.
 
     `kind` is "theorem" for a bound on an algorithm, "statement" for any other headline claim,
     "lemma" for a step on the way to one, and "certificate" for a claim of the auditor's own.
@@ -178,31 +185,62 @@ class Claim:
     symbols: Mapping[str, str] = field(default_factory=dict)
     instances: Mapping[str, str] = field(default_factory=dict)
     _: KW_ONLY
-    says: Bound | None = None
+    says: Said | None = None
     about: "Study | None" = None
     hypotheses: str = ""
     witness: Check | Sequence[Check] | None = None
     proof: Check | Sequence[Check] | None = None
     repair: Repair | None = None
     also: Check | Sequence[Check] = ()
+    assumes: Sequence[Fact] = ()
 
     def __post_init__(self) -> None:
-        if not isinstance(self.says, Bound | None):
-            raise InputError("what a Claim says must be a Bound(formula, event=...)")
+        require_said("what a Claim says", self.says)
         if not isinstance(self.repair, Repair | None):
             raise InputError("repair must be a Repair(...)")
         if self.says is None and self.printed is _UNREAD:
-            raise InputError("a Claim needs says=Bound(...), or else printed=Reading(...)")
+            raise InputError(
+                "a Claim needs says=Bound(...) or Lemma(...), or else printed=Reading(...)"
+            )
         if self.says is None and any(
             [self.about, self.witness, self.proof, self.repair, self.also]
         ):
-            raise InputError("about, witness, proof, repair and also need says=Bound(...)")
+            raise InputError(
+                "about, witness, proof, repair and also need says=Bound(...) or a Lemma"
+            )
+        self._check_lemmas()
         require_text(self, "hypotheses")
         _require_checks(self, "witness", "proof", "also")
         given = [r for r in (self.printed, self.repaired) if r and r is not _UNREAD]
+        kind = "theorem" if isinstance(self.says, Bound) else "lemma"
         if self.says and any(reading.says is None for reading in given):
-            raise InputError("a Claim that says a Bound takes no Reading; give it also= or repair=")
-        object.__setattr__(self, "kind", self.kind or ("theorem" if self.says else "lemma"))
+            said = "a Bound" if kind == "theorem" else "a Lemma"
+            raise InputError(f"a Claim that says {said} takes no Reading; give it also= or repair=")
+        object.__setattr__(self, "kind", self.kind or kind)
+
+    def _check_lemmas(self) -> None:
+        is_lemma, repair = bool(lemmas_of(self.says)), self.repair
+        if repair and repair.says and bool(lemmas_of(repair.says)) != is_lemma:
+            raise InputError("a Bound is repaired by a Bound, and a Lemma by a Lemma")
+        if is_lemma and (self.about or (repair and (repair.about or repair.first_step))):
+            raise InputError("a Lemma takes no about= or first_step=; state that in its given")
+        facts = self.assumes
+        if not isinstance(facts, list | tuple) or not all(isinstance(f, Fact) for f in facts):
+            raise InputError("assumes must be a list of facts, such as [Fact.JENSEN]")
+        if facts and not is_lemma:
+            raise InputError("assumes= goes with says=Lemma(...); an Exact has its own")
+        if self.impact not in get_args(Impact):
+            raise InputError(f"impact must be one of {', '.join(get_args(Impact))}")
+
+    @property
+    def proofs(self) -> tuple[list[Check], list[Check]]:
+        """Those of the printed statement, and those of its repair."""
+        proofs, of_repair = each(self.proof), each(self.repair.proof if self.repair else None)
+        if self.witness and self.repair and not of_repair:
+            # What a witness refutes cannot be proved, so a proof of the statement is of its repair.
+            of_repair = [k for k in proofs if getattr(k, "shows", None) == "statement"]
+            proofs = [k for k in proofs if k not in of_repair]
+        return proofs, of_repair
 
     @property
     def checks(self) -> list[Check]:
@@ -225,6 +263,23 @@ class Claim:
         """The tables that the workflow's `bound` rule stores for its checks."""
         checks = [check for check in self.checks if check.has_bounds]
         return {key: table for check in checks for key, table in check.bounds(settings).items()}
+
+
+def lemmas_of(said: object) -> tuple[Lemma, ...]:
+    """The lemmas that a claim says, if that is what it says."""
+    parts: Sequence[Any] = said if isinstance(said, list | tuple) else [said]
+    return tuple(parts) if all(isinstance(part, Lemma) for part in parts) else ()
+
+
+def require_said(what: str, said: object) -> None:
+    if not (isinstance(said, Bound | None) or lemmas_of(said)):
+        raise InputError(
+            f"{what} must be a Bound(formula, event=...), a Lemma(statement) or a list of Lemmas"
+        )
+
+
+def each(given: Check | Sequence[Check] | None) -> list[Check]:
+    return [given] if isinstance(given, Check) else list(given or ())
 
 
 def _require_checks(owner: object, *fields: str) -> None:

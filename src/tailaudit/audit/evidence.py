@@ -9,6 +9,8 @@ from tailaudit.tails.limits import ALPHA, lower_limit, upper_limit
 from tailaudit.tails.tally import AT_ONCE, HUGE, Event, Needs
 
 Shows = Literal["statement", "ordinary", "part", "unsatisfiable"]
+#: The description of the measurement that tells how each step of a lemma stands.
+STEPS = "each was offered for the proof, and counts only if it is proved"
 
 
 class Record(BaseModel):
@@ -83,6 +85,11 @@ class InequalityTest(_Finding):
     tightest_case: str
     control_refuted: bool
     control: str = ""  # the false variant that the same cases had to catch
+
+    @property
+    def is_search(self) -> bool:
+        """A lemma's search has no tolerance, and its description says all that it leaves open."""
+        return self.tolerance == 0
 
 
 class TailTest(_Finding):

@@ -41,6 +41,8 @@ def judge(claim: Claim, context: Context) -> ClaimResult:
         printed.verdict == "vacuous" and printed.at_ordinary_delta is None
     )
     repaired = judge_reading(claim.repaired) if fails and claim.repaired else None
+    if repaired and not (repaired.statement or repaired.evidence):  # None could be suggested.
+        repaired = None
     impact = claim.impact
     if impact == "corner" and printed.at_ordinary_delta == "refuted":
         impact = "substantive"

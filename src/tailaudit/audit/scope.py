@@ -30,6 +30,8 @@ def parameters_in_words(parameters: Mapping[str, object]) -> str:
 
 
 def value_in_words(value: object) -> str:
+    if isinstance(value, list):
+        return f"({', '.join(map(value_in_words, value))})"
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 

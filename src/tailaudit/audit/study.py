@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tailaudit.audit.bound import Bound, whole_count
-from tailaudit.audit.claim import Claim
+from tailaudit.audit.claim import Claim, Said, lemmas_of, require_said
 from tailaudit.audit.family import Family, Member
 from tailaudit.audit.paper import Paper
 from tailaudit.base.errors import InputError
 from tailaudit.base.formula import Formula, expanded, read_definitions
 from tailaudit.base.settings import Settings
+from tailaudit.lemmas.lemma import Lemma
 from tailaudit.simulation.dynamic import Dynamic
 from tailaudit.simulation.experiment import Experiment
 
@@ -44,14 +45,15 @@ class Study:
     and `assume`. `process` is the recursion and profile from which `tailaudit certify` proves a
     bound.
 
-    Each of the `claims` is a `Bound`, or a `Claim` that says one. A study that a paper's `Claim` is
-    about needs none. In place of a dynamic and a horizon it may have `experiments(settings)`, which
+    Each of the `claims` is a `Bound`, a `Lemma`, a list of lemmas, or a `Claim` that says one of
+    these. Lemmas alone need no dynamic and no horizon. A study that a paper's `Claim` is about
+    needs no claims. In place of a dynamic and a horizon it may have `experiments(settings)`, which
     lists runs with sizes of their own, for many claims to share. Those get no deep tails.
     """
 
     dynamic: Dynamic | Family | None = None
     control: Dynamic | Family | None = None
-    claims: Mapping[str, Bound | Claim] = field(default_factory=dict)
+    claims: Mapping[str, Said | Claim] = field(default_factory=dict)
     horizon: int | Sequence[int] | None = None
     sure: float | str | Mapping[str, float | str] | None = None
     runs: int = 8192
@@ -65,14 +67,17 @@ class Study:
     def __post_init__(self) -> None:
         object.__setattr__(self, "runs", whole_count("runs", self.runs))
         object.__setattr__(self, "definitions", read_definitions(self.definitions))
+        self._require_claims()
+        dynamics = self.dynamic, self.control, self.horizon, self.process
         if self.experiments is None:
-            self._read_dynamics()
+            if self.bounds or not self.lemmas or any(x is not None for x in (*dynamics, self.sure)):
+                self._read_dynamics()
         elif not callable(self.experiments):
             raise InputError("experiments must be a function from the settings to a list of them")
-        elif any(x is not None for x in (self.dynamic, self.control, self.horizon, self.process)):
+        elif any(x is not None for x in dynamics):
             raise InputError("a Study of experiments takes no dynamic, control, horizon or process")
         self._check_deltas()
-        self._check_claims()
+        self._check_sure()
         if self.process is not None and not hasattr(self.process, "profile"):
             raise InputError("process must be a Process(...) from tailaudit.framework")
 
@@ -86,6 +91,11 @@ class Study:
         """What the claims say as printed, by name."""
         said = {name: getattr(claim, "says", claim) for name, claim in self.claims.items()}
         return {name: bound for name, bound in said.items() if isinstance(bound, Bound)}
+
+    @property
+    def lemmas(self) -> list[Lemma]:
+        """All that the claims say as printed."""
+        return [part for c in self.claims.values() for part in lemmas_of(getattr(c, "says", c))]
 
     @property
     def quantities(self) -> list[str]:
@@ -164,15 +174,17 @@ class Study:
                 "the largest of deltas"
             )
 
-    def _check_claims(self) -> None:
+    def _require_claims(self) -> None:
         if not isinstance(self.claims, Mapping):
             raise InputError('claims must map names to bounds, as in {"last": Bound(...)}')
         for name, claim in self.claims.items():
             require_name("a claim", name)
-            if not isinstance(claim, Bound | Claim):
-                raise InputError(f"the claim '{name}' must be a Bound(formula, event=...)")
+            if not isinstance(claim, Claim):
+                require_said(f"the claim '{name}'", claim or ())
             if isinstance(claim, Claim) and (claim.id or claim.about):
                 raise InputError(f"the claim '{name}' gets its id and about= from its study")
+
+    def _check_sure(self) -> None:
         named = set(self.sure) if isinstance(self.sure, Mapping) else set()
         if self.claims and (idle := named - set(self.quantities)):
             raise InputError(f"sure names {idle.pop()!r}, which is the quantity of no claim")

@@ -6,6 +6,7 @@ from tailaudit.audit.advice import why_undecided
 from tailaudit.audit.constant import passing_constant, rounded_down
 from tailaudit.audit.deep_summary import deep_doubt, deep_tests_in_words
 from tailaudit.audit.evidence import (
+    STEPS,
     Counterexample,
     DeepTailTest,
     Derivation,
@@ -13,6 +14,7 @@ from tailaudit.audit.evidence import (
     GrowthTest,
     InequalityTest,
     MeanTest,
+    Measurement,
     MomentTest,
     TailTest,
 )
@@ -64,6 +66,7 @@ def summarise(result: ClaimResult, others: Mapping[str, ClaimResult]) -> str:
         parts.append(_account(printed, given, has_repair=repaired is not None))
     if repaired and not stands(repaired):
         parts.append(f"The repair: {_account(repaired, given, has_repair=True)}")
+    parts += dict.fromkeys(step for each in result.readings.values() for step in _idle_steps(each))
     return " ".join([*parts, *_unproved(repaired or printed), *_gaps(result, others)])
 
 
@@ -77,6 +80,13 @@ def _unproved(judgement: Judgement) -> Iterator[str]:
         if isinstance(item, Derivation) and item.holds and not item.is_proof:
             lacking = joined([claim for claim, is_proved in item.uses.items() if not is_proved])
             yield f"The derivation '{item.check}' would count once {lacking} is proved."
+
+
+def _idle_steps(judgement: Judgement) -> Iterator[str]:
+    for item in judgement.evidence:
+        if isinstance(item, Measurement) and item.description == STEPS:
+            idle = {step: state for step, state in item.values.items() if state != "proved"}
+            yield from (f"The step {step} is {state}." for step, state in idle.items())
 
 
 def _gaps(result: ClaimResult, others: Mapping[str, ClaimResult]) -> Iterator[str]:
@@ -127,7 +137,9 @@ def _outcome(judgement: Judgement, given: list[str], *, has_repair: bool) -> str
             tests = [item for item in evidence if isinstance(item, InequalityTest)]
             slack = max(0.0, min(test.least_slack or 0.0 for test in tests))
             cases = sum(test.cases for test in tests)
-            return f"Supported on {cases:,} cases; the least relative slack is {slack:.2g}."
+            lead = f"Supported on {cases:,} cases; the least relative slack is {slack:.2g}."
+            searches = [test.description for test in tests if test.is_search]
+            return " ".join([lead, *(f"{text[0].upper()}{text[1:]}." for text in searches)])
     return " ".join(
         [
             f"Inconclusive: {_what_it_would_take(judgement)}.",
@@ -225,6 +237,8 @@ def _what_it_would_take(judgement: Judgement) -> str:
                 return deep_doubt(item)
             case ForcedConstant():
                 return f"{item.description} forces the constant {rounded_down(item.forced):g}"
+            case InequalityTest(is_search=True):
+                return item.description
             case InequalityTest(violations=0):
                 return f"the cases of '{item.check}' would also pass a false variant of the claim"
         return f"the check '{item.check}' did not pass, and no exact witness is known"

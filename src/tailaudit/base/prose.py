@@ -9,7 +9,7 @@ statement mark the formula that is also displayed below it.
 import re
 from collections.abc import Iterator
 
-from tailaudit.base.typeset import COMMANDS, SIGNS, typeset
+from tailaudit.base.typeset import COMMANDS, SIGNS, TYPED, typeset
 
 _PLAIN = {command: sign for sign, command in SIGNS.items()} | {
     **{"leq": "<=", "geq": ">=", "neq": "!=", "cdots": "...", "ldots": "...", "cdot": "*"},
@@ -67,6 +67,8 @@ def _is_mathematics(span: str) -> bool:
 
 def spelled(mathematics: str) -> str:
     """A marked piece without its backslashes."""
+    if typed := TYPED.match(mathematics):
+        return typed[1]
 
     def group(match: re.Match[str], number: int) -> str:
         return match[2 * number - 1] or match[2 * number] or ""

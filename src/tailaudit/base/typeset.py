@@ -6,6 +6,7 @@ argument and script is a group, and every delimiter and column is one that TeX a
 
 import operator
 import re
+from decimal import Context
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -43,7 +44,9 @@ SYMBOLS = {*_BARE, *_DELIMITERS, "\\ "} | _commands(
     "displaystyle textstyle , ; ! : _ %"
 )
 #: The commands that may stand in a sentence.
-COMMANDS = SYMBOLS | _FRACTIONS | _WRAPPERS | _SIZES | _commands("text left right")
+COMMANDS = SYMBOLS | _FRACTIONS | _WRAPPERS | _SIZES | _commands("text left right typed")
+#: Mathematics may open with \typed{TEXT}. That text stands for it wherever nothing is typeset.
+TYPED = re.compile(r"\\typed\{([^{}]*)\}")
 _SCRIPTS = ("^", "_", "'")
 _COLUMNS = {"gathered": 1, "cases": 2, "aligned": 10, "matrix": 10, "pmatrix": 10, "bmatrix": 10}
 _LATEX = (
@@ -98,7 +101,12 @@ _FACTOR = re.compile(
 _SEPARATOR = re.compile(r"[-+=<>,:]|\\(?:le|ge|leq|geq|mid|sum|prod|Rightarrow) ")
 
 _SUM, _PRODUCT, _ATOM = range(3)
-_FUNCTIONS = {"log10": "log_10({})", "log1p": "log(1 + {})"}
+_FUNCTIONS = {
+    **{"log10": "log_10({})", "log1p": "log(1 + {})", "trace": "tr({})", "Pr": "Pr[{}]"},
+    **{"dot": r"\left\langle {} \right\rangle", "norm": r"\left\| {} \right\|"},
+    **{"E": r"\mathbb{{E}}[{}]", **{name: f"\\{name}({{}})" for name in ("cosh", "sinh", "tanh")}},
+}
+_SUFFIXES = {"transpose": r"^\top", "inv": "^{-1}", "factorial": "!"}
 
 
 def typeset(shorthand: str, *, display: bool = False) -> str | None:
@@ -106,6 +114,7 @@ def typeset(shorthand: str, *, display: bool = False) -> str | None:
 
     A `display` stacks its fractions, and its brackets grow with what they hold.
     """
+    shorthand = TYPED.sub("", shorthand)
     text = _INNER_PRODUCT.sub(r"\\langle \1\\rangle ", " ".join(shorthand.split()))
     text = _PRODUCT_STAR.sub(_TIMES, text.replace(" ** ", "**"))
     typed = re.findall(_SHORTHAND, _ADJACENT_NUMBERS.sub(" * ", text))
@@ -121,7 +130,16 @@ def rewritten(latex: str) -> str | None:
 
 def latex(formula: "Formula") -> str:
     """One that is too large to display is referred to, since a statement quotes its text."""
-    return typeset(_shorthand(formula.tree, _SUM), display=True) or r"\text{the formula above}"
+    return typeset(shorthand_of(formula), display=True) or r"\text{the formula above}"
+
+
+def as_typed(text: str, shorthand: str) -> str:
+    """Prose that shows this text in a terminal, and elsewhere this mathematics if it fits."""
+    return f"$\\typed{{{text}}}{shorthand}$" if typeset(shorthand) else text
+
+
+def shorthand_of(formula: "Formula") -> str:
+    return _shorthand(formula.tree, _SUM)
 
 
 def number(value: float) -> str:
@@ -144,7 +162,7 @@ def _shorthand(node: Any, least: int) -> str:
     """A formula's tree, in brackets if it binds less tightly than `least`."""
     match node:
         case Fraction():
-            text = f"{float(node):.15g}"
+            text = _decimal(node)
             binding = _PRODUCT if "e" in text else _ATOM
         case str():
             text, binding = symbol(node), _ATOM
@@ -166,10 +184,35 @@ def _shorthand(node: Any, least: int) -> str:
             return _shorthand(operand, least)
         case ("pow", base, exponent):
             text, binding = f"{_shorthand(base, _ATOM)}^{{{_shorthand(exponent, _SUM)}}}", _PRODUCT
+        case ("at", name, index):
+            text, binding = f"{symbol(name)}_{{{_shorthand(index, _SUM)}}}", _ATOM
+        case ("sum" | "prod" as name, term, index, first, last):
+            first, last = _shorthand(first, _SUM), _shorthand(last, _SUM)
+            limits = f"_{{{symbol(index)} = {first}}}^{{{last}}}"
+            # A factor that follows a sum may be read as part of it, which changes nothing.
+            binding = _PRODUCT if name == "sum" else _SUM
+            text = f"\\{name}{limits} {_shorthand(term, _PRODUCT)}"
+        case ("outer", left, right):
+            return _shorthand((operator.mul, left, ("transpose", right)), least)
+        case (name, operand) if name in _SUFFIXES:
+            text, binding = _shorthand(operand, _ATOM) + _SUFFIXES[name], _PRODUCT
+        case ("and", *links):
+            text, binding, last = "", _SUM, None
+            for sign, left, right in links:  # As in a < b < c, a shared side is written once.
+                text += "" if left == last else r",\; " * bool(text) + _shorthand(left, _SUM)
+                text, last = f"{text} {sign} {_shorthand(right, _SUM)}", right
         case (name, *operands):
             arguments = ", ".join(_shorthand(operand, _SUM) for operand in operands)
             text, binding = _FUNCTIONS.get(name, f"{name}({{}})").format(arguments), _ATOM
     return text if binding >= least else f"({text})"
+
+
+def _decimal(value: Fraction) -> str:
+    """A lemma's numbers are exact, so one that a float cannot hold keeps all its digits."""
+    if abs(value) < 1e300 and Fraction(text := f"{float(value):.15g}") == value:
+        return text
+    digits = Context(prec=15 if pow(10, _LONGEST, value.denominator) else _LONGEST)
+    return f"{digits.divide(value.numerator, value.denominator).normalize(digits):g}"
 
 
 def _meaning(token: str) -> list[str]:

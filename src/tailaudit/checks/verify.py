@@ -20,6 +20,7 @@ from tailaudit.audit.scope import joined
 from tailaudit.audit.verdict import decide, refutes
 from tailaudit.base.prose import plain
 from tailaudit.base.settings import Settings
+from tailaudit.checks.lemmas.check import Decided, borne_out, is_from_other_code
 from tailaudit.simulation.limits import TooLargeError
 
 # A replayed sample must agree in these. On another processor its runs may round another way.
@@ -52,10 +53,13 @@ def verify_result(result: ClaimResult, claim: Claim) -> list[Finding]:
             replayed += filter(None, [refutation(sampled)])
         for item in replayed:
             subject = f"{name}: {item.check}"
-            if item.check in checks:
-                findings.append(_finding(subject, checks[item.check], item, result.settings))
-            elif name == "printed" and item.check in {check.name for check in claim.checks}:
+            check = checks.get(item.check)
+            if check and not (isinstance(check, Decided) and is_from_other_code(item)):
+                findings.append(_finding(subject, check, item, result.settings))
+            elif not check and name == "printed" and item.check in {k.name for k in claim.checks}:
                 findings.append(Finding(subject, False, "this check is about the repair"))
+            elif outcome := borne_out(item, checks.values()):
+                findings.append(Finding(subject, True, plain(outcome)))
             else:
                 findings.append(
                     Finding(subject, False, "the claim no longer has it", withdrawn=True)

@@ -9,10 +9,9 @@ from tailaudit.base.data_options import Layout, LogColumns, RunsIn
 from tailaudit.base.errors import InputError
 from tailaudit.base.ownership import FIGURE, require_replaceable
 from tailaudit.cli.layout import Decimal, Delimiter, Header, Skip, TableName
-from tailaudit.cli.options import AsJson, count, emit, probability
+from tailaudit.cli.options import EXIT_STATUS, AsJson, count, emit, probability
 from tailaudit.tails.limits import ALPHA
 
-_EXIT_STATUS = {"supported": 0, "refuted": 1, "vacuous": 3, "inconclusive": 3}
 Column = Annotated[str | None, Option(metavar="NAME", help="By name, or by position from 1.")]
 
 
@@ -161,4 +160,4 @@ def check(
         from tailaudit.report.log_figure import save_figure
 
         save_figure(ruling, figure)
-    raise Exit(_EXIT_STATUS[ruling.verdict])
+    raise Exit(EXIT_STATUS[ruling.verdict])

@@ -35,6 +35,10 @@ def claims(as_json: AsJson = False) -> None:
     emit(as_json, rows, "\n".join(lines[1:]))
 
 
-def _formula(bound: Any) -> str | None:
-    """As it is typed in the source. A lemma has none, and nor has a bound that is a function."""
-    return None if bound is None or callable(bound.formula) else str(bound.formula)
+def _formula(said: Any) -> str | None:
+    """As it is typed in the source. A `Reading` has none, and nor has a function."""
+    from tailaudit.audit.claim import lemmas_of
+
+    if lemmas := lemmas_of(said):
+        return "; ".join(lemma.statement for lemma in lemmas)
+    return None if said is None or callable(said.formula) else str(said.formula)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tailaudit.cli.options import AsJson, emit
+from tailaudit.cli.options import AsJson, Overwrite, emit
 from tailaudit.cli.show import ClaimId, Scale, result_files
 
 
@@ -13,12 +13,10 @@ def export(
     claim: ClaimId,
     to: Annotated[Path, typer.Option(metavar="FOLDER", help="Where to write.")],
     scale: Scale = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace files of the same names that differ.")
-    ] = False,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a claim as LaTeX with its figures, and a refuted study as a NumPy script."""
+    """Write a claim as LaTeX with its figures, and a refuted study or lemma as a script."""
     from tailaudit.export.bundle import bundle_for
 
     bundle = bundle_for(result_files(claim, scale))

@@ -11,7 +11,20 @@ from typing import Annotated, TextIO
 import typer
 
 from tailaudit.base.errors import BAD_INPUT, FAILED, INTERRUPTED, InputError, describe_failure
-from tailaudit.cli import certify, check, claims, cost, data, export, new, run, show, tail, verify
+from tailaudit.cli import (
+    certify,
+    check,
+    claims,
+    cost,
+    data,
+    export,
+    lemma,
+    new,
+    run,
+    show,
+    tail,
+    verify,
+)
 from tailaudit.pipeline.interrupts import end_on_ctrl_c
 
 app = typer.Typer(
@@ -49,6 +62,8 @@ app.command()(verify.verify)
 app.command()(tail.tail)
 app.command()(data.data)
 app.command()(check.check)
+# A statement may start with a minus sign.
+app.command(context_settings={"ignore_unknown_options": True})(lemma.lemma)
 app.command()(certify.certify)
 for commands in sorted(Path(__file__).parents[1].glob("papers/*/commands.py")):
     for command in import_module(f"tailaudit.papers.{commands.parent.name}.commands").COMMANDS:

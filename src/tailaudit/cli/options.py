@@ -9,6 +9,10 @@ import typer
 
 #: The option `--json`.
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace files of the same names that differ.")
+]
+EXIT_STATUS = {"confirmed": 0, "supported": 0, "refuted": 1, "vacuous": 3, "inconclusive": 3}
 
 
 def count(text: str | int) -> int:

@@ -6,11 +6,16 @@ from contextlib import chdir, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tailaudit.audit.claim import Claim, lemmas_of
 from tailaudit.audit.evidence import Derivation
 from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.audit.scope import joined
 from tailaudit.base.errors import InputError
+from tailaudit.base.prose import plain
 from tailaudit.base.storage import made_by, origins, replacing
+from tailaudit.checks.lemmas.check import Decided
+from tailaudit.checks.lemmas.wording import sentence
+from tailaudit.export.lemma_script import lemma_script
 from tailaudit.export.note import note
 from tailaudit.export.script import script_for
 from tailaudit.export.trial_run import CPU_SECONDS, reproduces
@@ -19,6 +24,7 @@ from tailaudit.pipeline.offers import OWN, load, reporting_errors
 from tailaudit.pipeline.results import Reader, command_for, working_folder
 from tailaudit.pipeline.studies.finding import FOLDER, study_paths
 from tailaudit.pipeline.studies.load import load_study
+from tailaudit.report.blocks import Block
 from tailaudit.report.latex import latex_document
 from tailaudit.report.style import save
 
@@ -35,7 +41,7 @@ class Bundle:
         paths = {folder / name: content for name, content in self.files.items()}
         try:
             if folder.exists() and not folder.is_dir():
-                raise InputError(f"{folder} is not a folder; give --to a folder")
+                raise InputError(f"{folder} is not a folder; name a folder to write to")
             for path, content in paths.items():
                 if not overwrite and path.exists() and path.read_bytes() != content:
                     advice = "move it, choose another folder, or add --overwrite"
@@ -67,8 +73,17 @@ def bundle_for(paths: Sequence[Path]) -> Bundle:
             figures = _add_figures(bundle, result, plan)
             beneath = _used(result, {})
         script = _add_script(bundle, result, plan.jobs[f"verdict {result.claim}"])
-    document = latex_document(note(result, beneath=beneath, figures=figures, script=script))
-    bundle.files = {f"{result.claim}.tex": document.encode()} | bundle.files
+    return _with_note(bundle, result, note(result, beneath=beneath, figures=figures, script=script))
+
+
+def lemma_bundle(result: ClaimResult, claim: Claim) -> Bundle:
+    """For a lemma that was judged just now."""
+    script = _add_lemma_script(bundle := Bundle(), result, claim)
+    return _with_note(bundle, result, note(result, beneath={}, figures={}, script=script))
+
+
+def _with_note(bundle: Bundle, result: ClaimResult, blocks: Iterator[Block]) -> Bundle:
+    bundle.files = {f"{result.claim}.tex": latex_document(blocks).encode()} | bundle.files
     return bundle
 
 
@@ -111,7 +126,11 @@ def _drawn(job: Job, plan: Plan) -> bytes:
 def _add_script(bundle: Bundle, result: ClaimResult, job: Job) -> str | None:
     """The script's name, if it was seen to refute the claim."""
     study = FOLDER / f"{job.module.removeprefix(OWN)}.py"
-    if result.printed.verdict != "refuted" or study not in study_paths():
+    if result.printed.verdict != "refuted":
+        return None
+    if lemmas_of((claim := load(job.module, result.settings).claim(result.claim)).says):
+        return _add_lemma_script(bundle, result, claim)
+    if study not in study_paths():
         return None
     name = f"{result.claim}.py"
     try:
@@ -129,6 +148,28 @@ def _add_script(bundle: Bundle, result: ClaimResult, job: Job) -> str | None:
             "the claim; run it before you send it."
         )
     return name if is_seen else None
+
+
+def _add_lemma_script(bundle: Bundle, result: ClaimResult, claim: Claim) -> str | None:
+    """The script's name, if the search found a witness and the script was seen to refute it."""
+    lemmas = {k.name: k.lemma for k in claim.printed.checks if isinstance(k, Decided)}
+    found = (e for e in result.printed.evidence if e.kind == "witness" and e.check in lemmas)
+    if (witness := next(found, None)) is None:
+        return None
+    name, lemma = f"{result.claim}.py", lemmas[witness.check]
+    about = f"This script refutes {result.claim}. {plain(sentence([lemma])[0])}"
+    for digits in (60, 4000):
+        try:
+            script = lemma_script(about, lemma.problem, witness.parameters, digits)
+            if reproduces(script, ["mpmath"]):
+                bundle.files[name] = script.encode()
+                return name
+            cause = f"it was still running after {CPU_SECONDS} s"
+            break
+        except (InputError, SyntaxError, RecursionError) as error:  # Python limits nesting.
+            cause = str(error)
+    bundle.remarks.append(f"There is no {name}: {cause}.")
+    return None
 
 
 def _used(result: ClaimResult, found: dict[str, ClaimResult]) -> dict[str, ClaimResult]:

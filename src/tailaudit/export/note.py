@@ -38,7 +38,7 @@ def note(
     if paper:
         yield Paragraph(literal(paper.caveat))
     if script:
-        yield Paragraph(f"`python {script}` reproduces the counterexample with NumPy alone.")
+        yield Paragraph(f"`python {script}` reproduces the counterexample without tailaudit.")
     yield Paragraph(
         f"The program tailaudit wrote this from its result `{result.claim}`, at scale "
         f"`{result.settings.scale}` and seed {result.settings.seed}."

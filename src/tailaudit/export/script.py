@@ -52,13 +52,14 @@ def script_for(result: ClaimResult, file: StudyFile) -> Script:
     study = re.sub(r"\n{4,}", "\n\n\n", rewriter.study(source)).strip()
     carried = list(_carried(others, file.path, rewriter))
     needed = rewriter.needed | ({"unpack"} if others else set())
-    before = _sources(stand_ins, " ".join(needed))
-    after = _sources(estimates, final)
+    before = sources(stand_ins, " ".join(needed))
+    after = sources(estimates, final)
     ours = " ".join([*before, *after, *needed, _ENDING])
     imports = [ast.unparse(node) for node in ast.parse(source).body if is_future(node)]
     imports += _imports(ours)
+    claim = f"This script refutes {result.claim}: {result.printed.statement}"
     parts = [
-        "\n".join([_header(result), "", *imports]),
+        "\n".join([comments(claim, _ABOUT.format(claim=result.claim)), "", *imports]),
         "# ---- 1. Stand-ins",
         *before,
         *carried,
@@ -72,7 +73,7 @@ def script_for(result: ClaimResult, file: StudyFile) -> Script:
     return Script("\n\n\n".join(part.strip() for part in parts) + "\n", others)
 
 
-def _sources(module: ModuleType, user: str) -> list[str]:
+def sources(module: ModuleType, user: str) -> list[str]:
     """The module's definitions that the code `user` names, directly or through others of them."""
     source = inspect.getsource(module)
     nodes = [n for n in ast.parse(source).body if isinstance(n, ast.ClassDef | ast.FunctionDef)]
@@ -92,12 +93,10 @@ def _imports(user: str) -> list[str]:
     return sorted(line for line in lines if line.split()[-1] in words and "tailaudit" not in line)
 
 
-def _header(result: ClaimResult) -> str:
-    """Comments, in which no text of the user's can end a string or start a line of code."""
-    claim = f"This script refutes {result.claim}: {result.printed.statement}"
-    paragraphs = [" ".join(text.split()) for text in (claim, _ABOUT.format(claim=result.claim))]
-    comments = (textwrap.indent(textwrap.fill(text, 98), "# ") for text in paragraphs)
-    return "\n#\n".join(["#!/usr/bin/env python3", *comments])
+def comments(*paragraphs: str) -> str:
+    """A script's head, in which no text of the user's can end a string or start a line of code."""
+    filled = (textwrap.fill(" ".join(text.split()), 98) for text in paragraphs)
+    return "\n#\n".join(["#!/usr/bin/env python3", *(textwrap.indent(t, "# ") for t in filled)])
 
 
 def _other_files(file: StudyFile) -> list[Path]:

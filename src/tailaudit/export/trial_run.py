@@ -43,10 +43,12 @@ def reproduces(script: str, own_modules: Iterable[str]) -> bool:
     if done.returncode == -signal.SIGXCPU:
         return False
     verdict = done.stdout.strip().rpartition("\n")[2]
-    if verdict.startswith("Refuted, at level"):
+    if verdict.startswith(("Refuted, at level", "Refuted: ")):
         return True
     if verdict.startswith("These runs do not refute"):
         raise InputError("the script's own runs, which are fresh, did not refute the claim again")
+    if verdict.startswith("These values do not refute"):
+        raise InputError("the script's own arithmetic did not show the failure")
     cause = done.stderr.strip().rpartition("\n")[2] or f"status {done.returncode}"
     if cause.startswith("ModuleNotFoundError: it imports"):
         raise InputError(f"the study needs more than NumPy: {cause.partition(': ')[2]}")

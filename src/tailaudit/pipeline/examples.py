@@ -1,5 +1,6 @@
-"""Run one example as a user's study, and take its page and one small figure for the gallery."""
+"""Run one example as a user's study or paper, and take its page and a figure for the gallery."""
 
+import hashlib
 import shutil
 import subprocess
 import sys
@@ -18,10 +19,21 @@ _FOLDER = ROOT / "examples"
 
 def stamp(name: str, audit: Any) -> str:
     """Names the code, the config and the study that an example is made from."""
-    return f"{audit.plan_path.stem}-{file_digest(str(_FOLDER / f'{name}.py'))}"
+    digests = [
+        (file.relative_to(_FOLDER).as_posix(), file_digest(str(file))) for file in _files(name)
+    ]
+    return f"{audit.plan_path.stem}-{hashlib.sha256(repr(digests).encode()).hexdigest()}"
 
 
-def study(name: str, audit: Any, workflow: Any) -> str:
+def _files(name: str) -> list[Path]:
+    """A study's file, or the files in a paper's folder."""
+    if (file := _FOLDER / f"{name}.py").is_file():
+        return [file]
+    found = (_FOLDER / name).rglob("[!.]*")
+    return sorted(file for file in found if file.is_file() and "__pycache__" not in file.parts)
+
+
+def study(name: str, audit: Any, workflow: Any) -> list[str]:
     """The rule's input. Snakemake is told to redo an example whose page is missing or outdated.
 
     It would take the committed picture for a finished job.
@@ -30,10 +42,10 @@ def study(name: str, audit: Any, workflow: Any) -> str:
     stored = page.with_suffix(".stamp")
     if not (page.exists() and stored.exists() and stored.read_text("utf-8") == stamp(name, audit)):
         workflow.dag.forcefiles.add(str(page))
-    return str(_FOLDER / f"{name}.py")
+    return list(map(str, _files(name)))
 
 
-def build(study: str, page: str, figure: str, png: str, scale: str, seed: str, cores: str) -> None:
+def build(page: str, figure: str, png: str, scale: str, seed: str, cores: str) -> None:
     """Its results stay in a folder beside `page`, where `tailaudit show` reads them."""
     # The Snakefile imports this module at every run.
     from PIL import Image, PngImagePlugin
@@ -41,8 +53,11 @@ def build(study: str, page: str, figure: str, png: str, scale: str, seed: str, c
     from tailaudit.report.pixels import kept_if_same
 
     folder, settings = Path(page).with_suffix(""), read_settings({"scale": scale})
-    (folder / FOLDER).mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(study, folder / FOLDER / Path(study).name)
+    shutil.rmtree(folder / FOLDER, ignore_errors=True)  # It may hold a file that is gone since.
+    for file in _files(folder.name):
+        copy = folder / FOLDER / file.relative_to(_FOLDER)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
     snakemake = [sys.executable, "-m", "snakemake", f"--snakefile={ROOT / 'Snakefile'}"]
     options = ["studies", f"--cores={cores}", "--config", f"scale={scale}", f"seed={seed}"]
     subprocess.run([*snakemake, *options], cwd=folder, check=True)

@@ -8,8 +8,9 @@ from tailaudit.audit.foundations import proof_of
 from tailaudit.audit.instances import finding
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.scope import honest_tests, joined, parameters_in_words
+from tailaudit.audit.summary import summarise
 from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
-from tailaudit.report.blocks import Glossary, Paragraph
+from tailaudit.report.blocks import Block, Glossary, Items, Paragraph
 from tailaudit.report.errata import witnesses
 from tailaudit.report.terminal import terminal
 from tailaudit.report.text import EVENTS
@@ -29,6 +30,17 @@ def brief(stored: ClaimResult) -> str:
     answer = Paragraph(f"{result.claim}. {verdicts(result)}")
     title = Paragraph(f"{result.title} ({result.place}; scale {result.settings.scale})")
     return terminal([answer, title, Paragraph(result.summary), Glossary(list(_details(result)))])
+
+
+def lemma_brief(stored: ClaimResult) -> str:
+    """For a reader who has just typed the lemma: the verdict first, and then why."""
+    result = stored.marked()
+    blocks: list[Block] = [Paragraph(summarise(result.model_copy(update={"repaired": None}), {}))]
+    if proof := proof_of(result.printed):
+        blocks.append(Items(list(proof.steps)))
+    if repaired := result.repaired:
+        blocks.append(Paragraph(f"A repair that is {repaired.verdict}. {repaired.statement}"))
+    return terminal(blocks)
 
 
 def _details(result: ClaimResult) -> Iterator[tuple[str, str]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from tailaudit.audit.advice import why_undecided
 from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.evidence import (
+    STEPS,
     Counterexample,
     DeepTailTest,
     Derivation,
@@ -90,7 +91,8 @@ def entry(result: ClaimResult, level: int) -> Iterator[Block]:
     """All that a marked result says, under headings of this level."""
     yield Paragraph(result.summary)
     if (failing := result.counterexample) and not result.cited:
-        where = {"T": failing.T, "$delta$": failing.delta, "first failing step": failing.step}
+        delta = None if "delta" in failing.parameters else failing.delta
+        where = {"T": failing.T, "$delta$": delta, "first failing step": failing.step}
         found = literal(parameters_in_words(failing.parameters))
         place = parameters_in_words({name: value for name, value in where.items() if value})
         yield Paragraph([strong("Counterexample:"), " ", ", ".join(filter(None, [found, place]))])
@@ -161,6 +163,12 @@ def _evidence(item: Evidence) -> Items:
             used = {f"{claim}, which it uses, is proved": ok for claim, ok in item.uses.items()}
             kind, checks = "Derivation", item.steps | used
             lines = [f"assumed: {fact}" for fact in item.assumes]
+        case InequalityTest(is_search=True):
+            kind, lines = "Search", [f"{item.cases:,} cases tried"]
+            if item.least_slack is not None:
+                lines.append(
+                    f"least relative slack {item.least_slack:.3g}, at {item.tightest_case}"
+                )
         case InequalityTest():
             kind, slack = "Test", "none" if item.least_slack is None else f"{item.least_slack:.3g}"
             lines = [
@@ -190,6 +198,8 @@ def _evidence(item: Evidence) -> Items:
             kind, lines = "Search", [f"{item.tried:,} instances tried, on {item.runs:,} runs each"]
         case Search():
             kind, about = "Instances", about or "one dynamic"
+        case Measurement() if about == STEPS:
+            kind, lines = "Steps", [f"{step}: {state}" for step, state in item.values.items()]
         case Measurement():
             kind = "Measured" + " (disagrees)" * (not item.consistent)
             lines = [f"{name}: {_plain(value)}" for name, value in item.values.items()]

@@ -7,7 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from tailaudit.audit.bound import Bound
-from tailaudit.audit.claim import Check, Claim, Repair
+from tailaudit.audit.claim import Check, Claim, Repair, each, lemmas_of
 from tailaudit.audit.study import Study, StudyFile
 from tailaudit.base.conditions import Conditions
 from tailaudit.base.errors import InputError
@@ -17,7 +17,8 @@ from tailaudit.checks.bounds.sentence import Sentence
 from tailaudit.checks.bounds.stored import StoredBound
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.deep.check import DeepTails
-from tailaudit.checks.exact import Exact, Witness
+from tailaudit.checks.exact import Witness
+from tailaudit.checks.lemmas.claims import with_lemmas
 
 
 def study_claims(file: StudyFile) -> list[Claim]:
@@ -42,6 +43,8 @@ def with_readings(claim: Claim, folder: Path | None = None) -> Claim:
     """A claim of the paper in this folder, ready to be judged."""
     if claim.says is None or claim.printed.checks:
         return claim
+    if lemmas_of(claim.says):
+        return with_lemmas(claim)
     if not isinstance(claim.about, Study):
         raise InputError(f"the claim '{claim.id}' needs about=, the Study of which it speaks")
     file = StudyFile(folder or Path(claim.id), claim.id, replace(claim.about, claims={}))
@@ -64,14 +67,11 @@ def sampled_check(claim: Claim) -> SampledBound | None:
 
 
 def _with_readings(claim: Claim, file: StudyFile, name: str) -> Claim:
-    assert claim.says is not None
+    if not isinstance(claim.says, Bound):
+        return with_lemmas(claim)
     bound = StudyBound(file, name, claim.says)
-    proofs, of_repair = _each(claim.proof), _each(claim.repair.proof if claim.repair else None)
-    if claim.witness and claim.repair and not of_repair:
-        # What a witness refutes cannot be proved, so a proof of the statement is of its repair.
-        of_repair = [k for k in proofs if isinstance(k, Exact) and k.shows == "statement"]
-        proofs = [k for k in proofs if k not in of_repair]
-    checks = [*_each(claim.witness), *_tests(bound), *_each(claim.also), *proofs]
+    proofs, of_repair = claim.proofs
+    checks = [*each(claim.witness), *_tests(bound), *each(claim.also), *proofs]
     claim = replace(
         claim,
         title=claim.title or str(claim.says.title) or Sentence(bound).title,
@@ -83,7 +83,7 @@ def _with_readings(claim: Claim, file: StudyFile, name: str) -> Claim:
         file = replace(file, name=f"{file.name}.{name}.repaired", study=repair.about)
     mended = StudyBound(file, name, repair.applied_to(bound.bound), is_repair=True)
     # The claim's further checks may hold the printed formula, or its constant.
-    also = [*_each(None if repair.says else claim.also), *_each(repair.also)]
+    also = [*each(None if repair.says else claim.also), *each(repair.also)]
     checks = [*_remaining(claim, repair), *_tests(mended, ", repaired"), *also, *of_repair]
     repaired = Sentence(mended, repair.hypotheses or claim.hypotheses).reading(checks)
     return replace(claim, repaired=repaired, impact=repair.impact, failure=repair.why)
@@ -94,7 +94,7 @@ def _remaining(claim: Claim, repair: Repair) -> Iterator[Check]:
     if repair.says or repair.first_step or repair.about or repair.hypotheses:
         return
     conditions = Conditions(repair.given, None)
-    for witness in _each(claim.witness):
+    for witness in each(claim.witness):
         if isinstance(witness, Witness) and not callable(given := witness.parameters):
             with suppress(KeyError, TypeError, ValueError):  # It gives no number for some name.
                 if conditions.hold({n: float(Fraction(given[n])) for n in conditions.names}):
@@ -107,7 +107,3 @@ def _tests(bound: StudyBound, suffix: str = "") -> list[Check]:
     if bound.constant and bound.deep_deltas:
         checks.append(DeepTails(bound, DeepTails.name + suffix))
     return checks
-
-
-def _each(given: Check | Sequence[Check] | None) -> Sequence[Check]:
-    return [given] if isinstance(given, Check) else given or ()

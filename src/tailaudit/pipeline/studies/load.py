@@ -18,6 +18,7 @@ from tailaudit.base.errors import InputError
 from tailaudit.base.fingerprint import object_fingerprint
 from tailaudit.base.imports import Module, modules_behind, own_modules
 from tailaudit.base.settings import Settings
+from tailaudit.lemmas.lemma import Lemma
 from tailaudit.pipeline.offers import PaperPart, package_of
 from tailaudit.pipeline.studies.finding import FOLDER, stray_studies
 from tailaudit.pipeline.studies.unseen import named_files
@@ -139,6 +140,7 @@ def _fingerprints(
         if isinstance(value, np.ndarray | int | float) and not np.asarray(value).dtype.hasobject
     ]
     formulas = [bound.formula for bound in study.bounds.values() if not callable(bound.formula)]
+    formulas += map(repr, study.lemmas)
     code = {name: used.source.digest for name, used in sorted(modules_behind(names).items())}
     whole = code.pop(module.__name__)
     own = {used.name: code[used.name] for used in own_code if used.name in code}
@@ -149,18 +151,22 @@ def _fingerprints(
 
 
 def _without_bounds(path: Path) -> str:
-    """The file's syntax tree without the `Bound(...)`s, unless other code may look into them."""
+    """The file's syntax tree without its Bounds and Lemmas, unless other code may look inside."""
     tree = ast.parse(path.read_bytes())
     nodes = list(ast.walk(tree))
 
-    def is_bound(node: ast.AST) -> bool:
-        return isinstance(node, ast.Call) and ast.unparse(node.func).split(".")[-1] == "Bound"
+    def called(node: ast.AST) -> str:
+        return ast.unparse(node.func).split(".")[-1] if isinstance(node, ast.Call) else ""
 
+    def is_bound(node: ast.AST) -> bool:
+        return called(node) in ("Bound", "Lemma")
+
+    parts = {"claims", *Bound.__dataclass_fields__}
+    if "Lemma" in map(called, nodes):
+        parts |= {"lemmas", *Lemma.__dataclass_fields__, *vars(Lemma)}
     inside = [inner for node in nodes if is_bound(node) for inner in ast.walk(node)]
     attributes = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    if attributes & {"claims", *Bound.__dataclass_fields__} or any(
-        isinstance(node, ast.NamedExpr) for node in inside
-    ):
+    if attributes & parts or any(isinstance(node, ast.NamedExpr) for node in inside):
         return ast.dump(tree)
     for node in nodes:
         if isinstance(node, ast.Dict) and all(map(is_bound, node.values)):

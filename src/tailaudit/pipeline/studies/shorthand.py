@@ -4,6 +4,7 @@ from dataclasses import fields
 from typing import Any
 
 from tailaudit.audit.bound import Bound
+from tailaudit.audit.claim import lemmas_of
 from tailaudit.audit.paper import Paper
 from tailaudit.audit.study import StudyFile
 from tailaudit.base.errors import InputError
@@ -13,6 +14,7 @@ from tailaudit.checks.algorithm import Algorithm, Instance
 from tailaudit.checks.bounds.claims import study_claims
 from tailaudit.checks.bounds.guard import Guarded
 from tailaudit.checks.bounds.members import some_members
+from tailaudit.lemmas.lemma import Lemma
 from tailaudit.pipeline.offers import PaperPart
 from tailaudit.pipeline.studies.proof import Proof
 from tailaudit.pipeline.studies.uses import digest
@@ -32,8 +34,9 @@ class StudyPart(PaperPart):
         return getattr(self._proof, what)(self.settings) if self._proof else []
 
     @property
-    def algorithm(self) -> Algorithm:
-        file = self._file
+    def algorithm(self) -> Algorithm | None:
+        if (file := self._file).study.dynamic is None:
+            return None
         return Algorithm(
             name=file.name,
             instances={file.name: lambda horizon, delta: _instance(file, horizon, delta)},
@@ -55,6 +58,9 @@ class StudyPart(PaperPart):
         if isinstance(bound, Bound) and not callable(bound.formula):
             own = digest(file.own_dynamics, _as_given(bound))
             return object_fingerprint([file.dynamics, repr(bound)]), own
+        if lemmas := lemmas_of(bound):
+            texts = [_texts(lemma) for lemma in lemmas]
+            return object_fingerprint([file.dynamics, texts]), digest(file.own_dynamics, texts)
         return file.fingerprint, file.own
 
     def _source(self) -> list[str]:
@@ -65,6 +71,11 @@ def _as_given(bound: Bound) -> dict[str, str]:
     """Its fields that were set, so that a field added by a later release changes nothing."""
     values = {field: getattr(bound, field.name) for field in fields(bound)}
     return {f.name: repr(value) for f, value in values.items() if value and value != f.default}
+
+
+def _texts(lemma: Lemma) -> list[Any]:
+    steps = [step if isinstance(step, str) else _texts(step) for step in lemma.uses]
+    return [lemma.statement, lemma.given, lemma.name, steps]
 
 
 def _instance(file: StudyFile, horizon: int, delta: float) -> Instance:

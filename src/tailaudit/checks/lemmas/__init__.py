@@ -1,0 +1,1 @@
+"""From a lemma to its evidence, its sentence and its repair."""

@@ -1,0 +1,236 @@
+"""Sums and means are linear and keep inequalities, so what holds of each term holds of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, combinations_with_replacement, product
+
+from tailaudit.lemmas.problem import Term, is_call
+from tailaudit.lemmas.prover.algebra import BINDERS, ONE, put
+from tailaudit.lemmas.prover.calculus import slope
+from tailaudit.lemmas.prover.logic import Clause, Known, Sign, atoms_of, implies, signed
+from tailaudit.lemmas.prover.polynomial import Atom, Polynomial, total
+from tailaudit.lemmas.prover.session import OUTCOME, Session
+
+_MOST_SERIES = 8
+
+
+@dataclass(frozen=True)
+class Range:
+    """The terms between two `ends`, or with no ends all outcomes. `index` is any one of them."""
+
+    session: Session
+    ends: tuple[Term, ...]
+    index: Polynomial
+
+    @classmethod
+    def of(cls, session: Session, series: Term) -> "Range":
+        return cls(session, series[3:], session.fresh("#k" if series[3:] else OUTCOME))
+
+    def holds(self, index: Polynomial) -> list[Sign]:
+        """What makes this index one of its own."""
+        ends = list(map(self.session.algebra, self.ends))
+        return [Sign(index - ends[0]), Sign(ends[1] - index)] if ends else []
+
+    @cached_property
+    def size(self) -> Polynomial:
+        return self.total(ONE)
+
+    def total(self, summand: Polynomial) -> Polynomial:
+        """The sum, or the mean, of a polynomial in the index."""
+        term = put(summand.term, {self.index.term: "#all"})
+        return self.session.algebra(("sum" if self.ends else "E", term, "#all", *self.ends))
+
+    def has(self, atom: Atom) -> bool:
+        return atom.head in ("sum", "E") and atom.term[3:] == self.ends
+
+    def summand(self, atom: Atom) -> Polynomial:
+        return self.session.algebra.summand(atom.term, self.index)
+
+    def opened(self, polynomial: Polynomial) -> tuple[Polynomial, Polynomial]:
+        """A summand and a rest, of which the total of the first and the second add up to it."""
+        summands, rest = [], []
+        for monomial, factor in polynomial.split(self.has):
+            own = Polynomial.of(monomial)
+            if monomial:  # Of a product of totals, all but one are constants to the index.
+                (atom, n), *others = monomial
+                constant = Polynomial.of(tuple(others)) * Polynomial.of(atom) ** (n - 1)
+                summands.append(self.summand(atom) * constant * factor)
+            else:
+                rest.append(own * factor)
+        return total(summands), total(rest)
+
+    def each(self, known: Known, sign: Sign, effort: int = 0) -> bool:
+        """Whether the sign holds at every index."""
+        return shown(self.session, known.given(*self.holds(self.index)), sign, effort)
+
+
+def shown(session: Session, known: Known, goal: Sign, effort: int = 0) -> bool:
+    """Whether the goal follows, given also the signs of the sums in it."""
+    return bool(goal.truth) or session.follows(with_signs(session, known, goal), goal, effort)
+
+
+def series_in(session: Session, known: Known, goal: Sign) -> list[Atom]:
+    """The sums, products and means that bear on the goal."""
+    atoms = atoms_of(session.question(known, goal))
+    return [atom for atom in atoms if atom.head in BINDERS][:_MOST_SERIES]
+
+
+def ranges_of(session: Session, series: Sequence[Atom]) -> list[Range]:
+    """One for each range over which these are summed."""
+    first = {atom.term[3:]: atom for atom in series if atom.head != "prod"}
+    return [Range.of(session, atom.term) for atom in first.values()]
+
+
+def with_signs(session: Session, known: Known, goal: Sign) -> Known:
+    """Adds the sign of each sum whose terms have one, and what lies between its parts."""
+    if not any(atom.head in (*BINDERS, "at") for atom in atoms_of([(goal,), *known.clauses])):
+        return known
+    series = [atom for atom in series_in(session, known, goal) if atom not in known.settled]
+    known = replace(known, settled=known.settled.union(series))
+    for atom in sorted(series, key=lambda atom: len(atom.key)):
+        over, value = Range.of(session, atom.term), Polynomial.of(atom)
+        term = over.summand(atom)
+        way = next((w for w in (1, -1) if over.each(known, Sign(w * term))), 0)
+        is_strict = bool(way) and over.each(known, Sign(way * term, ">"))
+        if atom.head == "prod" and way > 0:
+            known = known.given(Sign(value, ">" if is_strict else ">="))
+            sides = [w for w in (1, -1) if over.each(known, Sign(w * (term - 1)))]
+            known = known.given(*(Sign(w * (value - 1)) for w in sides))
+        elif atom.head != "prod" and way:
+            known = known.given(Sign(way * value))
+            if is_strict:
+                known = known.with_clauses(
+                    [implies([signed(over.size, ">")], Sign(way * value, ">"))]
+                )
+            if over.ends:
+                part = implies(over.holds(over.index), Sign(way * (value - term)))
+                known = known.with_universal((over.index.term,), part)
+                known = known.with_clauses(_parts(session, known, atom, way))
+    return known
+
+
+def _parts(session: Session, known: Known, atom: Atom, way: int) -> Iterator[Clause]:
+    """A sum of terms of one sign is no smaller than a sum of some of them."""
+    for other in sorted(known.settled - {atom}):
+        if other.term[:3] == atom.term[:3]:
+            for whole, part in ((atom, other), (other, atom)):
+                low, high, first, last = map(session.algebra, (*whole.term[3:], *part.term[3:]))
+                gap = way * (Polynomial.of(whole) - Polynomial.of(part))
+                over = Range.of(session, whole.term)
+                if whole is atom or over.each(known, Sign(way * over.summand(whole))):
+                    yield implies([Sign(first - low), Sign(high - last)], Sign(gap))
+
+
+def term_by_term(session: Session, known: Known, goal: Sign) -> Iterator[tuple[Known, Sign]]:
+    """Goals about one term, any of which gives this one. Each may use up a condition or two."""
+    for over in ranges_of(session, [a for a in goal.of.atoms if a.head in BINDERS]):
+        about = [s for s in known.signs if s.sign != "!=" and any(map(over.has, s.of.atoms))]
+        about = [s for s in about if not (len(s.of.parts) == 1 and s.sign != "==")][:2]
+        ways = [(0, 1, -1) if s.sign == "==" else (0, 1) for s in about if goal.sign != "=="]
+        for weights in product(*ways):
+            room = goal.of - total(w * s.of for w, s in zip(weights, about, strict=False))
+            summand, rest = over.opened(room)
+            inside = known.given(*over.holds(over.index))
+            if goal.sign != ">" and shown(session, known, Sign(rest, goal.sign)):
+                yield inside, Sign(summand, goal.sign)
+            if rest != 0 and session.surely(known, signed(over.size, ">")):
+                yield inside, Sign(summand * over.size + rest, goal.sign)
+
+
+def with_moments(session: Session, known: Known, goal: Sign) -> Known:
+    """Adds the totals of facts about one term: conditions, Cauchy-Schwarz and Jensen."""
+    series = series_in(session, known, goal)
+    for over in ranges_of(session, series):
+        terms = {Polynomial.of(a): over.summand(a) for a in series if over.has(a)}
+        facts = [over.total(each) for each in _conditions(over, known, terms)]
+        known = known.given(*map(Sign, facts))
+        terms |= {Polynomial.of(a): over.summand(a) for f in facts for a in f.atoms if over.has(a)}
+        known = known.given(*_cauchy_schwarz(over, known, terms | {over.size: ONE}))
+        known = known.with_clauses(_jensen(over, known, terms))
+    return known.given(*_through_products(session, known, goal))
+
+
+def _conditions(
+    over: Range, known: Known, terms: dict[Polynomial, Polynomial]
+) -> Iterator[Polynomial]:
+    """Summands that are never negative, and bring in no new total but for those on an event."""
+    session, (index,) = over.session, over.index.names
+    inside, atoms = (
+        known.given(*over.holds(over.index)),
+        atoms_of([tuple(map(Sign, terms.values()))]),
+    )
+    about = session.question(inside, Sign(total(terms.values())), is_wide=True)
+    signs = [c[-1] for c in about[1:] if c and c[-1].sign != "!=" and index in c[-1].of.names]
+    plain = [s.of for s in signs if not s.of.is_whole]
+    plain += [-s.of for s in signs if s.sign == "=="]
+    plain += [
+        Polynomial.of(a) + way * a.inside[0] for a in atoms if a.head == "abs" for way in (1, -1)
+    ]
+    plain = [p for p in dict.fromkeys([*plain, *terms.values()]) if over.each(known, Sign(p))][:8]
+    present = {atom for value in terms for atom in value.atoms}
+    for summand in dict.fromkeys(
+        [*plain, *(p * q for p, q in combinations_with_replacement(plain, 2))]
+    ):
+        if {atom for atom in over.total(summand).atoms if over.has(atom)} <= present:
+            yield summand
+    for atom in (atom for atom in atoms if atom.head == "holds" and ">" in atom.term[1]):
+        on, room = Polynomial.of(atom), atom.inside[0]
+        yield from (on * room, (on - 1) * room, 1 - on)
+        yield from (side * p for side in (on, 1 - on) for p in plain)
+
+
+def _cauchy_schwarz(
+    over: Range, known: Known, terms: dict[Polynomial, Polynomial]
+) -> Iterator[Sign]:
+    """If f, g >= 0 and h^2 <= f g at every index, the same holds of their totals."""
+    events = [value for value, term in terms.items() if is_call(term.term, "holds")]
+    terms = terms | {over.size - value: 1 - terms[value] for value in events}
+    sides = [value for value, term in terms.items() if over.each(known, Sign(term))]
+    middles = terms | {a - b: terms[a] - terms[b] for a, b in combinations(terms, 2) if events}
+    for F, G in combinations(sides, 2):
+        bases = _bases(terms[F] * terms[G])
+        for H, h in middles.items():
+            is_likely = H not in (F, G) and _bases(h) == bases
+            if is_likely and over.each(known, Sign(terms[F] * terms[G] - h * h)):
+                yield Sign(F * G - H * H)
+
+
+def _bases(polynomial: Polynomial) -> frozenset[str]:
+    return polynomial.names if polynomial.names else frozenset()
+
+
+def _jensen(over: Range, known: Known, terms: dict[Polynomial, Polynomial]) -> Iterator[Clause]:
+    """Where a summand stays on one side of its tangent at the mean, so does the total."""
+    algebra, (index,) = over.session.algebra, over.index.names
+    x = algebra("@x")
+    for (value, term), (other, inner) in product(terms.items(), repeat=2):
+        function = algebra.at(term, {inner.term: x})
+        if (
+            value == other
+            or index in function.names
+            or (rise := slope(function, x, algebra)) is None
+        ):
+            continue
+        # Any point will do for a tangent, and a name of its own keeps the question small.
+        mean = over.session.fresh("@mean")
+        is_mean = Sign(mean * over.size - other, "==")
+        given = known.given(is_mean, signed(over.size, ">"))
+        height, steepness = (algebra.at(each, {"@x": mean}) for each in (function, rise))
+        for way in (1, -1):
+            if over.each(given, Sign(way * (term - height - steepness * (inner - mean))), 1):
+                at_mean = algebra.at(height, {mean.term: algebra.apply("div", other, over.size)})
+                yield implies([signed(over.size, ">")], Sign(way * (value - over.size * at_mean)))
+
+
+def _through_products(session: Session, known: Known, goal: Sign) -> Iterator[Sign]:
+    """The inner product with a sum or a mean of vectors is that of the inner products."""
+    for atom in atoms_of(session.question(known, goal)):
+        letters = atom.term[1][1:] if atom.head == "trace" else ()
+        for place, letter in enumerate(letters):
+            series = letter[1] if is_call(letter, "transpose") else letter
+            if is_call(series, "sum", "E"):
+                over = Range.of(session, series)
+                one = put(letter, {series: session.algebra.summand(series, over.index).term})
+                word = "word", *letters[:place], one, *letters[place + 1 :]
+                yield Sign(Polynomial.of(atom) - over.total(session.algebra(("trace", word))), "==")

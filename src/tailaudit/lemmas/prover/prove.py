@@ -1,0 +1,185 @@
+"""Prove a lemma: that each of its terms is defined, and then each comparison."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from tailaudit.lemmas.problem import Kind, Problem
+from tailaudit.lemmas.prover import averages
+from tailaudit.lemmas.prover.algebra import BINDERS, Algebra
+from tailaudit.lemmas.prover.domain import Need
+from tailaudit.lemmas.prover.induction import by_induction
+from tailaudit.lemmas.prover.logic import Known, Sign, atoms_of, implies, signed
+from tailaudit.lemmas.prover.polynomial import GiveUpError, Polynomial
+from tailaudit.lemmas.prover.premises import conditions, stated, with_lemma
+from tailaudit.lemmas.prover.session import OUTCOME, Session
+from tailaudit.lemmas.prover.slopes import by_slopes
+from tailaudit.lemmas.prover.solver import Solver
+
+#: The steps of z3 that one lemma may take, by z3's own count.
+BUDGET = 4_000_000
+_EFFORTS = 0, 1, 2
+_FALSE = Sign(Polynomial.of(-1))
+
+
+@dataclass(frozen=True)
+class Proof:
+    """`steps` say how it went. `unsure` is a term that was not shown to be defined.
+
+    `hints` are values at which the solver thought that the lemma might fail.
+    """
+
+    is_proved: bool
+    steps: list[str]
+    unsure: str = ""
+    hints: list[dict[str, str]] = field(default_factory=list)
+
+
+def prove(problem: Problem, used: Sequence[Problem] = ()) -> Proof:
+    """`used` holds lemmas that are proved. Failing to prove this one says nothing against it."""
+    session, steps, unsure = _session(problem, BUDGET), [], ""
+    with suppress(GiveUpError, RecursionError):
+        known = conditions(session)
+        for lemma in used:
+            known = with_lemma(session, known, lemma)
+        for name, invariant in _invariants(session, known):
+            known = invariant
+            steps.append(f"{name} for every subscript, by induction")
+        outcome = {OUTCOME: session.fresh(OUTCOME).term}
+        goals, needs = zip(
+            *(stated(session, g, outcome, known) for g in problem.goals), strict=True
+        )
+        for need in (need for each in needs for need in each):
+            unsure = need.typed
+            if (met := _met(session, known, need)) is None:
+                raise GiveUpError
+            known = known if need.is_bound else known.given(*met)
+        unsure = ""
+        steps += ["every term is defined"] * any(needs)
+        hows = _all_of(session, known, goals)
+        steps += [f"{goal.text}, {how}" for goal, how in zip(problem.goals, hows, strict=False)]
+        if len(hows) == len(goals):
+            return Proof(True, steps)
+    numbers = {a.term: str(x) for a, x in session.solver.first_model.items() if a.head == "name"}
+    return Proof(False, steps, unsure, [{n: x for n, x in numbers.items() if n in problem.kinds}])
+
+
+def is_contradictory(problem: Problem) -> bool:
+    """True only with a proof that nothing meets the conditions."""
+    session = _session(problem, BUDGET // 8)
+    with suppress(GiveUpError, RecursionError):
+        known = conditions(session)
+        # Conditions on all terms are tried on the first few, and on some outcome.
+        starts = [session.fresh(OUTCOME), *map(Polynomial.of, range(4))]
+        for universal in known.universals:
+            for start in starts:
+                values = {i: starts[0] if i == OUTCOME else start for i in universal.indices}
+                clause = tuple(
+                    signed(session.algebra.at(s.of, values), s.sign) for s in universal.clause
+                )
+                known = known.with_clauses([clause])
+        known = averages.with_moments(session, averages.with_signs(session, known, _FALSE), _FALSE)
+        return session.follows(known, _FALSE, 1)
+    return False
+
+
+def _session(problem: Problem, budget: int) -> Session:
+    algebra = Algebra(problem.kinds)
+    return Session(problem, algebra, Solver(algebra, budget))
+
+
+def _invariants(session: Session, known: Known) -> Iterator[tuple[str, Known]]:
+    """The signs that recursions keep. Each comes with all that is known by then."""
+    problem, holds = session.problem, partial(averages.shown, session)
+    for name in sorted(problem.recursive * 2, key=lambda name: -list(problem.kinds).index(name)):
+        k = session.fresh()
+        term, exists = (
+            session.algebra(("at", name, k.term)),
+            Sign(k - problem.sequences[name].start),
+        )
+        if problem.kinds[name] != Kind(sequence=True) or session.follows(
+            known.given(exists), Sign(term)
+        ):
+            continue
+        for text, signs in (
+            (f"{name} > 0", [Sign(term, ">")]),
+            (f"{name} >= 0", [Sign(term)]),
+            (f"0 <= {name} <= 1", [Sign(term), Sign(1 - term)]),
+        ):
+            if by_induction(session, known.given(exists), signs, 0, holds):
+                for sign in signs:
+                    known = known.with_universal((k.term,), implies([exists], sign))
+                yield text, known
+                break
+
+
+def _met(session: Session, known: Known, need: Need) -> list[Sign] | None:
+    """The option that holds, if one is shown to."""
+    inside = known.given(*need.within)
+    for effort in _EFFORTS[:2]:
+        for option in need.options:
+            if all(_is_nonzero_or_holds(session, inside, sign, effort) for sign in option):
+                return option
+    return None
+
+
+def _is_nonzero_or_holds(session: Session, known: Known, sign: Sign, effort: int) -> bool:
+    """What is not 0 is mostly positive, and more means can show that."""
+    forms = [Sign(sign.of, ">"), sign] if sign.sign == "!=" else [sign]
+    return any(averages.shown(session, known, form, effort) for form in forms) or bool(
+        _how(session, known, forms[0], effort)
+    )
+
+
+def _all_of(session: Session, known: Known, goals: Sequence[Sign]) -> list[str]:
+    """How each of the goals is proved, as far as they are. Each may use those before it."""
+    hows: list[str] = []
+    session.solver.first_model = {}
+    for effort in _EFFORTS:
+        while len(hows) < len(goals) and (how := _how(session, known, goals[len(hows)], effort)):
+            known = known.given(goals[len(hows)])
+            hows.append(how)
+        holds = partial(_without_induction, session, effort=effort)
+        if len(hows) < len(goals) > 1 and (
+            how := by_induction(session, known, goals, effort, holds)
+        ):
+            return [how] * len(goals)
+    return hows
+
+
+def _how(session: Session, known: Known, goal: Sign, effort: int) -> str | None:
+    known = averages.with_signs(session, known, goal)
+    holds = partial(_without_induction, session, effort=effort)
+    if how := holds(known, goal):
+        return how
+    for inside, each in averages.term_by_term(session, known, goal):
+        if how := holds(inside, each):
+            return f"term by term, {how}"
+    if how := by_induction(session, known, [goal], effort, holds):
+        return how
+    if effort and (more := averages.with_moments(session, known, goal)) != known:
+        if session.follows(more, goal, effort):
+            return "by linearity, Cauchy-Schwarz and tangents, with z3"
+    return None
+
+
+def _without_induction(session: Session, known: Known, goal: Sign, effort: int) -> str | None:
+    known = averages.with_signs(session, known, goal)
+    if session.follows(known, goal, effort):
+        heads = {atom.head for atom in atoms_of([(goal,)])}
+        means = ["inner products in every dimension"] * bool(heads & {"trace", "length"})
+        means += ["bounds on log and exp"] * bool(heads & {"log", "exp", "pow"})
+        means += ["linearity"] * bool(heads & set(BINDERS))
+        return (
+            "by expanding both sides"
+            if goal.truth
+            else f"by {' and '.join(means or ['arithmetic'])}, with z3"
+        )
+    if found := by_slopes(session, known, goal, effort):
+        derivatives = f"{found[1]} derivatives" if found[1] > 1 else "the derivative"
+        return (
+            f"from one point, by the sign of {derivatives}"
+            + f" in {found[0]}" * found[0][0].isalpha()
+        )
+    return None

@@ -26,6 +26,12 @@ def test_a_false_lemma_gets_exact_values_and_both_sides(answer, tailaudit):
     assert text.startswith(f"Refuted: at x = {found['witness']['x']} the left side is {x * x}")
 
 
+def test_a_false_lemma_with_no_unknown_is_refuted(answer):
+    found = answer("pi == 22/7")
+    assert (found["verdict"], found["witness"], found["right"]) == ("refuted", {}, "22/7")
+    assert found["left"].startswith("about 3.14159")
+
+
 def test_a_true_lemma_gets_its_proof(answer, tailaudit):
     found = answer("2*a*b <= a^2 + b^2")
     assert (found["verdict"], found["status"], found["witness"]) == ("confirmed", 0, None)

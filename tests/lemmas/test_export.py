@@ -20,6 +20,7 @@ MOMENTUM = "T integer; g sequence; abs(g[t]) <= 1; m[0] = 0; m[t] = b*m[t-1] + g
 SHEAR, DIAGONAL = [["1", "2"], ["0", "1"]], [["2", "0"], ["0", "3"]]
 # A statement, its conditions, a witness, a change after which it is none, and the libraries used.
 CASES = [
+    ("x <= 1e400", "", {"x": "1e9000"}, {"x": "1e400"}, ""),
     ("x^2 >= x", "0 < x <= 1/3", {"x": "1/3"}, {"x": "1/2"}, ""),
     ("(1 + 1)/3 < 2^-1*x", "", {"x": "4/3"}, {"x": "1.33333333333333333334"}, ""),
     (

@@ -166,7 +166,8 @@ def _add_lemma_script(bundle: Bundle, result: ClaimResult, claim: Claim) -> str 
                 return name
             cause = f"it was still running after {CPU_SECONDS} s"
             break
-        except (InputError, SyntaxError, RecursionError) as error:  # Python limits nesting.
+        # Python limits how deep an expression is, and how long a number.
+        except (InputError, SyntaxError, RecursionError, ValueError) as error:
             cause = str(error)
     bundle.remarks.append(f"There is no {name}: {cause}.")
     return None

@@ -82,6 +82,7 @@ def top(a):
 
 
 def conclude(hypotheses, statement, left, sign, right):
+    sys.set_int_max_str_digits(0)
     for text, is_met in hypotheses.items():
         print("holds:" if is_met else "FAILS:", text)
     print(f"left side:  {left}\nright side: {right}")

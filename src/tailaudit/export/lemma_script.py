@@ -178,7 +178,7 @@ class _Writer:
 
 
 def _number(text: str) -> str:
-    return f"Q({text})" if re.fullmatch(r"-?[1-9]\d*|0", text) else f"Q({str(Fraction(text))!r})"
+    return f"Q({text})" if re.fullmatch(r"-?[1-9]\d*|0", text) else f"Q({text!r})"
 
 
 def _value(given: Any) -> str:

@@ -136,7 +136,7 @@ def _left_open(found: Inquiry) -> Iterator[str]:
     if searched.sizes:
         yield f"The search covered {searched.sizes}"
     if searched.undefined:
-        yield f"Values at which {searched.undefined} is undefined were left out; add a condition"
+        yield f"Note that {searched.undefined}; such values were left out, so add a condition"
     elif found.proof and found.proof.unsure:
         yield f"It was not shown that {found.proof.unsure} is defined; a condition may help"
 

@@ -3,6 +3,7 @@
 import math
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from scipy import special
 from tailaudit import Streams, sample
 from tailaudit.base.settings import Settings
 from tailaudit.checks.verify import verify_result
+from tailaudit.pipeline import examples
 from tailaudit.pipeline.catalogue import find_claim
 from tailaudit.pipeline.studies.load import load_study
 
@@ -145,3 +147,13 @@ def test_the_gallery_shows_each_example_that_the_workflow_builds():
     for name in built:
         assert f"../examples/{name}.py" in page and f"../figures/gallery/{name}.png" in page
         assert (ROOT / f"figures/gallery/{name}.png").is_file()
+
+
+def test_an_example_may_be_a_folder_whose_every_file_counts(tmp_path, monkeypatch):
+    monkeypatch.setattr(examples, "_FOLDER", tmp_path)
+    (inner := tmp_path / "paper" / "proofs" / "lemma.py").parent.mkdir(parents=True)
+    inner.write_text("CLAIMS = []")
+    audit = SimpleNamespace(plan_path=tmp_path / "plan.json")
+    before = examples.stamp("paper", audit)
+    inner.write_text("CLAIMS = [None]")
+    assert examples.stamp("paper", audit) != before

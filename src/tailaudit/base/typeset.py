@@ -151,6 +151,8 @@ def symbol(name: str) -> str:
     stem, index = re.fullmatch(r"(.*?)_?(\d*)", name, re.DOTALL).groups()  # type: ignore[union-attr]
     if name.endswith("_star"):
         stem, index = name.removesuffix("_star"), "*"
+    elif name.endswith("_inf"):
+        stem, index = name.removesuffix("_inf"), r"\infty"
     if f"\\{stem}" in GREEK:
         stem = f"\\{stem}"
     elif not re.fullmatch("[A-Za-z]", stem):

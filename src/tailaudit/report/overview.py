@@ -9,10 +9,14 @@ from tailaudit.base.settings import Settings
 from tailaudit.base.storage import read_json
 from tailaudit.report.terminal import columns
 
+_MOST_LEMMAS = 20
+
 
 def verdict_table(audit_csv: Path) -> str:
     rows = _read(audit_csv)
-    listed = [row for row in rows if row["kind"] in ("theorem", "statement")]
+    has_few_lemmas = sum(row["kind"] == "lemma" for row in rows) <= _MOST_LEMMAS
+    kinds = ["theorem", "statement", *["lemma"] * has_few_lemmas]
+    listed = [row for row in rows if row["kind"] in kinds]
     header = [
         "claim",
         "delta <= 0.1",
@@ -22,7 +26,7 @@ def verdict_table(audit_csv: Path) -> str:
         "constant: passes / claimed",
     ]
     lines = ["", *columns([header, *map(_line, listed)]), ""]
-    # The steps beneath the theorems get a line for each group, not a row for each claim.
+    # Many steps beneath the theorems get a line for each group, not a row for each claim.
     steps = [row for row in rows if row not in listed]
     for group in dict.fromkeys(row["group"] for row in steps):
         lines.append(f"{group}: {_tally([row for row in steps if row['group'] == group])}")

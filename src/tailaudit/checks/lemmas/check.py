@@ -55,7 +55,7 @@ class Decided(Check):
             yield self._derivation("unsatisfiable", {"the conditions contradict each other": True})
         elif found.proof and found.is_settled:
             is_whole = all(inquiry(part).is_proved for part in self.whole)
-            steps = dict.fromkeys(map(literal, found.proof.steps or [_PROVED]), True)
+            steps = dict.fromkeys(map(self._marked, found.proof.steps or [_PROVED]), True)
             yield self._derivation("statement" if is_whole else "part", steps)
         else:
             yield self._test(found)
@@ -92,11 +92,15 @@ class Decided(Check):
         label = literal(self.lemma.name) or marked(self.lemma.statement)
         return f" ({label})" * (len(self.whole) > 1)
 
+    def _marked(self, step: str) -> str:
+        """A step of the proof may start with the comparison that it shows."""
+        for goal in self.lemma.problem.goals:
+            if step.startswith(f"{goal.text}, "):
+                return marked(goal.text) + literal(step.removeprefix(goal.text))
+        return literal(step)
+
     def _derivation(self, shows: Shows, steps: dict[str, bool]) -> Derivation:
-        if shows == "statement" and len(self.whole) > 1:  # A summary quotes the first alone.
-            steps, part = {f"this part is {marked(self.lemma.statement)}": True} | steps, ""
-        else:
-            part = self._part
+        part = self._part * (shows != "statement")  # A summary quotes the first for the whole.
         return Derivation(
             check=self.name,
             description=(_VACUOUS if shows == "unsatisfiable" else _PROVED) + part,

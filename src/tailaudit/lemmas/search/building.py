@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tailaudit.lemmas.problem import CHANCES, Problem, Term, names_behind
+from tailaudit.lemmas.problem import CHANCES, Problem, Term, is_call, names_behind
 from tailaudit.lemmas.search.floats import (
     CALL,
     LAST,
@@ -21,6 +21,7 @@ from tailaudit.lemmas.search.floats import (
     sides_of,
 )
 from tailaudit.lemmas.search.ranges import ROUNDING, Limit, limits_of, placed, rounded
+from tailaudit.lemmas.syntax import free_names, walk
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Plan:
     limits: dict[str, list[Limit]]
     formulas: dict[str, dict[int | None, Node]]
     stepped: frozenset[str]
+    #: How many indices can run at once.
+    depth: int
 
     @staticmethod
     def of(problem: Problem, rng: np.random.Generator | None = None) -> "Plan":
@@ -50,7 +53,8 @@ class Plan:
             for name, own in needs.items()
             if name in names_behind([own.rule, *(term for _, term in own.fixed)], needs)
         ]
-        return Plan(problem, limits, formulas, frozenset(stepped))
+        indices = {part for part in terms_in(problem) if isinstance(part, str) and part[0] == "#"}
+        return Plan(problem, limits, formulas, frozenset(stepped), len(indices))
 
 
 def _as_term(term: Node) -> Term:
@@ -173,3 +177,18 @@ def every_index(every: tuple[tuple[str, int], ...], last: int) -> Place:
     return {LAST: last} | {
         i: along(i, np.arange(first, max(first, last) + 1)) for i, first in every
     }
+
+
+def terms_in(problem: Problem) -> list[Term]:
+    """Every part of the statement, the conditions and the sequences."""
+    whole = [c.room for c in (*problem.goals, *problem.conditions)]
+    whole += [t for s in problem.sequences.values() for t in (s.rule, *dict(s.fixed).values())]
+    return [part for term in whole for part in walk(term)]
+
+
+def lengths_in(problem: Problem) -> list[str]:
+    """The names that say how far a sum or a subscript goes."""
+    parts = terms_in(problem)
+    places = [part[2] for part in parts if is_call(part, "at")]
+    places += [limit for part in parts if is_call(part, "sum", "prod") for limit in part[3:]]
+    return [name for name in problem.unknowns if any(name in free_names(p) for p in places)]

@@ -88,7 +88,11 @@ def _inverse(matrix: Array) -> Array:
 def _power(base: Array, exponent: Array) -> Array:
     if exponent.size == 1:
         return base ** exponent.item()
-    return base ** np.where(base < 0, plain(exponent), exponent) + 0 * (base + exponent)
+    power = base ** np.where(base < 0, plain(exponent), exponent) + 0 * (base + exponent)
+    # Under a huge exponent the copies can agree, at 0 or at 1, and both be wrong.
+    return np.where(
+        abs(exponent * np.diff(base + _UNDERFLOW, axis=-4)) > abs(base) + 1, np.nan, power
+    )
 
 
 OPERATIONS: dict[str, Callable[..., Array]] = {
@@ -114,6 +118,7 @@ OPERATIONS: dict[str, Callable[..., Array]] = {
     "top": where_finite(lambda x: np.linalg.eigvalsh(x + x.swapaxes(-1, -2))[..., -1:, None] / 2),
 }
 _EXACT = {"neg", "abs", "floor", "min", "max", "transpose"}
+_COSTS = {"pow": 3, "exp": 2, "log": 2, "matmul": 3, "inv": 8, "det": 20, "top": 40}
 _SHRINKING = {"mul", "div", "pow", "exp", "matmul", "det"}
 
 
@@ -128,6 +133,7 @@ class Batch:
     length: int
     dimension: int
     work: int = 0
+    entries: int = 0
     is_cut: Any = False
     _fixed: Place = field(default_factory=dict)
 
@@ -135,7 +141,8 @@ class Batch:
         at = at if term.indices else self._fixed
         if (known := at.get(term)) is None:
             known = at[term] = self._computed(term, at)
-            self.work += CALL + known.size
+            self.work += (CALL + known.size) * _COSTS.get(term.operation, 1)
+            self.entries += known.size
         return known
 
     def _computed(self, term: Node, at: Place) -> Array:
@@ -168,17 +175,18 @@ class Batch:
             return np.eye(self.dimension)[None, None, None]
         return at[operation] if term.indices else self.named(operation, 0)
 
-    def _whole(self, term: Node, at: Place) -> Array:
+    def _whole(self, term: Node, at: Place, most: float = np.inf) -> Array:
         index = np.rint(plain(self.value(term, at)))
-        if (is_beyond := abs(index) > at.get(LAST, self.length)).any():
-            self.is_cut = self.is_cut | (per_point(is_beyond, np.logical_or) & (LAST not in at))
+        if (is_beyond := abs(np.minimum(index, most)) > at.get(LAST, self.length)).any():
+            if not term.indices:  # An index also runs past what a shorter point needs.
+                self.is_cut = self.is_cut | per_point(is_beyond, np.logical_or)
             return np.where(is_beyond, np.nan, index)
         return index
 
     def _series(self, term: Node, at: Place) -> Array:
         """Running sums serve every upper limit at once."""
         summand, index, *limits = term.operands
-        first, last = (self._whole(limit, at) for limit in limits)
+        first, last = self._whole(limits[0], at, most=0), self._whole(limits[1], at)
         low = np.fmin.reduce(first, axis=None, initial=self.length)
         high = np.fmax.reduce(last, axis=None, initial=low)
         steps = along(index.operation, np.arange(low, high + 1))
@@ -192,6 +200,7 @@ class Batch:
         empty = np.full_like(terms[:1], combine.identity)
         running = combine.accumulate(np.concatenate([empty, terms]))
         self.work += 5 * CALL + 2 * running.size
+        self.entries += 3 * running.size
         total = _picked(running, np.maximum(last - low + 1, 0) + 0 * first)
         return total + total * term.error
 

@@ -149,7 +149,7 @@ def climbed(
     The points do not compete, and every other one takes only small steps. Otherwise all would
     gather at a case of equality, where the slack is least and no violation is near.
     """
-    count = len(best.slack)
+    count = len(best)
     family = np.repeat(np.arange(count), litter)
     parents = best.points[:, family]
     children = varied(space, rng, parents, donors, family[:, None] % 2 == 0)

@@ -43,9 +43,8 @@ class Limit:
             ends = np.minimum(a, b), np.maximum(a, b)
         low, high = np.fmax(ends[0], -np.inf), np.fmin(ends[1], np.inf)
         if self.condition.sign in ("<", ">"):
-            return low * (1 + 1e-11 * np.sign(low)) + 1e-280, high * (
-                1 - 1e-11 * np.sign(high)
-            ) - 1e-280
+            low = low * (1 + 1e-11 * np.sign(low)) + 1e-280
+            high = high * (1 - 1e-11 * np.sign(high)) - 1e-280
         return low, high
 
 
@@ -79,9 +78,8 @@ def _undone(low: Array, high: Array, operation: str, place: int, x: Array, c: An
     side = np.where(is_even & (x < 0), -1, 1)
     near = np.where(is_even & (near == 0), -far, near)
     odd = [np.sign(end) * abs(end) ** (1 / power) for end in (low, high)]
-    return np.where(is_odd & (power > 0), odd[0], side * near), np.where(
-        is_odd & (power > 0), odd[1], side * far
-    )
+    is_rising = is_odd & (power > 0)
+    return np.where(is_rising, odd[0], side * near), np.where(is_rising, odd[1], side * far)
 
 
 def limits_of(problem: Problem, rng: np.random.Generator | None) -> dict[str, list[Limit]]:
@@ -178,7 +176,7 @@ def placed(wish: Array, pin: Array, low: Array, high: Array) -> Array:
     is_high = np.where(is_pinned, has_high & ((pin > 0) | ~has_low), wish > high)
     end = np.where(is_high, high, low)
     unit = np.where(width < np.inf, width, np.where(abs(end) > 1e-270, abs(end), 1))
-    distance = np.where(is_pinned, unit / abs(pin), abs(wish - end))
+    distance = np.where(is_pinned, unit / abs(pin) * (abs(pin) < 1e200), abs(wish - end))
     distance = np.where(width > 0, distance / (1 + distance / width), 0)
     inside = np.where(is_high, end - distance, end + distance)
     return np.where(is_pinned | (wish < low) | is_high, inside, wish)

@@ -1,68 +1,82 @@
-"""From a point in floats to an exact witness, with the plainest numbers that still fail."""
-
-from contextlib import suppress
-from decimal import Decimal
-from fractions import Fraction
-from typing import Any
+"""From failing points to the smallest size and the plainest numbers that still fail."""
 
 import numpy as np
 
-from tailaudit.lemmas.exact import Outcome, Point, replay
-from tailaudit.lemmas.numbers import UndecidedError
-from tailaudit.lemmas.problem import CHANCES, Problem
+from tailaudit.lemmas.problem import CHANCES
 from tailaudit.lemmas.search.floats import CALL, Array
-from tailaudit.lemmas.search.moves import Random, one_of, some_coordinates, starts, varied
+from tailaudit.lemmas.search.moves import (
+    Random,
+    one_of,
+    resized,
+    some_coordinates,
+    starts,
+    varied,
+)
 from tailaudit.lemmas.search.ranges import ROUNDING, rounded
-from tailaudit.lemmas.search.space import INFEASIBLE, Space, Tried
+from tailaudit.lemmas.search.space import Size, Space, Tried
+from tailaudit.lemmas.search.sweep import explored
+from tailaudit.lemmas.search.witness import Witness, refutes, witness_at
 
-Witness = dict[str, Any]
 #: So many digits leave a number as it is, and keep Newton's method from moving it.
 _KEPT = 16
 
 
-def text_of(x: float) -> str:
-    """The plainest number that differs from this float by rounding only."""
-    texts = (f"{x:.{digits}g}" for digits in range(1, 18))
-    decimal = Decimal(next(text for text in texts if abs(float(text) - x) <= ROUNDING / 4 * abs(x)))
-    text = f"{decimal + 0:f}" if -5 < decimal.adjusted() < 7 else f"{decimal:e}".replace("+", "")
-    fraction = Fraction(x).limit_denominator(10**6 if len(text) > 12 else 8)
-    is_near = abs(fraction - x) <= ROUNDING * abs(x)
-    return str(fraction) if is_near and len(str(fraction)) < len(text) else text
+def smallest(space: Space, rng: Random, failing: Tried, work: float) -> tuple[Space, Tried]:
+    """Bisect each of the length, the dimension and the number of atoms."""
+    for part in Size._fields:
+        holds = 0
+        while (fails := getattr(space.size, part)) > holds + 1:
+            middle = (holds + fails + 1) // 2
+            smaller = Space(space.plan, space.size._replace(**{part: middle}))
+            points = failing.points[:, np.argsort(failing.slack, kind="stable")[:6]]
+            seeds = [resized(points, space, smaller, stretch=stretch) for stretch in (False, True)]
+            tried = explored(smaller, rng, np.hstack(seeds), work)
+            if found := tried[tried.slack < 0]:
+                space, failing = smaller, found
+            else:
+                holds = middle
+    return space, failing
 
 
-def witness_at(space: Space, values: Array) -> Witness:
-    witness: Witness = {}
-    for name, kind in space.kinds.items():
-        texts = np.array([text_of(x) for x in values[space.among([name])].tolist()], object)
-        axes = {"number": 1, "matrix": 3}.get(kind.shape, 2)
-        each = texts.reshape(space.shapes[name][:axes]).tolist()
-        witness[name] = each if kind.sequence or kind.random else each[0]
-    if others := witness.get(CHANCES, [])[1:]:
-        witness[CHANCES][0] = str(1 - sum(map(Fraction, others)))
+def plainest(
+    space: Space,
+    rng: Random,
+    found: Tried,
+    work: float,
+    *,
+    ties: bool = False,
+    is_any_enough: bool = False,
+) -> Witness | None:
+    """The plainest exact refutation near these points, after about this much work.
+
+    With `ties`, points count at which floats see no difference between the sides.
+    """
+    best, least, witness = found, np.inf, None
+    count = int(np.clip(20_000 / (len(space.owner) + space.size.length / 4), 24, 400))
+    seen: set[bytes] = set()
+    until, idle = space.work + work, 0
+    while idle < 5 + 5 * bool(space.equations) and space.work < until + work * (witness is None):
+        tried = best + space.tried(_plainer(space, rng, best.points, count))
+        tried = tried[(tried.slack < 0) | ties & tried.is_open]
+        costs = clumsiness(space, tried)
+        order = [i for i in np.argsort(costs, kind="stable") if costs[i] < least - 1e-9]
+        fresh = {key: i for i in order if (key := tried.points[0, i].tobytes()) not in seen}
+        idle += 1
+        for key, i in list(fresh.items())[: 6 if space.size.length < 1000 else 2]:
+            seen.add(key)
+            space.work += 3 * CALL * (10 + 4 * len(space.owner) + space.size.length)
+            if refutes(space.problem, candidate := witness_at(space, tried.points[0, i])):
+                if is_any_enough:
+                    return candidate
+                best, least, witness, idle = tried[[i]], costs[i], candidate, 0
+                break
     return witness
 
 
-def replayed(problem: Problem, witness: Witness) -> Outcome | None:
-    """None if exact arithmetic cannot tell."""
-    with suppress(UndecidedError):
-        return replay(problem, witness)
-    return None
-
-
-def refutes(problem: Problem, witness: Witness) -> bool:
-    return bool((outcome := replayed(problem, witness)) and outcome.refutes)
-
-
-def trimmed(problem: Problem, witness: Witness) -> Witness:
-    """Without the terms that the statement does not reach."""
-    if not (own := problem.sequences.keys() & witness.keys()):
-        return witness
-    point = Point(problem, witness)
-    with suppress(UndecidedError):
-        point.outcome()
-    last = point.reach + problem.lookahead
-    short = witness | {n: witness[n][: max(1, last + 1 - problem.sequences[n].start)] for n in own}
-    return short if short == witness or refutes(problem, short) else witness
+def by_plainness(space: Space, tried: Tried) -> Tried:
+    """The distinct points, the plainest first."""
+    tried = tried[np.unique(tried.points[0], axis=0, return_index=True)[1]]
+    return tried[np.argsort(clumsiness(space, tried), kind="stable")]
 
 
 def clumsiness(space: Space, tried: Tried) -> Array:
@@ -117,34 +131,3 @@ def _plainer(space: Space, rng: Random, points: Array, count: int) -> Array:
     share = rng.random(each) * min(1, 3 * len(space.equations) / max(1, space.is_movable.sum()))
     children[2] *= ~(space.is_movable & (rng.random(values.shape) < share))
     return children
-
-
-def plainest(
-    space: Space, rng: Random, found: Tried, work: float, *, ties: bool = False
-) -> Witness | None:
-    """The plainest refutation near these points, after about this much work.
-
-    With `ties`, points count at which floats see no difference between the sides.
-    """
-    best, least, witness = found.points, np.inf, None
-    count = int(np.clip(20_000 / (len(space.owner) + space.size.length / 4), 24, 400))
-    seen: set[bytes] = set()
-    until, idle = space.work + work, 0
-    for turn in range(60):
-        tried = (
-            space.tried(_plainer(space, rng, best, count)) + found[: len(found.slack) * (turn < 1)]
-        )
-        tried = tried[(tried.slack < 0) | ties & tried.is_open & (tried.slack < INFEASIBLE)]
-        costs = clumsiness(space, tried)
-        order = [i for i in np.argsort(costs, kind="stable") if costs[i] < least - 1e-9]
-        fresh = {key: i for i in order if (key := tried.points[0, i].tobytes()) not in seen}
-        idle += 1
-        for key, i in list(fresh.items())[: 6 if space.size.length < 100 else 2]:
-            seen.add(key)
-            space.work += 40 * CALL * (len(space.owner) + space.size.length // 4)
-            if refutes(space.problem, candidate := witness_at(space, tried.points[0, i])):
-                best, least, witness, idle = tried.points[:, [i]], costs[i], candidate, 0
-                break
-        if idle > 3 + 4 * bool(space.equations) or space.work > until + work * (witness is None):
-            break
-    return witness

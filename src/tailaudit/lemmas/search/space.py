@@ -5,19 +5,21 @@ ties it to an end of its range, and the digits to which it is rounded, with 0 fo
 """
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tailaudit.lemmas.problem import CHANCES, Comparison, Kind, Term, is_call, names_behind
-from tailaudit.lemmas.search.building import Builder, Plan, every_index
+from tailaudit.lemmas.search.building import Builder, Plan, every_index, lengths_in
 from tailaudit.lemmas.search.floats import CALL, Array, Node, node, per_point, plain, sides_of
 from tailaudit.lemmas.search.ranges import ROUNDING
-from tailaudit.lemmas.syntax import free_names, walk
 
 #: The slack of a point where floats cannot tell, and the least of one that breaks a condition.
 UNSURE, INFEASIBLE = 3.0, 4.0
-_DIRECTIONS, _NEWTON_STEPS, _MOST_WORK = 12, 8, 30_000_000
+#: A smaller slack counts as equality.
+TIE = 1e-10
+_DIRECTIONS, _NEWTON_STEPS, _MOST_ENTRIES = 12, 8, 20_000_000
 
 
 class Size(NamedTuple):
@@ -30,19 +32,29 @@ class Size(NamedTuple):
 class Tried:
     """Points as they were built. `slack` is relative, and negative only if rounding cannot be why.
 
-    At a point that `is_open`, the conditions are met and the statement does not clearly hold.
+    The search descends the `guide`, which is negative where the slack is. At a point that
+    `is_open`, the conditions are met and the statement does not clearly hold.
     """
 
     points: Array
     slack: Array
+    guide: Array
     is_open: Array
 
+    def __len__(self) -> int:
+        return len(self.slack)
+
     def __getitem__(self, which: Any) -> "Tried":
-        return Tried(self.points[:, which], self.slack[which], self.is_open[which])
+        return Tried(self.points[:, which], *(x[which] for x in [*vars(self).values()][1:]))
 
     def __add__(self, other: "Tried") -> "Tried":
-        points = np.concatenate([self.points, other.points], 1)
-        return Tried(points, np.r_[self.slack, other.slack], np.r_[self.is_open, other.is_open])
+        return Tried(*map(np.hstack, zip(vars(self).values(), vars(other).values(), strict=True)))
+
+    @property
+    def is_moderate(self) -> Array:
+        """Whether each point is free of huge and of tiny numbers."""
+        size = abs(self.points[0])
+        return ((size < 1e15) & ((size > 1e-15) | (size == 0))).all(1)
 
 
 def magnitude(term: Term) -> Term:
@@ -50,9 +62,13 @@ def magnitude(term: Term) -> Term:
     match term:
         case ("add" | "sub", left, right):
             return "add", magnitude(left), magnitude(right)
-        case ("neg", inside):
+        case ("neg" | "abs", inside):
             return magnitude(inside)
-        case ("mul" | "matmul" | "transpose" | "trace" | "E" | "top", *operands):
+        case ("pow", base, Fraction() as exponent) if exponent > 0:
+            return "pow", magnitude(base), exponent
+        case ("div", above, below):
+            return "div", magnitude(above), ("abs", below)
+        case ("mul" | "matmul" | "transpose" | "trace" | "E" | "top" | "norm", *operands):
             return term[0], *map(magnitude, operands)
         case ("sum", summand, *rest):
             return "sum", magnitude(summand), *rest
@@ -66,6 +82,18 @@ def _nodes(comparison: Comparison) -> tuple[Node, Node]:
     return node(comparison.room), node(magnitude(comparison.room) if 0 in sides else larger)
 
 
+def _summands(term: Term) -> list[Term]:
+    if is_call(term, "add", "sub", "neg"):
+        return [part for operand in term[1:] for part in _summands(operand)]
+    return [term]
+
+
+def _yardstick(goal: Comparison, number: int) -> Node:
+    """A large term that both sides share makes any case look tight. One summand is a cure."""
+    parts = [part for part in _summands(goal.room) if part != 0]
+    return node(magnitude(parts[number % len(parts)])) if number and parts else _nodes(goal)[1]
+
+
 def _residual(equation: Comparison) -> tuple[Node, Node]:
     """Newton's method needs the difference of two arrays, and not its square."""
     match equation.left:
@@ -75,9 +103,12 @@ def _residual(equation: Comparison) -> tuple[Node, Node]:
 
 
 class Space:
-    """`owner`, `step` and `entry` say of each coordinate which name, term and entry it is."""
+    """A coordinate belongs to the name `owner`, and there to a `step`, a `row` and a `column`.
 
-    def __init__(self, plan: Plan, size: Size) -> None:
+    A step is a term or an outcome. `yardstick` numbers what the guide measures the room against.
+    """
+
+    def __init__(self, plan: Plan, size: Size, yardstick: int = 0) -> None:
         self.plan, self.size, self.problem = plan, size, plan.problem
         problem = plan.problem
         self.kinds = {name: problem.kinds[name] for name in problem.unknowns}
@@ -98,7 +129,7 @@ class Space:
             (c, c in solved, *(_residual if c.sign == "==" else _nodes)(c))
             for c in problem.conditions
         ]
-        self._goals = [(goal.sign, *_nodes(goal)) for goal in problem.goals]
+        self._goals = [(g.sign, *_nodes(g), _yardstick(g, yardstick)) for g in problem.goals]
         self.equations = [c for c in problem.conditions if c.sign == "==" and c not in solved]
         self._residuals = [(c, _residual(c)[0]) for c in self.equations]
         movable = names_behind([c.room for c in self.equations], problem.sequences)
@@ -106,7 +137,7 @@ class Space:
         self.is_movable = self.among(movable) & bool(self.equations)
         self.work = self.cases = 0
         self.is_feasible = False
-        self._work_each = _MOST_WORK / 4 if size.length > 20 else 1.0
+        self._entries_each = 50.0 * size.dimension**2 * size.atoms * size.length**plan.depth
 
     def _shape(self, name: str, kind: Kind) -> tuple[int, int, int]:
         count = self.size.atoms if kind.random else 1
@@ -125,12 +156,14 @@ class Space:
 
     def tried(self, points: Array) -> Tried:
         """Build the points and evaluate them, in portions that fit in memory."""
-        portion, before = max(1, int(_MOST_WORK / self._work_each)), self.work
-        if points.shape[1] > portion:
-            return self.tried(points[:, :portion]) + self.tried(points[:, portion:])
-        tried = self._judged(self._on_equations(points) if self.is_movable.any() else points)
-        self._work_each = min(self._work_each * 8, (self.work - before) / points.shape[1])
-        return tried
+        portions = []
+        while points.size:
+            count = max(1, int(_MOST_ENTRIES / self._entries_each))
+            some, points = points[:, :count], points[:, count:]
+            portions.append(
+                self._judged(self._on_equations(some) if self.is_movable.any() else some)
+            )
+        return sum(portions[1:], portions[0])
 
     def _builder(self, points: Array) -> Builder:
         genes, count = {}, points.shape[1]
@@ -153,35 +186,45 @@ class Space:
 
     def _judged(self, points: Array) -> Tried:
         builder, count = self._builder(points), points.shape[1]
-        value = builder.batch.value
-        lack, slack, is_open = np.zeros(count), np.full(count, UNSURE), np.zeros(count, bool)
-        for condition, is_solved, room, scale in self._conditions:
+        value, lack = builder.batch.value, self._lack(builder)
+        slack = guide = np.full(count, UNSURE)
+        is_open = np.zeros(count, bool)
+        for sign, room, scale, yardstick in self._goals:
+            both = value(room, {})
+            gap, noise = _gap(sign, plain(both)), 2 * abs(both[..., -1:, :, :, :] - plain(both))
+            own = (gap + noise) / plain(value(scale, {}))
+            slope = 2 * np.arctan((gap + noise) / plain(value(yardstick, {}))) / np.pi
+            # A case of equality has no slope to follow.
+            slope = np.where(own < 0, own, np.where(own < TIE, 0.5, slope))
+            slack = np.fmin(slack, per_point(own, np.fmin))
+            guide = np.fmin(guide, per_point(slope, np.fmin))
+            is_open |= per_point(~(gap > noise), np.logical_or)
+        points = self._written_back(builder, points)
+        self._entries_each = (
+            (builder.batch.entries + points.size) / count * (1 + 12 * bool(self.equations))
+        )
+        lack += ~np.isfinite(points[0]).all(1)
+        self.is_feasible |= bool((lack == 0).any())
+        lack += builder.batch.is_cut
+        slack, guide = np.where(lack > 0, INFEASIBLE + lack, [slack, guide])
+        self.cases += int((slack < UNSURE).sum())
+        points = np.nan_to_num(points, posinf=1e300, neginf=-1e300)
+        return Tried(points, slack, guide, is_open & (lack == 0))
+
+    def _lack(self, builder: Builder) -> Array:
+        """By how much each point misses the conditions."""
+        lack = np.zeros(builder.points)
+        for condition, is_solved, *nodes in self._conditions:
             at = every_index(condition.every, builder.last)
-            gap, size = plain(value(room, at)), plain(value(scale, at))
-            if condition.sign in ("==", "!="):
-                gap = abs(gap) * (1 if condition.sign == "!=" else -1)
-            is_tolerant = is_solved or condition.sign == "=="
-            is_met = gap >= -ROUNDING * size * is_tolerant if _is_weak(condition.sign) else gap > 0
+            room, size = (plain(builder.batch.value(term, at)) for term in nodes)
+            gap, is_tolerant = _gap(condition.sign, room), is_solved or condition.sign == "=="
+            is_strict = condition.sign in ("<", ">", "!=")
+            is_met = gap > 0 if is_strict else gap >= -ROUNDING * size * is_tolerant
             for index, _ in condition.every:  # Late terms may ask for some that are not listed.
                 is_met = is_met | (np.isnan(gap) & (2 * at[index] > builder.last - 1))
             lack += per_point(np.where(is_met, 0, 1e-3 + np.fmin(-gap / size, 2)), np.add)
             self.work += 6 * CALL + 3 * gap.size
-        for sign, room, scale in self._goals:
-            both = value(room, {})
-            gap, noise = plain(both), 2 * abs(both[..., -1:, :, :, :] - plain(both))
-            if sign in ("==", "!="):
-                gap = abs(gap) * (1 if sign == "!=" else -1)
-            slack = np.fmin(slack, per_point((gap + noise) / plain(value(scale, {})), np.fmin))
-            is_open |= per_point(~(gap > noise), np.logical_or)
-        points = self._written_back(builder, points)
-        lack += ~np.isfinite(points[0]).all(1)
-        self.is_feasible |= bool((lack == 0).any())
-        lack += builder.batch.is_cut
-        slack = np.where(lack > 0, INFEASIBLE + lack, np.maximum(slack, -UNSURE))
-        self.cases += int((slack < UNSURE).sum())
-        return Tried(
-            np.nan_to_num(points, posinf=1e300, neginf=-1e300), slack, is_open & (lack == 0)
-        )
+        return lack
 
     def _on_equations(self, points: Array) -> Array:
         """Gauss and Newton's method, on the coordinates that are not to be rounded."""
@@ -220,20 +263,6 @@ class Space:
         return points
 
 
-def _is_weak(sign: str) -> bool:
-    return sign in ("<=", ">=", "==")
-
-
-def terms_in(problem: Any) -> list[Term]:
-    """Every part of the statement, the conditions and the sequences."""
-    whole = [c.room for c in (*problem.goals, *problem.conditions)]
-    whole += [t for s in problem.sequences.values() for t in (s.rule, *dict(s.fixed).values())]
-    return [part for term in whole for part in walk(term)]
-
-
-def lengths_in(problem: Any) -> list[str]:
-    """The names that say how far a sum or a subscript goes."""
-    parts = terms_in(problem)
-    places = [part[2] for part in parts if is_call(part, "at")]
-    places += [limit for part in parts if is_call(part, "sum", "prod") for limit in part[3:]]
-    return [name for name in problem.unknowns if any(name in free_names(p) for p in places)]
+def _gap(sign: str, room: Array) -> Array:
+    """Negative where the comparison fails, and 0 where the sides are equal."""
+    return -abs(room) if sign == "==" else abs(room) if sign == "!=" else room

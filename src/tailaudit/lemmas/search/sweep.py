@@ -8,10 +8,10 @@ from itertools import product
 import numpy as np
 
 from tailaudit.lemmas.problem import Problem, is_call
-from tailaudit.lemmas.search.building import Plan
+from tailaudit.lemmas.search.building import Plan, terms_in
 from tailaudit.lemmas.search.floats import Array, TooLargeError, as_float
 from tailaudit.lemmas.search.moves import Random, climbed, resized, starts
-from tailaudit.lemmas.search.space import INFEASIBLE, Size, Space, Tried, terms_in
+from tailaudit.lemmas.search.space import INFEASIBLE, Size, Space, Tried
 
 Rank = Callable[[Space, Tried], Array]
 _LENGTHS = (1, 2, 3, 5, 8, 13, 21, 34, 55, 100, 300)
@@ -35,45 +35,41 @@ def sizes_of(problem: Problem, *, thorough: bool) -> list[Size]:
     return [
         Size(lengths[i], dimensions[j], atoms[k])
         for i, j, k in rungs
-        if sorted([i, j, k])[1] <= (max(i, j, k) < 5)
+        if sorted([i, j, k])[1] <= (max(i, j, k) < 8)
     ]
 
 
-def by_slack(space: Space, tried: Tried) -> Array:
-    """A case of equality ranks behind those that have a slope to follow."""
-    return np.where((tried.slack >= 0) & (tried.slack < 1e-10), 1, tried.slack)
-
-
 def explored(
-    space: Space,
-    rng: Random,
-    seeds: Array,
-    work: float,
-    rank: Rank = by_slack,
-    enough: float = -0.05,
-) -> tuple[Tried, Tried]:
-    """The starts, and where the best of them climb with this much work, or until rank `enough`."""
+    space: Space, rng: Random, seeds: Array, work: float, rank: Rank | None = None
+) -> Tried:
+    """Where the best starts climb to, the lowest rank first, and then the starts themselves.
+
+    Without a `rank` they climb towards a violation, and stop soon after a credible one.
+    """
     until = space.work + work
+
+    def ranks(tried: Tried) -> Array:
+        return rank(space, tried) if rank else tried.guide
+
     count = np.clip(work / 100 / (len(space.owner) + space.size.length) // _CLIMBERS, 2, 100)
     count = max(2, int(count) // (1 + 5 * bool(space.equations)))
     climbers = _CLIMBERS if space.size.length < 5000 else 2
     first = space.tried(starts(space, rng, count * climbers))
-    groups = rank(space, first).reshape(climbers, count)
-    best = first[groups.argmin(1) + count * np.arange(climbers)]
+    best = first[ranks(first).reshape(climbers, count).argmin(1) + count * np.arange(climbers)]
     if seeds.size:
         seeded = space.tried(seeds)
-        best, first = seeded[np.argsort(rank(space, seeded))[:2]] + best, seeded + first
+        best, first = seeded[np.argsort(ranks(seeded), kind="stable")[:2]] + best, seeded + first
     trail, halfway = [best.points] * 4, (space.work + until) / 2
     litter = int(np.clip(count // 2, 5, 25))
-    while space.work < until and rank(space, best).min() > enough:
-        if space.work > halfway and len(best.slack) > 4:  # The rest goes to the most promising.
-            kept = np.argsort(rank(space, best), kind="stable")[:4]
+    while space.work < until:
+        if not rank and (least := best.slack[best.is_moderate].min(initial=0)) < 0:
+            until = min(until, space.work + work / 5 * (least > -0.05))  # To part the sides.
+        if space.work > halfway and len(best) > 4:  # The rest goes to the most promising.
+            kept = np.argsort(ranks(best), kind="stable")[:4]
             best, trail, litter = best[kept], [points[:, kept] for points in trail], 2 * litter
-        best = climbed(space, rng, best, first.points, litter, lambda t: rank(space, t), trail[0])
+        best = climbed(space, rng, best, first.points, litter, ranks, trail[0])
         trail = [*trail[1:], best.points]
-        if enough < 0 and best.slack.min() < 0:  # A little more, to part the sides.
-            until = min(until, space.work + work / 5)
-    return first, best[np.argsort(rank(space, best), kind="stable")]
+    return best[np.argsort(ranks(best), kind="stable")] + first
 
 
 def sweep(
@@ -82,23 +78,24 @@ def sweep(
     sizes: Sequence[Size],
     work: float,
     hints: Sequence[dict] = (),
-    rank: Rank = by_slack,
-    enough: float = -0.05,
-) -> Iterator[tuple[Space, Tried, Tried]]:
-    """What `explored` finds at each size, which also starts from the best of the size before."""
+    rank: Rank | None = None,
+) -> Iterator[tuple[Space, Tried]]:
+    """What `explored` finds at each size, which also starts from the best of the size before.
+
+    A size that comes again starts afresh, with another order of the names and another yardstick.
+    """
     plan, before = Plan.of(problem), None
     for done, size in enumerate(sizes):
         is_again = size in sizes[:done]
-        space = Space(Plan.of(problem, rng) if is_again else plan, size)
+        space = Space(Plan.of(problem, rng), size, done) if is_again else Space(plan, size)
         seeds = [_hinted(space, rng, hint) for hint in hints]
         if before and not is_again:
             seeds += [resized(*before, space, stretch=stretch) for stretch in (False, True)]
         with suppress(TooLargeError):
-            points = np.concatenate([np.zeros((3, 0, len(space.owner))), *seeds], 1)
-            first, best = explored(space, rng, points, work / len(sizes), rank, enough)
-            if best.slack[0] < INFEASIBLE:
-                before = best.points[:, :3], space
-            yield space, first, best
+            points = np.hstack([np.zeros((3, 0, len(space.owner))), *seeds])
+            tried = explored(space, rng, points, work / len(sizes), rank)
+            before = (tried.points[:, :3], space) if tried.slack[0] < INFEASIBLE else before
+            yield space, tried
 
 
 def _hinted(space: Space, rng: Random, hint: dict) -> Array:

@@ -55,6 +55,7 @@ def lemma(
 
 
 def _content(said: "Lemma", result: "ClaimResult") -> dict[str, Any]:
+    from tailaudit.audit.summary import summarise
     from tailaudit.checks.lemmas.wording import sides_in_words
     from tailaudit.lemmas.exact import replay
 
@@ -66,7 +67,7 @@ def _content(said: "Lemma", result: "ClaimResult") -> dict[str, Any]:
         "witness": witness,
         "left": sides[0],
         "right": sides[1],
-        "summary": result.summary,
+        "summary": summarise(result.model_copy(update={"repaired": None}), {}),
         "steps": [step for e in evidence if e.kind == "derivation" for step in e.steps],
         "using": next((e.values for e in evidence if e.kind == "measurement"), {}),
         "repair": repaired and _repair(said) | {"verdict": repaired.verdict},

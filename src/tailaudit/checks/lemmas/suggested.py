@@ -73,10 +73,8 @@ class Suggested(Check):
 @cache
 def suggestion(lemma: Lemma) -> tuple[Lemma, str] | None:
     """The first that is confirmed, or else the first that is supported, and what it changes."""
-    try:
-        from tailaudit.lemmas.repair import suggestions
-    except ModuleNotFoundError:
-        return None
+    from tailaudit.lemmas.repair import suggestions
+
     if (witness := inquiry(lemma).searched.witness) is None:
         return None
     tried = []

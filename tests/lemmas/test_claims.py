@@ -4,8 +4,6 @@ import json
 from dataclasses import replace
 
 import pytest
-from tailaudit.lemmas.prover.prove import Proof
-from tailaudit.lemmas.search import hunt
 
 from tailaudit import Bound, Claim, InputError, Lemma, Reading, Repair, Study, judge
 from tailaudit.audit.claim import Context
@@ -17,6 +15,8 @@ from tailaudit.checks.lemmas import check
 from tailaudit.checks.lemmas.claims import with_lemmas
 from tailaudit.checks.verify import verify_result
 from tailaudit.lemmas import lemma
+from tailaudit.lemmas.prover.prove import Proof
+from tailaudit.lemmas.search import hunt
 
 TRUE, FALSE = Lemma("2*a*b <= a^2 + b^2"), Lemma("x^2 >= x", "x > 0")
 EMPTY = Lemma("x <= 0", "1 < x < 0")

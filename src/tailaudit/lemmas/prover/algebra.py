@@ -14,10 +14,16 @@ from typing import Any
 from flint import fmpz
 
 from tailaudit.lemmas.problem import Kind, Term, is_call
-from tailaudit.lemmas.prover.polynomial import Atom, GiveUpError, Polynomial, total
+from tailaudit.lemmas.prover.polynomial import (
+    BINDERS,
+    Atom,
+    GiveUpError,
+    Polynomial,
+    names_in,
+    total,
+)
 from tailaudit.lemmas.syntax import walk
 
-BINDERS = "sum", "prod", "E"
 # Larger powers and roots go by logarithms, and longer sums by induction.
 _MOST_DEGREE, _MOST_ROOT, _MOST_TERMS = 24, 4, 64
 ONE = Polynomial.of(1)
@@ -38,16 +44,6 @@ def put(term: Term, values: Mapping[Term, Term]) -> Term:
     return *term[:kept], *(put(operand, values) for operand in term[kept:])
 
 
-def names_in(term: Term) -> frozenset[str]:
-    """Its free names, those of sequences included."""
-    if not isinstance(term, tuple):
-        return frozenset([term] if isinstance(term, str) else [])
-    if term[0] in BINDERS:
-        return (names_in(term[1]) - {term[2]}).union(*map(names_in, term[3:]))
-    operands = term[2 if term[0] in ("holds", "zero") else 1 :]
-    return frozenset().union(*map(names_in, operands))
-
-
 class Algebra:
     """Calling it gives a term's polynomial. `arrays` collects the factors of inner products."""
 
@@ -64,6 +60,8 @@ class Algebra:
 
     def at(self, polynomial: Polynomial, values: Mapping[Term, Any]) -> Polynomial:
         """The polynomial with these names or parts replaced by polynomials or numbers."""
+        if all(isinstance(key, str) for key in values) and polynomial.names.isdisjoint(values):
+            return polynomial
         terms = {key: Polynomial.of(value).term for key, value in values.items()}
         return self(put(polynomial.term, terms))
 

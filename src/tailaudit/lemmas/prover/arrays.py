@@ -34,8 +34,10 @@ class Arrays:
 
     def layers(self) -> Iterator[list[Clause]]:
         """Facts in the order in which to add them."""
+        if not self.traces and not any(atom.head == "top" for atom in self.atoms):
+            return
         dot = self.algebra.dot
-        seen = [v for v in list(self.algebra.arrays) if self.traces and self._has(dot(v, v))]
+        seen = [v for v in list(self.algebra.arrays) if self._has(dot(v, v))]
         arrays = list(dict.fromkeys([*self.lengths, *self.basis, *seen]))[:_MOST_ARRAYS]
         squares = [(Sign(dot(v, v)),) for v in arrays] + list(self._of_matrices(arrays))
         yield squares + [

@@ -1,15 +1,15 @@
 """Sums and means are linear and keep inequalities, so what holds of each term holds of them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, combinations_with_replacement, product
 
 from tailaudit.lemmas.problem import Term, is_call
-from tailaudit.lemmas.prover.algebra import BINDERS, ONE, put
+from tailaudit.lemmas.prover.algebra import ONE, put
 from tailaudit.lemmas.prover.calculus import slope
 from tailaudit.lemmas.prover.logic import Clause, Known, Sign, atoms_of, implies, signed
-from tailaudit.lemmas.prover.polynomial import Atom, Polynomial, total
+from tailaudit.lemmas.prover.polynomial import BINDERS, Atom, Polynomial, total
 from tailaudit.lemmas.prover.session import OUTCOME, Session
 
 _MOST_SERIES = 8
@@ -67,12 +67,14 @@ class Range:
 
 def shown(session: Session, known: Known, goal: Sign, effort: int = 0) -> bool:
     """Whether the goal follows, given also the signs of the sums in it."""
-    return bool(goal.truth) or session.follows(with_signs(session, known, goal), goal, effort)
+    return bool(goal.truth) or session.follows(
+        with_signs(session, known, goal, effort), goal, effort
+    )
 
 
 def series_in(session: Session, known: Known, goal: Sign) -> list[Atom]:
-    """The sums, products and means that bear on the goal."""
-    atoms = atoms_of(session.question(known, goal))
+    """The sums, products and means in the goal and in what is known, the goal's first."""
+    atoms = atoms_of(session.unfolded(known, [(goal,), *known.clauses]))
     return [atom for atom in atoms if atom.head in BINDERS][:_MOST_SERIES]
 
 
@@ -82,44 +84,59 @@ def ranges_of(session: Session, series: Sequence[Atom]) -> list[Range]:
     return [Range.of(session, atom.term) for atom in first.values()]
 
 
-def with_signs(session: Session, known: Known, goal: Sign) -> Known:
-    """Adds the sign of each sum whose terms have one, and what lies between its parts."""
-    if not any(atom.head in (*BINDERS, "at") for atom in atoms_of([(goal,), *known.clauses])):
-        return known
-    series = [atom for atom in series_in(session, known, goal) if atom not in known.settled]
-    known = replace(known, settled=known.settled.union(series))
-    for atom in sorted(series, key=lambda atom: len(atom.key)):
-        over, value = Range.of(session, atom.term), Polynomial.of(atom)
-        term = over.summand(atom)
-        way = next((w for w in (1, -1) if over.each(known, Sign(w * term))), 0)
-        is_strict = bool(way) and over.each(known, Sign(way * term, ">"))
+def with_signs(session: Session, known: Known, goal: Sign, effort: int = 0) -> Known:
+    """Adds the sign of each sum whose terms have one. With effort, a sum also bounds its parts."""
+    series, clauses = series_in(session, known, goal), list[Clause]()
+    for atom in series:
+        value, ends = Polynomial.of(atom), list(map(session.algebra, atom.term[3:]))
+        way, is_strict = _sign_of_terms(session, known, atom)
         if atom.head == "prod" and way > 0:
-            known = known.given(Sign(value, ">" if is_strict else ">="))
-            sides = [w for w in (1, -1) if over.each(known, Sign(w * (term - 1)))]
-            known = known.given(*(Sign(w * (value - 1)) for w in sides))
-        elif atom.head != "prod" and way:
-            known = known.given(Sign(way * value))
-            if is_strict:
-                known = known.with_clauses(
-                    [implies([signed(over.size, ">")], Sign(way * value, ">"))]
-                )
-            if over.ends:
-                part = implies(over.holds(over.index), Sign(way * (value - term)))
-                known = known.with_universal((over.index.term,), part)
-                known = known.with_clauses(_parts(session, known, atom, way))
-    return known
+            beyond_one = _sign_of_terms(session, known, atom, 1)[0]
+            clauses += [
+                (Sign(value, ">" if is_strict else ">="),),
+                (Sign(beyond_one * (value - 1)),),
+            ]
+        if atom.head == "prod" or not way:
+            continue
+        clauses.append((Sign(way * value),))
+        if is_strict:
+            clauses.append(
+                implies([Sign(ends[1] - ends[0])] if ends else [], Sign(way * value, ">"))
+            )
+        if effort and ends:
+            over = Range.of(session, atom.term)
+            one = implies(over.holds(over.index), Sign(way * (value - over.summand(atom))))
+            known = known.with_universal((over.index.term,), one)
+            for part in (other for other in series if other.term[:3] == atom.term[:3]):
+                first, last = map(session.algebra, part.term[3:])
+                within = [Sign(first - ends[0]), Sign(ends[1] - last)]
+                clauses.append(implies(within, Sign(way * (value - Polynomial.of(part)))))
+    return known.with_clauses(clauses)
 
 
-def _parts(session: Session, known: Known, atom: Atom, way: int) -> Iterator[Clause]:
-    """A sum of terms of one sign is no smaller than a sum of some of them."""
-    for other in sorted(known.settled - {atom}):
-        if other.term[:3] == atom.term[:3]:
-            for whole, part in ((atom, other), (other, atom)):
-                low, high, first, last = map(session.algebra, (*whole.term[3:], *part.term[3:]))
-                gap = way * (Polynomial.of(whole) - Polynomial.of(part))
-                over = Range.of(session, whole.term)
-                if whole is atom or over.each(known, Sign(way * over.summand(whole))):
-                    yield implies([Sign(first - low), Sign(high - last)], Sign(gap))
+def _sign_of_terms(session: Session, known: Known, atom: Atom, less: int = 0) -> tuple[int, bool]:
+    """1, -1 or 0 for not known, and whether no term is 0. The terms are taken `less` this much.
+
+    What the premises give from the first term on serves for every length, and is kept.
+    """
+    over = Range.of(session, atom.term)
+    term, inside = over.summand(atom) - less, over.holds(over.index)
+    attempts = [((*atom.term[:4], less), session.premises.given(*inside[:1]))]
+    attempts += [((atom.term, less), known.given(*inside))] * bool(inside)
+    for key, given in attempts:
+        if key not in session.signs:
+            session.signs[key] = 0, False  # So that this sum among the premises starts no circle.
+            way = next((w for w in (1, -1) if shown(session, given, Sign(w * term))), 0)
+            found = way, bool(way) and shown(session, given, Sign(way * term, ">"))
+            # What more than the premises gave may not hold where the sum is met next.
+            if key is attempts[0][0]:
+                session.signs[key] = found
+            elif way:
+                del session.signs[key]
+                return found
+        if session.signs[key][0]:
+            return session.signs[key]
+    return 0, False
 
 
 def term_by_term(session: Session, known: Known, goal: Sign) -> Iterator[tuple[Known, Sign]]:

@@ -54,6 +54,16 @@ def places(atoms: Sequence[Atom], algebra: Algebra) -> list[Place]:
     return list(dict.fromkeys(found))
 
 
+def sides(clause: Clause, algebra: Algebra) -> list[Atom]:
+    """The logarithms of both sides of a comparison with a power or an exponential in it."""
+    found = []
+    for room in (s.of for s in clause if any(a.head in ("exp", "pow") for a in s.of.atoms)):
+        for way in (1, -1):
+            side = Polynomial((m, way * c) for m, c in room.parts.items() if way * c > 0)
+            found += [atom for atom in algebra.apply("log", side).atoms if atom.head == "log"]
+    return found
+
+
 def layers(found: Sequence[Place]) -> Iterator[list[Clause]]:
     """Facts in the order in which to add them, since each slows the solver."""
     pairs = list(permutations(found[:_MOST_PAIRED], 2))

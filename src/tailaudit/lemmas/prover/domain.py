@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 
-from tailaudit.lemmas.problem import Term, is_call, is_whole
-from tailaudit.lemmas.prover.algebra import BINDERS, put
+from tailaudit.lemmas.problem import Term, is_whole
+from tailaudit.lemmas.prover.algebra import put
 from tailaudit.lemmas.prover.averages import Range
 from tailaudit.lemmas.prover.logic import Known, Sign
+from tailaudit.lemmas.prover.polynomial import BINDERS
 from tailaudit.lemmas.prover.session import Session
 
 

@@ -10,10 +10,10 @@ from fractions import Fraction
 from math import prod
 
 from tailaudit.lemmas.problem import Term, is_call
-from tailaudit.lemmas.prover.algebra import BINDERS, ONE, names_in, put
+from tailaudit.lemmas.prover.algebra import ONE, put
 from tailaudit.lemmas.prover.averages import Range, shown
 from tailaudit.lemmas.prover.logic import Known, Sign, signed
-from tailaudit.lemmas.prover.polynomial import Polynomial, total
+from tailaudit.lemmas.prover.polynomial import BINDERS, Polynomial, names_in, total
 from tailaudit.lemmas.prover.session import Session
 from tailaudit.lemmas.syntax import walk
 

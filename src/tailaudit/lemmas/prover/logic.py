@@ -2,23 +2,25 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 from tailaudit.lemmas.numbers import NEGATED, compare
 from tailaudit.lemmas.prover.polynomial import Atom, Polynomial
 
 
-class Sign(NamedTuple):
+@dataclass(frozen=True)
+class Sign:
     """The polynomial is >=, >, == or != 0."""
 
     of: Polynomial
     sign: str = ">="
 
-    @property
+    @cached_property
     def denied(self) -> "Sign":
         return signed(self.of, NEGATED[self.sign])
 
-    @property
+    @cached_property
     def truth(self) -> bool | None:
         """Whether it holds, if it is about a number."""
         return None if self.of.number is None else compare(self.sign, self.of.number)
@@ -70,11 +72,10 @@ class Universal:
 
 @dataclass(frozen=True)
 class Known:
-    """`settled` holds the sums and means whose signs have been looked for."""
+    """Clauses about the names at hand, and clauses about all terms or outcomes."""
 
     clauses: tuple[Clause, ...] = ()
     universals: tuple[Universal, ...] = ()
-    settled: frozenset[Atom] = frozenset()
 
     def given(self, *signs: Sign) -> "Known":
         return self.with_clauses((each,) for each in signs)

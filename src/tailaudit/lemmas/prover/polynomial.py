@@ -7,13 +7,25 @@ from functools import cached_property
 from math import prod
 from typing import Any
 
-from tailaudit.lemmas.problem import Term
+from tailaudit.lemmas.problem import Term, is_call
+from tailaudit.lemmas.syntax import walk
 
 MAX_MONOMIALS = 2000
+BINDERS = "sum", "prod", "E"
 
 
 class GiveUpError(Exception):
     """The work has grown past a limit, so the goal stays unproved."""
+
+
+def names_in(term: Term) -> frozenset[str]:
+    """Its free names, those of sequences included."""
+    if not isinstance(term, tuple):
+        return frozenset([term] if isinstance(term, str) else [])
+    if term[0] in BINDERS:
+        return (names_in(term[1]) - {term[2]}).union(*map(names_in, term[3:]))
+    operands = term[2 if term[0] in ("holds", "zero") else 1 :]
+    return frozenset().union(*map(names_in, operands))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +42,12 @@ class Atom:
     def head(self) -> str:
         return self.term[0] if isinstance(self.term, tuple) else "name"
 
+    @cached_property
+    def indexed_parts(self) -> list[Term]:
+        """The sums, sizes and terms of sequences in it, but for those with an index that it binds."""
+        parts = [part for part in walk(self.term) if is_call(part, "at", "sum", "prod", "abs")]
+        return [part for part in parts if names_in(part) <= self.names]
+
     def __lt__(self, other: "Atom") -> bool:
         return self.key < other.key
 
@@ -45,6 +63,7 @@ class Polynomial:
         for monomial, coefficient in parts:
             total[monomial] = total[monomial] + coefficient if monomial in total else coefficient
         self.parts = {monomial: c for monomial, c in sorted(total.items()) if c}
+        self._hash = hash(tuple((monomial, c.numerator) for monomial, c in self.parts.items()))
         if len(self.parts) > MAX_MONOMIALS:
             raise GiveUpError
 
@@ -71,7 +90,11 @@ class Polynomial:
     __radd__, __rmul__ = __add__, __mul__
 
     def __neg__(self) -> "Polynomial":
-        return self * -1
+        return self._negative
+
+    @cached_property
+    def _negative(self) -> "Polynomial":
+        return Polynomial((monomial, -c) for monomial, c in self.parts.items())
 
     def __sub__(self, other: Any) -> "Polynomial":
         return self + -Polynomial.of(other)
@@ -83,12 +106,12 @@ class Polynomial:
         return prod([self] * exponent, start=Polynomial.of(1))
 
     def __eq__(self, other: object) -> bool:
-        return self.parts == Polynomial.of(other).parts
+        return self is other or self.parts == Polynomial.of(other).parts
 
     def __hash__(self) -> int:
-        return hash(tuple(self.parts))
+        return self._hash
 
-    @property
+    @cached_property
     def number(self) -> Fraction | None:
         """Its value, if it has no atoms."""
         return None if any(self.parts) else self.offset
@@ -116,7 +139,7 @@ class Polynomial:
     def names(self) -> frozenset[str]:
         return frozenset(name for atom in self.atoms for name in atom.names)
 
-    @property
+    @cached_property
     def is_whole(self) -> bool:
         coefficients = self.parts.values()
         return all(a.is_whole for a in self.atoms) and all(c.denominator == 1 for c in coefficients)

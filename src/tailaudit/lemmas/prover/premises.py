@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from tailaudit.lemmas.problem import Comparison, Kind, Problem, Term, is_call, names_behind
-from tailaudit.lemmas.prover.algebra import BINDERS, put
+from tailaudit.lemmas.prover.algebra import put
 from tailaudit.lemmas.prover.domain import Domain, Need
 from tailaudit.lemmas.prover.logic import Known, Sign, implies, signed
+from tailaudit.lemmas.prover.polynomial import BINDERS
 from tailaudit.lemmas.prover.session import OUTCOME, Session
 from tailaudit.lemmas.syntax import walk
 

@@ -7,18 +7,18 @@ from functools import partial
 
 from tailaudit.lemmas.problem import Kind, Problem
 from tailaudit.lemmas.prover import averages
-from tailaudit.lemmas.prover.algebra import BINDERS, Algebra
+from tailaudit.lemmas.prover.algebra import Algebra
 from tailaudit.lemmas.prover.domain import Need
 from tailaudit.lemmas.prover.induction import by_induction
 from tailaudit.lemmas.prover.logic import Known, Sign, atoms_of, implies, signed
-from tailaudit.lemmas.prover.polynomial import GiveUpError, Polynomial
+from tailaudit.lemmas.prover.polynomial import BINDERS, GiveUpError, Polynomial
 from tailaudit.lemmas.prover.premises import conditions, stated, with_lemma
 from tailaudit.lemmas.prover.session import OUTCOME, Session
 from tailaudit.lemmas.prover.slopes import by_slopes
 from tailaudit.lemmas.prover.solver import Solver
 
 #: The steps of z3 that one lemma may take, by z3's own count.
-BUDGET = 4_000_000
+BUDGET = 12_000_000
 _EFFORTS = 0, 1, 2
 _FALSE = Sign(Polynomial.of(-1))
 
@@ -43,8 +43,10 @@ def prove(problem: Problem, used: Sequence[Problem] = ()) -> Proof:
         known = conditions(session)
         for lemma in used:
             known = with_lemma(session, known, lemma)
+        session.premises = known
         for name, invariant in _invariants(session, known):
-            known = invariant
+            session.premises = known = invariant
+            session.signs.clear()
             steps.append(f"{name} for every subscript, by induction")
         outcome = {OUTCOME: session.fresh(OUTCOME).term}
         goals, needs = zip(
@@ -69,7 +71,7 @@ def is_contradictory(problem: Problem) -> bool:
     """True only with a proof that nothing meets the conditions."""
     session = _session(problem, BUDGET // 8)
     with suppress(GiveUpError, RecursionError):
-        known = conditions(session)
+        session.premises = known = conditions(session)
         # Conditions on all terms are tried on the first few, and on some outcome.
         starts = [session.fresh(OUTCOME), *map(Polynomial.of, range(4))]
         for universal in known.universals:
@@ -149,7 +151,6 @@ def _all_of(session: Session, known: Known, goals: Sequence[Sign]) -> list[str]:
 
 
 def _how(session: Session, known: Known, goal: Sign, effort: int) -> str | None:
-    known = averages.with_signs(session, known, goal)
     holds = partial(_without_induction, session, effort=effort)
     if how := holds(known, goal):
         return how
@@ -158,14 +159,15 @@ def _how(session: Session, known: Known, goal: Sign, effort: int) -> str | None:
             return f"term by term, {how}"
     if how := by_induction(session, known, [goal], effort, holds):
         return how
-    if effort and (more := averages.with_moments(session, known, goal)) != known:
+    if averages.series_in(session, known, goal) and effort:
+        more = averages.with_moments(session, averages.with_signs(session, known, goal), goal)
         if session.follows(more, goal, effort):
             return "by linearity, Cauchy-Schwarz and tangents, with z3"
     return None
 
 
 def _without_induction(session: Session, known: Known, goal: Sign, effort: int) -> str | None:
-    known = averages.with_signs(session, known, goal)
+    known = averages.with_signs(session, known, goal, effort)
     if session.follows(known, goal, effort):
         heads = {atom.head for atom in atoms_of([(goal,)])}
         means = ["inner products in every dimension"] * bool(heads & {"trace", "length"})

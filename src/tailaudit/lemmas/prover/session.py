@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count, islice, product
+from typing import Any
 
-from tailaudit.lemmas.problem import Problem, Term, is_call
-from tailaudit.lemmas.prover.algebra import Algebra, names_in, put
+from tailaudit.lemmas.problem import Problem, Term
+from tailaudit.lemmas.prover.algebra import Algebra, put
 from tailaudit.lemmas.prover.logic import Clause, Known, Sign, Universal, atoms_of, changed, cleaned
-from tailaudit.lemmas.prover.polynomial import Atom, Polynomial
+from tailaudit.lemmas.prover.polynomial import BINDERS, Atom, Polynomial, names_in
 from tailaudit.lemmas.prover.solver import Solver
-from tailaudit.lemmas.syntax import walk
 
 _MOST_UNFOLDINGS, _MOST_INSTANCES = 24, 40
 _CURVED = "log", "exp", "pow", "root", "abs", "floor"
@@ -20,11 +20,16 @@ OUTCOME = "#outcome"
 
 @dataclass
 class Session:
-    """The state of one attempt at a proof."""
+    """The state of one attempt at a proof.
+
+    `premises` hold throughout. `signs` keeps what they give of the terms of each sum.
+    """
 
     problem: Problem
     algebra: Algebra
     solver: Solver
+    premises: Known = field(default_factory=Known)
+    signs: dict[Term, Any] = field(default_factory=dict)
     _numbers: "count[int]" = field(default_factory=count)
 
     def fresh(self, stem: str = "#k") -> Polynomial:
@@ -35,14 +40,18 @@ class Session:
         """Whether the goal follows with no induction, and with each sum as an unknown number."""
         if goal.truth or (goal,) in known.clauses:
             return True
-        attempts = (self.question(known, goal, is_wide) for is_wide in (False, True)[: effort + 1])
-        return any(self.solver.refutes(clauses, effort) for clauses in attempts)
+        for is_wide in (False, True)[: effort + 1]:
+            clauses = self.question(known, goal, is_wide)
+            if self.solver.refutes(clauses if goal.truth is False else _relevant(clauses), effort):
+                return True
+        return False
 
     def question(self, known: Known, goal: Sign, is_wide: bool = False) -> list[Clause]:
-        """The denial of the goal, and then what bears on it."""
+        """The denial of the goal, and then what is known, with the universals made particular."""
         clauses = self.unfolded(known, [(goal.denied,), *known.clauses], is_deep=is_wide)
         clauses = self.unfolded(known, [*clauses, *self._instances(known, clauses, is_wide)])
-        return _relevant(cleaned(clauses), everything=goal.truth is False or is_wide)
+        self.solver.spend(100 * len(clauses))
+        return cleaned(clauses)
 
     def surely(self, known: Known, sign: Sign) -> bool:
         """Whether this sign of a subscript follows from what is known of the integers alone."""
@@ -66,8 +75,12 @@ class Session:
             }
             if not values:
                 break
-            change = partial(self.algebra.at, values=values)
-            clauses = [changed(clause, change) for clause in clauses]
+            clauses = [
+                changed(clause, partial(self.algebra.at, values=values))
+                if any(part in values for part in _indexed_parts(atoms_of([clause])))
+                else clause
+                for clause in clauses
+            ]
         return clauses
 
     def _unfolding(
@@ -165,40 +178,27 @@ def _is_about_integers(polynomial: Polynomial) -> bool:
 
 
 def _indexed_parts(atoms: Iterable[Atom]) -> list[Term]:
-    """The sums and the terms of sequences in these atoms, but for those with a bound index."""
-    parts = (p for atom in atoms for p in walk(atom.term) if is_call(p, "at", "sum", "prod", "abs"))
-    return [
-        p
-        for p in dict.fromkeys(parts)
-        if not any(n[1:].isdigit() and n[0] == "#" for n in names_in(p))
-    ]
+    return list(dict.fromkeys(part for atom in atoms for part in atom.indexed_parts))
 
 
-def _relevant(clauses: list[Clause], everything: bool = False) -> list[Clause]:
+def _relevant(clauses: list[Clause]) -> list[Clause]:
     """The first clause, and those that share atoms with it directly or through others.
 
-    A bound on a name that nothing else limits from the other side can always be met, and goes.
+    A bound on an unknown that nothing limits from the other side can always be met, and goes.
     """
-    while idle := _idle_names(clauses):
+    if () in clauses:
+        return [()]
+    while idle := _idle_unknowns(clauses):
         clauses = [c for c in clauses if not any(idle.intersection(s.of.atoms) for s in c)]
-    if everything or () in clauses:
-        return clauses
-    reached, links = (
-        set(),
-        [{n for s in c for a in s.of.all_atoms for n in _links(a)} for c in clauses],
-    )
-    for link in links[:1] * bool(links):
-        reached = set(link)
+    # All inner products are linked by facts that are yet to come.
+    links = [{"trace" if a.head == "trace" else a for a in atoms_of([c])} for c in clauses]
+    reached = set().union(*links[:1])
     while new := [link for link in links if link & reached and not link <= reached]:
         reached = reached.union(*new)
-    return [c for c, link in zip(clauses, links, strict=True) if link & reached or not link]
+    return [clause for clause, link in zip(clauses, links, strict=True) if link & reached]
 
 
-def _links(atom: Atom) -> frozenset[str]:
-    return atom.names
-
-
-def _idle_names(clauses: list[Clause]) -> set[Atom]:
+def _idle_unknowns(clauses: list[Clause]) -> set[Atom]:
     ways: dict[Atom, set[int]] = {}
     for number, clause in enumerate(clauses):
         for each in clause:
@@ -207,8 +207,5 @@ def _idle_names(clauses: list[Clause]) -> set[Atom]:
                 for atom, _ in monomial:
                     ways.setdefault(atom, set()).add((1 if c > 0 else -1) if is_plain else 0)
     inside = {a for atom in ways for part in atom.inside for a in part.all_atoms}
-    return {
-        a
-        for a, way in ways.items()
-        if way in ({1}, {-1}) and a.head in ("name", "at") and a not in inside
-    }
+    unknowns = {atom for atom in ways.keys() - inside if atom.head in ("name", "at", *BINDERS)}
+    return {atom for atom in unknowns if ways[atom] in ({1}, {-1})}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from math import floor, lcm
 
 import z3
@@ -29,38 +29,52 @@ class Solver:
     algebra: Algebra
     budget: int
     first_model: Model = field(default_factory=dict)
+    _refuted: dict[tuple[tuple[Clause, ...], int], bool] = field(default_factory=dict)
     _answers: dict[tuple[tuple[Clause, ...], int], Answer] = field(default_factory=dict)
+
+    def spend(self, steps: int) -> None:
+        """Counts work, and gives up when there has been too much."""
+        self.budget -= steps
+        if self.budget < 0:
+            raise GiveUpError
 
     def refutes(self, clauses: Sequence[Clause], effort: int) -> bool:
         """Whether they cannot all hold. An effort of 0, 1 or 2 sets how hard it tries."""
-        algebra = self.algebra
-        places = curve.places(atoms_of(clauses), algebra)
+        if (key := (tuple(clauses), effort)) not in self._refuted:
+            sides = curve.sides(clauses[0], self.algebra) if effort and clauses else []
+            attempts = (
+                self._refutes(clauses, effort, more) for more in [[], sides][: 1 + bool(sides)]
+            )
+            self._refuted[key] = any(attempts)
+        return self._refuted[key]
+
+    def _refutes(self, clauses: Sequence[Clause], effort: int, logs: list[Atom]) -> bool:
+        places = curve.places([*atoms_of(clauses), *logs], self.algebra)
         atoms = atoms_of([*clauses, *((Sign(place.log),) for place in places)])
-        plain, arrays = [*clauses, *meanings(atoms, algebra)], Arrays(atoms, algebra)
-        known, simplest = plain, None
-        for depth, layers in enumerate(zip_longest(curve.layers(places), arrays.layers())):
-            new = [clause for layer in layers for clause in layer or ()]
-            if depth > effort + 1 or (depth and not new):
-                continue
-            if (answer := self._ask(known := [*known, *new], effort)) is True:
-                return True
-            if answer is not False and (depth < 2 or not simplest):
-                simplest = known, answer
+        plain, arrays = [*clauses, *meanings(atoms, self.algebra)], Arrays(atoms, self.algebra)
+        known, models = plain, []
+        layers = zip_longest(curve.layers(places), arrays.layers(), fillvalue=[])
+        for depth, (of_curve, of_arrays) in enumerate(islice(layers, effort + 3)):
+            if depth == 0 or of_curve or of_arrays:
+                known = [*known, *of_curve, *of_arrays]
+                if (answer := self._ask(known, effort)) is True:
+                    return True
+                models += [] if answer is False else [(known, answer)]
         if effort and (spelled := arrays.in_coordinates(plain)):
-            if (
-                self._ask([*spelled, *(c for layer in curve.layers(places) for c in layer)], effort)
-                is True
-            ):
+            spelled += [clause for layer in islice(curve.layers(places), 2) for clause in layer]
+            if self._ask(spelled, effort) is True:
                 return True
-        starts = [(known, answer), simplest if simplest and simplest[0] is not known else None]
-        for known, answer in filter(None, starts[: effort + 1]):
+        # Correct the model that knew most, and with effort also the one that knew least.
+        for known, answer in [*models[-1:], *models[:-1][:effort][-1:]]:
             for _ in range((2, 8, 30)[effort]):
-                if isinstance(answer, bool):
-                    break
                 more = [*curve.corrections(places, answer), *arrays.corrections(answer)]
                 more += _whole_numbers(answer)
-                answer = bool(more) and self._ask(known := [*known, *more], effort)
-            if answer is True:
+                if isinstance(
+                    found := bool(more) and self._ask(known := [*known, *more], effort), bool
+                ):
+                    break
+                answer = found
+            if found is True:
                 return True
         return False
 
@@ -78,14 +92,13 @@ class Solver:
         atoms = list(dict.fromkeys(a for clause in clauses for s in clause for a in s.of.atoms))
         text = _in_smtlib(clauses, atoms)
         for tactic in _TACTICS:
-            if self.budget <= 0:
-                raise GiveUpError
+            self.spend(_OVERHEAD + len(text))
             # A context of its own makes the answer depend on this question alone.
             solver = z3.Tactic(tactic, z3.Context()).solver()
             solver.set("rlimit", steps)
             solver.from_string(text)
             answer = solver.check()
-            self.budget -= _OVERHEAD + solver.statistics().get_key_value("rlimit count")
+            self.budget -= solver.statistics().get_key_value("rlimit count")
             if answer == z3.unsat:
                 return True
             if answer == z3.sat:

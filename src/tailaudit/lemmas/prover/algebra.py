@@ -121,7 +121,8 @@ class Algebra:
         return self._of_numbers(operation, operands)
 
     def _of_numbers(self, operation: str, operands: list[Polynomial]) -> Polynomial:
-        match operation, *operands:
+        call: Any = operation, *operands
+        match call:
             case ("add", *_):
                 return total(operands)
             case ("mul", *_):
@@ -261,7 +262,7 @@ class Algebra:
         return total(self._trace_of(letters) * factor for letters, factor in self._words(array))
 
     def _trace_of(self, letters: tuple[Term, ...]) -> Polynomial:
-        """A trace may be rotated and transposed. Each stretch from a row to a column is a factor."""
+        """A trace may be rotated and turned. Each stretch from a row to a column is a factor."""
         rows = [i for i, letter in enumerate(letters) if self._ends(letter)[0]]
         ends = zip(rows, [*rows[1:], *(len(letters) + row for row in rows[:1])], strict=True)
         forms = [[(letters * 2)[start:stop]] for start, stop in ends]

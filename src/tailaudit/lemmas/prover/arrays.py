@@ -30,6 +30,7 @@ class Arrays:
         letters = dict.fromkeys(letter for word in words for letter in word)
         names = {letter: letter[1] if is_call(letter, "at") else letter for letter in letters}
         kinds = algebra.kinds
+        self.matrices = [m for m in map(algebra, letters) if algebra.shape(m) == (False, False)]
         self.psd = [algebra(x) for x, name in names.items() if name in kinds and kinds[name].psd]
 
     def layers(self) -> Iterator[list[Clause]]:
@@ -37,7 +38,8 @@ class Arrays:
         if not self.traces and not any(atom.head == "top" for atom in self.atoms):
             return
         dot = self.algebra.dot
-        seen = [v for v in list(self.algebra.arrays) if self._has(dot(v, v))]
+        candidates = dict.fromkeys([*self.algebra.arrays, *self._halves()])
+        seen = [v for v in candidates if self._has(dot(v, v))]
         arrays = list(dict.fromkeys([*self.lengths, *self.basis, *seen]))[:_MOST_ARRAYS]
         squares = [(Sign(dot(v, v)),) for v in arrays] + list(self._of_matrices(arrays))
         yield squares + [
@@ -101,8 +103,16 @@ class Arrays:
 
         return [changed(clause, written_out) for clause in clauses]
 
+    def _halves(self) -> Iterator[Polynomial]:
+        """The products of which a trace may be the squared Frobenius norm."""
+        for word in (atom.term[1][1:] for atom in self.traces):
+            if len(word) % 2 == 0 and len(word) <= 6:
+                starts = range(len(word)) if self.matrices and not self.basis else [len(word) // 2]
+                halves = ((word * 2)[start : start + len(word) // 2] for start in starts)
+                yield from (self.algebra(("word", *half)) for half in halves)
+
     def _of_matrices(self, arrays: Sequence[Polynomial]) -> Iterator[Clause]:
-        """A psd matrix gives an inner product of its own, and so does top(M) I - M."""
+        """A psd matrix gives an inner product of its own, and so does a bound on M less M."""
         algebra, dot = self.algebra, self.algebra.dot
         identity, forms = algebra(("I",)), list(self.psd)
         for atom in self.atoms:
@@ -110,7 +120,17 @@ class Arrays:
                 matrix = algebra(atom.term[1])
                 twice = matrix + algebra.apply("transpose", matrix)
                 forms.append(2 * Polynomial.of(atom) * identity - twice)
-        facts = [dot(identity, identity) - 1, *(dot(A, identity) for A in forms)]
+        facts = [dot(identity, identity) - 1]
+        for matrix in self.matrices:
+            turned = algebra.apply("transpose", matrix)
+            square, frobenius = algebra.apply("matmul", turned, matrix), dot(matrix, matrix)
+            size = algebra(("norm", ("top", square.term)))
+            facts.append(frobenius - algebra.apply("top", square))
+            forms += [2 * size * identity + w * (matrix + turned) for w in (1, -1)] * self._has(
+                size
+            )
+            forms += [frobenius * identity - square] * self._has(frobenius)
+        facts += [dot(A, identity) for A in forms]
         facts += [dot(A, B) for A, B in combinations_with_replacement(forms, 2)]
         columns = [v for v in arrays if not algebra.shape(v)[0]]
         for A in forms:

@@ -16,21 +16,35 @@ from tailaudit.lemmas.prover.polynomial import Atom, Polynomial
 
 def meanings(atoms: Sequence[Atom], algebra: Algebra) -> Iterator[Clause]:
     """All that is algebraic about these atoms."""
+    # The solver is very slow with many irrational roots, so it gets only intervals for those.
+    roots = [atom for atom in atoms if atom.head == "root" and not atom.names]
     for atom in atoms:
-        yield from _meaning(atom, Polynomial.of(atom))
-        if not atom.names and atom.head in ("log", "exp", "pow", "pi"):
+        is_rounded = atom in roots and len(roots) > 2
+        if not is_rounded:
+            yield from _meaning(atom, Polynomial.of(atom))
+        if is_rounded or (not atom.names and atom.head in ("log", "exp", "pow", "pi")):
             yield from _enclosed(atom)
     for higher, lower in permutations([atom for atom in atoms if atom.head == "pow"], 2):
         (base, y), (other, z) = higher.inside, lower.inside
         P, Q = Polynomial.of(higher), Polynomial.of(lower)
-        if base == other and (steps := (y - z).number) in range(1, 5):
-            step = Sign(P - base ** int(steps) * Q, "==")
+        if base == other and (y - z).number in range(1, 5):
+            step = Sign(P - base ** int((y - z).offset) * Q, "==")
             yield from (implies([Sign(z)], step), implies([Sign(base, "!=")], step))
         elif base == other:
             yield implies([Sign(y - z), Sign(base - 1)], Sign(P - Q))
             yield implies([Sign(y - z), Sign(z), Sign(base), Sign(1 - base)], Sign(Q - P))
         elif y == z:
             yield implies([Sign(y), Sign(other), Sign(base - other)], Sign(P - Q))
+            yield from _bernoulli(y, base, P, other, Q)
+
+
+def _bernoulli(
+    y: Polynomial, u: Polynomial, P: Polynomial, v: Polynomial, Q: Polynomial
+) -> Iterator[Clause]:
+    """Q = v^y lies below the tangent at P = u^y if 0 <= y <= 1, and otherwise above it."""
+    room, guard = P * (u + y * (v - u)) - Q * u, [Sign(u, ">"), Sign(v, ">")]
+    yield implies([*guard, Sign(y), Sign(1 - y)], Sign(room))
+    yield from (implies([*guard, Sign(outside)], Sign(-room)) for outside in (y - 1, -y))
 
 
 def _meaning(atom: Atom, v: Polynomial) -> Iterator[Clause]:

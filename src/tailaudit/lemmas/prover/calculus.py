@@ -45,7 +45,7 @@ def slope(function: Polynomial, x: Polynomial, algebra: Algebra) -> Polynomial |
 
 
 def smoothness(function: Polynomial, x: Polynomial) -> Iterator[tuple[list[Sign], list[Sign]]]:
-    """For each atom, signs that make it smooth in x, and others that make it at least continuous."""
+    """For each atom, signs that make it smooth in x, and others that make it continuous."""
     for atom in function.all_atoms:
         if x.names <= atom.names and atom.head not in ("name", "exp"):
             u = atom.inside[0]

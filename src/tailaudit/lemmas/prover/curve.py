@@ -57,15 +57,27 @@ def places(atoms: Sequence[Atom], algebra: Algebra) -> list[Place]:
 def sides(clause: Clause, algebra: Algebra) -> list[Atom]:
     """The logarithms of both sides of a comparison with a power or an exponential in it."""
     found = []
-    for room in (s.of for s in clause if any(a.head in ("exp", "pow") for a in s.of.atoms)):
-        for way in (1, -1):
-            side = Polynomial((m, way * c) for m, c in room.parts.items() if way * c > 0)
-            found += [atom for atom in algebra.apply("log", side).atoms if atom.head == "log"]
+    for room in (each.of for each in clause):
+        parts = room.parts.items()
+        powers = Polynomial((m, c) for m, c in parts if any(a.head in ("exp", "pow") for a, _ in m))
+        if powers == 0:
+            continue
+        if powers == room:
+            powers = Polynomial((m, c) for m, c in parts if c > 0)
+        for side in (powers, powers - room):
+            log = algebra.apply("log", side if powers.lead > 0 else -side)
+            found += [atom for atom in log.atoms if atom.head == "log"]
     return found
 
 
-def layers(found: Sequence[Place]) -> Iterator[list[Clause]]:
-    """Facts in the order in which to add them, since each slows the solver."""
+def layers(found: Sequence[Place], logs: Sequence[Atom]) -> Iterator[list[Clause]]:
+    """Facts in the order in which to add them, since each slows the solver.
+
+    The tangents at these `logs` of a comparison's sides come first, and give Jensen's inequality.
+    """
+    if hubs := [place for place in found if any(place.log == log for log in logs)]:
+        tangents = [c for p in found for q in hubs if p != q for c in _tangent(p, q)]
+        yield tangents + list(_products(found[:_MOST_PAIRED]))
     pairs = list(permutations(found[:_MOST_PAIRED], 2))
     yield [c for p in found for c in (*_tangent(p, _ORIGIN), *_tangent(_ORIGIN, p))]
     yield [c for p, q in pairs for c in _tangent(p, q)] + list(_products(found[:_MOST_PAIRED]))
@@ -95,7 +107,7 @@ def _taylor(p: Place) -> Iterator[Clause]:
 
 
 def _products(found: Sequence[Place]) -> Iterator[Clause]:
-    """The logarithms add up just if the numbers multiply. A trial only picks which cases to state."""
+    """The logarithms add up just if the numbers multiply. A trial picks the cases to state."""
     trial = _Trial()
     for size, weights in ((2, (1, 2, 3, 4)), (3, (1, 2)), (4, (1,))):
         for chosen in combinations(found, size):

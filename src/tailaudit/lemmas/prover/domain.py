@@ -83,8 +83,8 @@ class Domain:
             )
         elif name not in self._opened:
             self._opened.add(name)
-            for index, value in sequence.fixed:
-                yield from self.needs(put(value, {}), value, (), True)
+            for _, value in sequence.fixed:
+                yield from self.needs(value, value, (), True)
             if sequence.rule is not None:
                 k = session.fresh()
                 rule = put(sequence.rule, {"#0": k.term})

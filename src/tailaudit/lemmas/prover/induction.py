@@ -7,6 +7,7 @@ margin taken off, such as the tail of its series. A margin is a guess, which the
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from itertools import pairwise
 from math import prod
 
 from tailaudit.lemmas.problem import Term, is_call
@@ -18,7 +19,7 @@ from tailaudit.lemmas.prover.session import Session
 from tailaudit.lemmas.syntax import walk
 
 #: Whether a goal follows from what is known, by any means but induction.
-Prover = Callable[[Known, Sign], bool]
+Prover = Callable[[Known, Sign], object]
 
 
 def by_induction(
@@ -163,7 +164,7 @@ def _margins(session: Session, goals: list[Sign], n: Polynomial) -> Iterator[Pol
         terms = [term(1), term(2), term(3)]
         for j in range(3):
             tail += terms[0] * algebra.apply("div", 1, 1 - r) ** (j + 1)
-            terms = [b - r * a for a, b in zip(terms, terms[1:], strict=False)]
+            terms = [b - r * a for a, b in pairwise(terms)]
             yield tail
     elif not n.names <= rest.names:  # The tail of k^-p is about p / (p - 1) times this.
         estimate = algebra.apply("div", term(0) * term(1), term(0) - term(1))

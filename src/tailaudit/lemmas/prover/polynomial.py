@@ -44,7 +44,7 @@ class Atom:
 
     @cached_property
     def indexed_parts(self) -> list[Term]:
-        """The sums, sizes and terms of sequences in it, but for those with an index that it binds."""
+        """The sums, sizes and terms of sequences in it, but for those with a bound index."""
         parts = [part for part in walk(self.term) if is_call(part, "at", "sum", "prod", "abs")]
         return [part for part in parts if names_in(part) <= self.names]
 

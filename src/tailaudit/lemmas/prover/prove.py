@@ -11,10 +11,12 @@ from tailaudit.lemmas.prover.algebra import Algebra
 from tailaudit.lemmas.prover.domain import Need
 from tailaudit.lemmas.prover.induction import by_induction
 from tailaudit.lemmas.prover.logic import Known, Sign, atoms_of, implies, signed
-from tailaudit.lemmas.prover.polynomial import BINDERS, GiveUpError, Polynomial
+from tailaudit.lemmas.prover.moments import with_moments
+from tailaudit.lemmas.prover.polynomial import BINDERS, Atom, GiveUpError, Polynomial
 from tailaudit.lemmas.prover.premises import conditions, stated, with_lemma
 from tailaudit.lemmas.prover.session import OUTCOME, Session
 from tailaudit.lemmas.prover.slopes import by_slopes
+from tailaudit.lemmas.prover.smt import Budget
 from tailaudit.lemmas.prover.solver import Solver
 
 #: The steps of z3 that one lemma may take, by z3's own count.
@@ -27,13 +29,15 @@ _FALSE = Sign(Polynomial.of(-1))
 class Proof:
     """`steps` say how it went. `unsure` is a term that was not shown to be defined.
 
-    `hints` are values at which the solver thought that the lemma might fail.
+    `hints` are values at which the solver thought that the lemma might fail. If it
+    `was_timed_out`, a faster machine might find a proof.
     """
 
     is_proved: bool
     steps: list[str]
     unsure: str = ""
     hints: list[dict[str, str]] = field(default_factory=list)
+    was_timed_out: bool = False
 
 
 def prove(problem: Problem, used: Sequence[Problem] = ()) -> Proof:
@@ -64,7 +68,8 @@ def prove(problem: Problem, used: Sequence[Problem] = ()) -> Proof:
         if len(hows) == len(goals):
             return Proof(True, steps)
     numbers = {a.term: str(x) for a, x in session.solver.first_model.items() if a.head == "name"}
-    return Proof(False, steps, unsure, [{n: x for n, x in numbers.items() if n in problem.kinds}])
+    hint = {name: value for name, value in numbers.items() if name in problem.kinds}
+    return Proof(False, steps, unsure, [hint], session.solver.budget.was_timed_out)
 
 
 def is_contradictory(problem: Problem) -> bool:
@@ -81,14 +86,14 @@ def is_contradictory(problem: Problem) -> bool:
                     signed(session.algebra.at(s.of, values), s.sign) for s in universal.clause
                 )
                 known = known.with_clauses([clause])
-        known = averages.with_moments(session, averages.with_signs(session, known, _FALSE), _FALSE)
+        known = with_moments(session, averages.with_signs(session, known, _FALSE), _FALSE)
         return session.follows(known, _FALSE, 1)
     return False
 
 
 def _session(problem: Problem, budget: int) -> Session:
     algebra = Algebra(problem.kinds)
-    return Session(problem, algebra, Solver(algebra, budget))
+    return Session(problem, algebra, Solver(algebra, Budget(budget)))
 
 
 def _invariants(session: Session, known: Known) -> Iterator[tuple[str, Known]]:
@@ -160,7 +165,7 @@ def _how(session: Session, known: Known, goal: Sign, effort: int) -> str | None:
     if how := by_induction(session, known, [goal], effort, holds):
         return how
     if averages.series_in(session, known, goal) and effort:
-        more = averages.with_moments(session, averages.with_signs(session, known, goal), goal)
+        more = with_moments(session, averages.with_signs(session, known, goal), goal)
         if session.follows(more, goal, effort):
             return "by linearity, Cauchy-Schwarz and tangents, with z3"
     return None
@@ -178,6 +183,16 @@ def _without_induction(session: Session, known: Known, goal: Sign, effort: int) 
             if goal.truth
             else f"by {' and '.join(means or ['arithmetic'])}, with z3"
         )
+    if kink := _kink(goal):
+        cases = [
+            (
+                known.given(Sign(value)),
+                Sign(session.algebra.at(goal.of, {kink.term: value}), goal.sign),
+            )
+            for value in (kink.inside[0], -kink.inside[0])
+        ]
+        hows = [_without_induction(session, *case, effort) for case in cases]
+        return f"by cases, each {hows[0]}" if all(hows) else None
     if found := by_slopes(session, known, goal, effort):
         derivatives = f"{found[1]} derivatives" if found[1] > 1 else "the derivative"
         return (
@@ -185,3 +200,10 @@ def _without_induction(session: Session, known: Known, goal: Sign, effort: int) 
             + f" in {found[0]}" * found[0][0].isalpha()
         )
     return None
+
+
+def _kink(goal: Sign) -> Atom | None:
+    """An abs, min or max beside a curve, which keeps derivatives from being taken."""
+    atoms = goal.of.all_atoms
+    is_curved = any(atom.head in ("log", "exp", "pow") and atom.names for atom in atoms)
+    return next((atom for atom in atoms if atom.head == "abs" and is_curved), None)

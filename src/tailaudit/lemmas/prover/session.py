@@ -1,18 +1,19 @@
 """One goal at a time: unfold recursions and sums, use what is known of all terms, and ask z3."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count, islice, product
 from typing import Any
 
 from tailaudit.lemmas.problem import Problem, Term
-from tailaudit.lemmas.prover.algebra import Algebra, put
+from tailaudit.lemmas.prover.algebra import Algebra
 from tailaudit.lemmas.prover.logic import Clause, Known, Sign, Universal, atoms_of, changed, cleaned
-from tailaudit.lemmas.prover.polynomial import BINDERS, Atom, Polynomial, names_in
+from tailaudit.lemmas.prover.polynomial import BINDERS, Atom, Polynomial
 from tailaudit.lemmas.prover.solver import Solver
+from tailaudit.lemmas.prover.unfolding import Unfolder, is_about_integers
 
-_MOST_UNFOLDINGS, _MOST_INSTANCES = 24, 40
+_MOST_UNFOLDINGS, _MOST_INSTANCES, _MANY_ATOMS = 24, 40, 8
 _CURVED = "log", "exp", "pow", "root", "abs", "floor"
 #: The index of the outcome in a condition on random names, and the start of each outcome's name.
 OUTCOME = "#outcome"
@@ -41,38 +42,39 @@ class Session:
         if goal.truth or (goal,) in known.clauses:
             return True
         for is_wide in (False, True)[: effort + 1]:
-            clauses = self.question(known, goal, is_wide)
-            if self.solver.refutes(clauses if goal.truth is False else _relevant(clauses), effort):
+            clauses = cleaned(self._solved(self.question(known, goal, is_wide)))
+            choices = [clauses] if goal.truth is False else _nearest_first(_relevant(clauses))
+            if any(self.solver.refutes(choice, effort) for choice in choices):
                 return True
         return False
 
     def question(self, known: Known, goal: Sign, is_wide: bool = False) -> list[Clause]:
         """The denial of the goal, and then what is known, with the universals made particular."""
         clauses = self.unfolded(known, [(goal.denied,), *known.clauses], is_deep=is_wide)
-        clauses = self.unfolded(known, [*clauses, *self._instances(known, clauses, is_wide)])
-        self.solver.spend(100 * len(clauses))
+        for is_reaching in (True, False)[not is_wide :]:
+            clauses = self.unfolded(
+                known, [*clauses, *self._instances(known, clauses, is_reaching)]
+            )
+        self.solver.budget.spend(100 * len(clauses))
         return cleaned(clauses)
 
     def surely(self, known: Known, sign: Sign) -> bool:
         """Whether this sign of a subscript follows from what is known of the integers alone."""
         if sign.truth is not None:
             return sign.truth
-        plain = [c for c in known.clauses if all(_is_about_integers(each.of) for each in c)]
+        plain = [c for c in known.clauses if all(is_about_integers(each.of) for each in c)]
         return (sign,) in plain or self.solver.refutes(_relevant([(sign.denied,), *plain]), 0)
 
     def unfolded(self, known: Known, clauses: list[Clause], is_deep: bool = False) -> list[Clause]:
         """With later terms and longer sums written by the earliest and shortest that occur.
 
-        If it `is_deep`, those are taken apart once too.
+        If it `is_deep`, the earliest terms of recursions are taken apart once too.
         """
         for round_ in range(_MOST_UNFOLDINGS):
             parts = _indexed_parts(atoms_of(clauses))
-            values = {
-                part: value
-                for part in parts
-                if (value := self._unfolding(known, part, parts, is_deep and not round_))
-                is not None
-            }
+            surely = partial(self.surely, known)
+            unfolder = Unfolder(self.problem, self.algebra, surely, parts, is_deep and not round_)
+            values = {part: value for part in parts if (value := unfolder(part)) is not None}
             if not values:
                 break
             clauses = [
@@ -83,43 +85,17 @@ class Session:
             ]
         return clauses
 
-    def _unfolding(
-        self, known: Known, part: Term, others: Sequence[Term], always: bool
-    ) -> Polynomial | None:
-        algebra, surely = self.algebra, partial(self.surely, known)
-
-        def is_beyond(place: int, way: int) -> bool:
-            """Whether another differs from it only there, by a number of this sign."""
-            rest = part[:place], part[place + 1 :]
-            alike = [o for o in others if (o[:place], o[place + 1 :]) == rest]
-            gaps = ((algebra(part[place]) - algebra(other[place])).number for other in alike)
-            return any(gap is not None and way * gap > 0 for gap in gaps)
-
-        match part:
-            case ("abs", inside) if _is_about_integers(value := algebra(inside)):
-                return next((each for each in (value, -value) if surely(Sign(each))), None)
-            case ("at", name, subscript) if sequence := self.problem.sequences.get(name):
-                index, rule = algebra(subscript), sequence.rule
-                if index.number is not None:
-                    formula = sequence.formula(int(index.offset))
-                    return None if formula is None else algebra(put(formula, {"#0": subscript}))
-                is_due = rule is not None and (
-                    name not in names_in(rule) or is_beyond(2, 1) or always
-                )
-                if is_due and surely(Sign(index - sequence.ruled_from)):
-                    return algebra(put(rule, {"#0": subscript}))
-            case ("sum" | "prod", _, _, low, high):
-                first, last = algebra(low), algebra(high)
-                if surely(Sign(first - last - 1)):
-                    return algebra((*part[:3], low, (first - 1).term))
-                for is_due, end, rest in (
-                    (is_beyond(4, 1), last, (low, (last - 1).term)),
-                    (is_beyond(3, -1), first, ((first + 1).term, high)),
-                ):
-                    if is_due and surely(Sign(last - first)):
-                        head, tail = algebra.summand(part, end), algebra((*part[:3], *rest))
-                        return head + tail if part[0] == "sum" else head * tail
-        return None
+    def _solved(self, clauses: list[Clause]) -> list[Clause]:
+        """With each sum that equals a number replaced by it, inside logarithms too."""
+        equations = [c[0].of for c in clauses if len(c) == 1 and c[0].sign == "=="]
+        values = {
+            p.atoms[0].term: -p.offset / p.lead
+            for p in equations
+            if len(p.atoms) == 1 and p - p.offset == p.lead * Polynomial.of(p.atoms[0])
+            if p.atoms[0].head in BINDERS
+        }
+        change = partial(self.algebra.at, values=values)
+        return [changed(clause, change) for clause in clauses] if values else clauses
 
     def _instances(self, known: Known, clauses: list[Clause], is_wide: bool) -> Iterator[Clause]:
         """Each universal at the values that occur. A wide choice may bring in new subscripts."""
@@ -173,10 +149,6 @@ def _is_outcome(subscript: Polynomial) -> bool:
     return any(name.startswith(OUTCOME) for name in subscript.names)
 
 
-def _is_about_integers(polynomial: Polynomial) -> bool:
-    return all(a.is_whole and a.head in ("name", "abs") for a in polynomial.all_atoms)
-
-
 def _indexed_parts(atoms: Iterable[Atom]) -> list[Term]:
     return list(dict.fromkeys(part for atom in atoms for part in atom.indexed_parts))
 
@@ -196,6 +168,21 @@ def _relevant(clauses: list[Clause]) -> list[Clause]:
     while new := [link for link in links if link & reached and not link <= reached]:
         reached = reached.union(*new)
     return [clause for clause, link in zip(clauses, links, strict=True) if link & reached]
+
+
+def _nearest_first(clauses: list[Clause]) -> Iterator[list[Clause]]:
+    """Where the atoms are many: the clauses that add none to the first, then those that add few."""
+    if len(atoms_of(clauses)) > _MANY_ATOMS:
+        near = set(atoms_of(clauses[:1]))
+        for _ in range(2):
+            inside = [c for c in clauses if near.issuperset(atoms_of([c]))]
+            yield inside
+            shares = [set(atoms_of([c])) for c in clauses if c not in inside]
+            most = max((len(atoms & near) / len(atoms) for atoms in shares), default=0)
+            near = near.union(
+                *(atoms for atoms in shares if len(atoms & near) / len(atoms) == most)
+            )
+    yield clauses
 
 
 def _idle_unknowns(clauses: list[Clause]) -> set[Atom]:

@@ -19,7 +19,7 @@ def by_slopes(session: Session, known: Known, goal: Sign, effort: int) -> tuple[
     names = [
         a for a in goal.of.all_atoms if a.head == "name" and any(a.names <= c.names for c in curved)
     ]
-    attempts = []
+    attempts: list[tuple[bool, int, Known, Sign, Polynomial, Polynomial]] = []
     for given, form in [(known, goal), *_logarithms(session, known, goal)]:
         for x in map(Polynomial.of, names):
             points = [Polynomial.of(0), Polynomial.of(1), *(end for end, _ in known.ends(x))]
@@ -36,7 +36,7 @@ def by_slopes(session: Session, known: Known, goal: Sign, effort: int) -> tuple[
 
 
 def _logarithms(session: Session, known: Known, goal: Sign) -> Iterator[tuple[Known, Sign]]:
-    """A goal that compares an exponential with something positive, as one about their logarithms."""
+    """A goal that compares an exponential with something positive, in logarithms."""
     algebra = session.algebra
     for monomial, c in goal.of.parts.items():
         if is_call(Polynomial.of(monomial).term, "exp", "pow") and monomial[0][1] == 1:

@@ -1,42 +1,34 @@
-"""Ask z3 whether clauses contradict each other. Its work is limited by its own count of steps."""
+"""Find a contradiction among clauses: tell z3 more and more about their atoms, until it does."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from itertools import islice, zip_longest
-from math import floor, lcm
-
-import z3
+from math import floor
 
 from tailaudit.lemmas.prover import curve
 from tailaudit.lemmas.prover.algebra import Algebra
 from tailaudit.lemmas.prover.arrays import Arrays
 from tailaudit.lemmas.prover.axioms import meanings
 from tailaudit.lemmas.prover.curve import Model
-from tailaudit.lemmas.prover.logic import Clause, Sign, atoms_of, cleaned
-from tailaudit.lemmas.prover.polynomial import Atom, GiveUpError, Polynomial
+from tailaudit.lemmas.prover.logic import Clause, Sign, atoms_of, changed, cleaned
+from tailaudit.lemmas.prover.polynomial import Atom, Polynomial, total
+from tailaudit.lemmas.prover.smt import Answer, Budget, ask
 
-_STEPS = 20_000  # for one question at the least effort
-_OVERHEAD = 3000  # what asking costs, in steps
-_TACTICS = ("qfnra-nlsat", "smt")
-Answer = Model | bool  # a model, or True for a contradiction and False for no answer
+# How z3 orders its variables decides how long it takes, so several orders are tried briefly.
+_ORDERS = 4, 0, 5
 
 
 @dataclass
 class Solver:
-    """`budget` is the number of steps that are left. `first_model` is the first that it found."""
+    """`first_model` is the first that z3 found. No question is asked twice."""
 
     algebra: Algebra
-    budget: int
+    budget: Budget
     first_model: Model = field(default_factory=dict)
     _refuted: dict[tuple[tuple[Clause, ...], int], bool] = field(default_factory=dict)
     _answers: dict[tuple[tuple[Clause, ...], int], Answer] = field(default_factory=dict)
-
-    def spend(self, steps: int) -> None:
-        """Counts work, and gives up when there has been too much."""
-        self.budget -= steps
-        if self.budget < 0:
-            raise GiveUpError
 
     def refutes(self, clauses: Sequence[Clause], effort: int) -> bool:
         """Whether they cannot all hold. An effort of 0, 1 or 2 sets how hard it tries."""
@@ -53,7 +45,7 @@ class Solver:
         atoms = atoms_of([*clauses, *((Sign(place.log),) for place in places)])
         plain, arrays = [*clauses, *meanings(atoms, self.algebra)], Arrays(atoms, self.algebra)
         known, models = plain, []
-        layers = zip_longest(curve.layers(places), arrays.layers(), fillvalue=[])
+        layers = zip_longest(curve.layers(places, logs), arrays.layers(), fillvalue=())
         for depth, (of_curve, of_arrays) in enumerate(islice(layers, effort + 3)):
             if depth == 0 or of_curve or of_arrays:
                 known = [*known, *of_curve, *of_arrays]
@@ -61,7 +53,9 @@ class Solver:
                     return True
                 models += [] if answer is False else [(known, answer)]
         if effort and (spelled := arrays.in_coordinates(plain)):
-            spelled += [clause for layer in islice(curve.layers(places), 2) for clause in layer]
+            spelled += [
+                clause for layer in islice(curve.layers(places, logs), 2) for clause in layer
+            ]
             if self._ask(spelled, effort) is True:
                 return True
         # Correct the model that knew most, and with effort also the one that knew least.
@@ -83,32 +77,63 @@ class Solver:
         if () in key[0]:
             return True
         if key not in self._answers:
-            self._answers[key] = self._check(key[0], _STEPS * 5**effort)
+            self._answers[key] = self._answer(key[0], effort)
         if not isinstance(answer := self._answers[key], bool):
             self.first_model = self.first_model or answer
         return answer
 
-    def _check(self, clauses: Sequence[Clause], steps: int) -> Answer:
-        atoms = list(dict.fromkeys(a for clause in clauses for s in clause for a in s.of.atoms))
-        text = _in_smtlib(clauses, atoms)
-        for tactic in _TACTICS:
-            self.spend(_OVERHEAD + len(text))
-            # A context of its own makes the answer depend on this question alone.
-            solver = z3.Tactic(tactic, z3.Context()).solver()
-            solver.set("rlimit", steps)
-            solver.from_string(text)
-            answer = solver.check()
-            self.budget -= solver.statistics().get_key_value("rlimit count")
-            if answer == z3.unsat:
-                return True
-            if answer == z3.sat:
-                model = solver.model()
-                return {
-                    atoms[int(name.name()[1:])]: _fraction(model[name])
-                    for name in model
-                    if name.name()[0] == "x"
-                }
+    def _answer(self, clauses: Sequence[Clause], effort: int) -> Answer:
+        """As it stands, and then with the denominators cleared, which leaves fewer unknowns."""
+        if (answer := ask(clauses, _ORDERS[0], effort, self.budget)) is not False:
+            return answer
+        forms = list(dict.fromkeys([self._cleared(clauses), tuple(clauses)]))
+        attempts = [(form, order) for form in forms for order in _ORDERS]
+        for form, order in [each for each in attempts if each != (forms[-1], _ORDERS[0])][:4]:
+            if isinstance(answer := ask(form, order, effort, self.budget), bool):
+                if answer:
+                    return True
+                continue
+            model = dict(answer)
+            for atom in atoms_of(clauses):
+                if atom.head == "reciprocal" and atom not in model:
+                    model[atom] = 1 / (curve.value_in(model, atom.inside[0]) or Fraction(1))
+            return model
         return False
+
+    def _cleared(self, clauses: Sequence[Clause]) -> tuple[Clause, ...]:
+        """Multiplied through by each denominator that is positive, and without positive factors."""
+        simple = [c for c in clauses if len(c) == 1 and len(c[0].of.parts) <= 3]
+        linear = [c for c in simple if all(sum(n for _, n in m) <= 1 for m in c[0].of.parts)]
+
+        def is_positive(x: Polynomial) -> bool:
+            question = [(Sign(-x),), *linear, *meanings(x.all_atoms, self.algebra)]
+            return ask(question, _ORDERS[0], 0, self.budget) is True
+
+        for atom in reversed(atoms_of(clauses)):
+            if atom.head == "reciprocal" and is_positive(x := atom.inside[0]):
+                cleared = (changed(c, partial(_times_denominator, atom)) for c in clauses)
+                clauses = [*cleared, (Sign(x, ">"),)]
+        positive = {c[0].of.atoms[0] for c in clauses if len(c) == 1 and _is_above_zero(c[0])}
+        shorter = [changed(c, partial(_without_factors, positive)) for c in clauses]
+        signs = [(Sign(Polynomial.of(atom), ">"),) for atom in sorted(positive)]
+        return tuple(_simplified(cleaned([*shorter, *signs])))
+
+
+def _times_denominator(reciprocal: Atom, polynomial: Polynomial) -> Polynomial:
+    parts = [(sum(n for _, n in m), c) for m, c in polynomial.split({reciprocal}.__contains__)]
+    degree = max((n for n, _ in parts), default=0)
+    return total(c * reciprocal.inside[0] ** (degree - n) for n, c in parts)
+
+
+def _is_above_zero(each: Sign) -> bool:
+    return each.sign == ">" and len(each.of.atoms) == 1 and each.of == each.of.atoms[0]
+
+
+def _without_factors(positive: set[Atom], polynomial: Polynomial) -> Polynomial:
+    parts = polynomial.parts.items()
+    common = {a: min(dict(m).get(a, 0) for m, _ in parts) for a in positive & set(polynomial.atoms)}
+    lowered = (([(a, n - common.get(a, 0)) for a, n in m], c) for m, c in parts)
+    return Polynomial((tuple((a, n) for a, n in m if n), c) for m, c in lowered)
 
 
 def _simplified(clauses: list[Clause]) -> list[Clause]:
@@ -125,24 +150,3 @@ def _whole_numbers(model: Model) -> Iterator[Clause]:
         if atom.is_whole and value.denominator > 1:
             n = Polynomial.of(atom)
             yield Sign(floor(value) - n), Sign(n - floor(value) - 1)
-
-
-def _fraction(value: z3.ExprRef) -> Fraction:
-    return Fraction((value.approx(20) if z3.is_algebraic_value(value) else value).as_fraction())
-
-
-def _in_smtlib(clauses: Sequence[Clause], atoms: Sequence[Atom]) -> str:
-    names = {atom: f"x{number}" for number, atom in enumerate(atoms)}
-
-    def written(each: Sign) -> str:
-        scale, parts = lcm(*(c.denominator for c in each.of.parts.values())), []
-        for monomial, c in each.of.parts.items():
-            factors = "".join(f" {names[atom]}" * n for atom, n in monomial)
-            parts.append(f"({'-' if c < 0 else '+'} 0.0 (* 1.0 {abs(c * scale)}.0{factors}))")
-        sign = {"==": "=", "!=": "distinct"}.get(each.sign, each.sign)
-        return f"({sign} (+ 0.0 {' '.join(parts)}) 0.0)"
-
-    declared = [f"(declare-const {name} Real)" for name in names.values()]
-    return "\n".join(
-        [*declared, *(f"(assert (or false {' '.join(map(written, c))}))" for c in clauses)]
-    )

@@ -11,7 +11,6 @@ from math import ceil, floor, log10
 import numpy as np
 
 from tailaudit.base.errors import InputError
-from tailaudit.base.formula import in_ascii
 from tailaudit.lemmas.problem import Comparison, Kind, Problem, is_call, substituted
 from tailaudit.lemmas.reading import read
 from tailaudit.lemmas.search.floats import Array
@@ -33,14 +32,14 @@ def suggestions(statement: str, given: Sequence[str], witness: dict) -> Iterator
 
     Each has survived a quick search, and is yet to be decided.
     """
-    statement, given = in_ascii(statement), tuple(given)
+    statement, given = statement.replace("≤", "<=").replace("≥", ">="), tuple(given)
     problem = read(statement, given)
     hints = [{name: value for name, value in witness.items() if isinstance(value, str)}]
 
     def stands(suggestion: Suggestion) -> bool:
         with suppress(InputError):
             changed = read(*suggestion[:2])
-            if not refutes(changed, witness) if changed.kinds == problem.kinds else False:
+            if changed.kinds == problem.kinds and not refutes(changed, witness):
                 found = search(changed, thorough=False, hints=hints)
                 return found.witness is None and bool(found.control) and not found.doubt
         return False
@@ -59,8 +58,8 @@ def suggestions(statement: str, given: Sequence[str], witness: dict) -> Iterator
 
 def _constants(statement: str, given: tuple[str, ...], problem: Problem) -> Iterator[Suggestion]:
     """The right side's leading constant, or a new one in front of it."""
-    parts = re.fullmatch(r"([^<>=!]*|.*\))\s*([<>]=?)\s*([^<>=!]*?)\s*", statement)
-    if not parts or len(problem.goals) > 1 or not parts[3]:
+    parts = re.fullmatch(r"(.*)([<>]=?)\s*([^<>=!]*?)\s*", statement)
+    if not parts or len(problem.goals) > 1 or parts[3].count(")") != parts[3].count("("):
         return
     (goal,), start, side = problem.goals, statement[: parts.start(3)], parts[3]
     leading = _LEADING.match(side)
@@ -163,7 +162,7 @@ def _supremum(
     most = max(found.values(), default=-np.inf)
     early = [v for (size, is_moderate), v in found.items() if is_moderate and all(size <= small)]
     growth = 0.0 if may_grow else float(most) - float(max(early, default=-np.inf))
-    if not growth <= max(_MOST_GROWTH * abs(most), 1e-6):
+    if not growth <= max(_MOST_GROWTH * abs(most), 1e-6) < np.inf:
         return np.nan
     return float(most) + growth / 2 * (growth > 1e-4 * abs(most))
 

@@ -42,7 +42,9 @@ class Plan:
         for name, own in sequences.items():
             paths = [step for limit in limits.get(name, ()) for step in limit.path]
             beside = [o for term, place in paths for i, o in enumerate(term.operands) if i != place]
-            beside += [limit.centre for limit in limits.get(name, ()) if limit.centre]
+            beside += [
+                x for limit in limits.get(name, ()) for x in (limit.centre, limit.normal) if x
+            ]
             needs[name] = type(own)(rule=("", own.rule, *map(_as_term, beside)), fixed=own.fixed)
         formulas: dict[str, dict[int | None, Node]] = {
             name: {i: node(term) for i, term in (*own.fixed, (None, own.rule)) if term is not None}
@@ -133,21 +135,27 @@ class Builder:
         value, pin, digits = genes
         if kind.symmetric:
             value, digits = (np.triu(x) + np.triu(x, 1).swapaxes(-1, -2) for x in (value, digits))
-        if limits and limits[0].centre:
-            centre = self.batch.value(limits[0].centre, self._place(limits[0], steps))
-            centre = np.nan_to_num(centre)  # The first term has no term before it.
-            radius = np.linalg.norm(value - centre, axis=(-2, -1), keepdims=True)
-            around = [limit for limit in limits if limit.centre is limits[0].centre]
-            low, high = self._range(around, radius, steps)
-            low = np.maximum(low, 0)
-            # The rim is an end worth a pin, and leaves no room for rounding.
-            pin = abs(pin[..., :1, :1]) * (digits[..., :1, :1] == 0) * (high < np.inf)
-            stretch = placed(radius, pin, low, high * (1 + ROUNDING / 100)) / radius
-            value = np.where(radius > 0, value + (value - centre) * (stretch - 1), value)
+        pin = pin * (digits == 0)  # An end leaves no room to round the entries.
+        for limit in sorted(limits, key=lambda limit: limit.normal is None):
+            at = self._place(limit, steps)
+            offset = value - (self.batch.value(limit.centre, at) if limit.centre else 0)
+            normal = self.batch.value(limit.normal, at) if limit.normal else None
+            direction = offset if normal is None else normal
+            length = np.sqrt((direction**2).sum((-2, -1), keepdims=True))
+            size = length if normal is None else (offset * normal).sum((-2, -1), keepdims=True)
+            alike = [x for x in limits if (x.centre, x.normal) == (limit.centre, limit.normal)]
+            low, high = self._range(alike, size, steps)
+            if normal is None:  # Only the rim is worth a pin.
+                own = abs(pin[..., :1, :1]) * (high < np.inf)
+                move = placed(size, own, np.maximum(low, 0), high * (1 + ROUNDING / 100)) - size
+            else:
+                move = (placed(size, pin[..., -1:, -1:], low, high) - size) / length
+            value = value + np.nan_to_num(direction / length * move)
         value = rounded(value, digits) if digits.any() else value
         if kind.psd:
             lack = OPERATIONS["top"](-value)
-            lack = np.where(lack > ROUNDING * abs(value).max((-2, -1), keepdims=True), lack, 0)
+            noise = 1e-15 * abs(value).max((-2, -1), keepdims=True) * (digits[..., :1, :1] > 0)
+            lack = np.where(lack > noise, lack, 0)
             value = value + rounded(lack, digits[..., :1, :1], lack) * np.eye(value.shape[-1])
         return value
 

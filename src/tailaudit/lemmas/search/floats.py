@@ -82,7 +82,8 @@ def where_finite(function: Callable[[Array], Array]) -> Callable[[Array], Array]
 def _inverse(matrix: Array) -> Array:
     is_regular = np.isfinite(np.linalg.slogdet(matrix)[1])[..., None, None]
     inverse = np.linalg.inv(np.where(is_regular, matrix, np.eye(matrix.shape[-1])))
-    return np.where(is_regular, inverse, np.nan)
+    condition = (abs(inverse) @ abs(matrix)).max((-2, -1), keepdims=True)
+    return np.where(is_regular & (condition < 1e10), inverse, np.nan)
 
 
 def _power(base: Array, exponent: Array) -> Array:

@@ -113,10 +113,14 @@ class _Hunt:
     def _violations(self, space: Space, tried: Tried) -> Witness | None:
         if not (failing := tried[tried.slack < 0]):
             return None
-        smaller = smallest(space, self.rng, failing, _SHRINKING / 5)
-        for where, points in [smaller] + [(space, failing)] * (smaller[0] is not space):
-            if (witness := plainest(where, self.rng, points, _SHRINKING)) is not None:
-                return witness
+        first = _SHRINKING / (2 if space.equations else 6)
+        if (witness := plainest(space, self.rng, failing, first, is_any_enough=True)) is not None:
+            smaller, points = smallest(space, self.rng, failing, _SHRINKING / 5)
+            return (
+                plainest(smaller, self.rng, points, _SHRINKING)
+                or plainest(space, self.rng, failing, _SHRINKING)
+                or witness
+            )
         if (clear := failing[failing.slack < -1e-6]) and not self.doubt:
             witness = witness_at(space, by_plainness(space, clear).points[0, 0])
             doubt = f"it fails in floating point at {briefly(witness)}, but"

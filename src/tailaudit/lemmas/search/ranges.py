@@ -17,8 +17,9 @@ ROUNDING = 1e-13
 
 @dataclass(frozen=True)
 class Limit:
-    """A condition that confines a number, or an array's distance from a `centre`.
+    """A condition that confines a number, or the length of an array less a `centre`.
 
+    With a `normal` it confines the dot product with that, in place of the length.
     `path` leads from the condition's room to that quantity, by nodes and their operands' places.
     Of a sequence it confines the terms from `first` to `last`, which are #0 + `offset`.
     """
@@ -26,6 +27,7 @@ class Limit:
     condition: Comparison
     path: tuple[tuple[Node, int], ...]
     centre: Node | None = None
+    normal: Node | None = None
     offset: int = 0
     first: float = -np.inf
     last: float = np.inf
@@ -130,15 +132,22 @@ def _solved(problem: Problem, condition: Comparison, name: str) -> Limit | None:
     elif behind:
         return None
     for path, part in _paths(room):
-        centre = None if kind.shape == "number" else _centre(part, target)
-        is_found = part == target if kind.shape == "number" else centre is not None
+        steps = tuple((node(term), place) for term, place in path)
         others = [o for term, place in path for i, o in enumerate(term[1:]) if i != place]
-        if is_found and not any(target in walk(other) for other in (*others, centre)):
-            steps = tuple((node(term), place) for term, place in path)
-            if centre is None:
-                return Limit(condition, steps, None, *span)
-            squaring = (node(("pow", target, Fraction(2))), 0)
-            return Limit(condition, (*steps, squaring), node(centre), *span)
+        if any(target in walk(other) for other in others):
+            continue
+        if part == target:
+            return Limit(condition, steps, None, None, *span)
+        for factor, other in _factors(part):
+            if (centre := _centre(factor, target)) is None:
+                continue
+            if factor == other:
+                squaring = node(("pow", target, Fraction(2))), 0
+                return Limit(condition, (*steps, squaring), node(centre), None, *span)
+            # Chance meets one such condition, but not one at each step.
+            if kind.sequence and condition.sign != "==" and target not in walk(other):
+                normal = ("neg", other) if factor == ("sub", centre, target) else other
+                return Limit(condition, steps, node(centre), node(normal), *span)
     return None
 
 
@@ -149,14 +158,20 @@ def _paths(term: Term) -> Iterator[tuple[tuple[tuple[Term, int], ...], Term]]:
             yield ((term, place), *path), part
 
 
-def _centre(square: Term, target: Term) -> Term | None:
-    """The c for which this is the squared length of target - c, if there is one."""
-    match square:
-        case ("trace", ("matmul", ("transpose", left), right)) if left == right:
-            if is_call(left, "sub") and target in left[1:]:
-                return left[2] if left[1] == target else left[1]
-            return Fraction(0) if left == target else None
-    return None
+def _factors(term: Term) -> list[tuple[Term, Term]]:
+    """Those of a dot product, in both orders."""
+    match term:
+        case ("trace", ("matmul", ("transpose", left), right)):
+            return [(left, right), (right, left)]
+    return []
+
+
+def _centre(term: Term, target: Term) -> Term | None:
+    """The c for which the term is target - c or c - target, if there is one."""
+    if is_call(term, "sub") and target in term[1:]:
+        centre = term[2] if term[1] == target else term[1]
+        return None if target in walk(centre) else centre
+    return Fraction(0) if term == target else None
 
 
 def _offset(subscript: Term) -> int | None:

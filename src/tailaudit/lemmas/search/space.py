@@ -53,8 +53,7 @@ class Tried:
     @property
     def is_moderate(self) -> Array:
         """Whether each point is free of huge and of tiny numbers."""
-        size = abs(self.points[0])
-        return ((size < 1e15) & ((size > 1e-15) | (size == 0))).all(1)
+        return _are_moderate(self.points[0])
 
 
 def magnitude(term: Term) -> Term:
@@ -181,25 +180,25 @@ class Space:
                 value = value[own.start : own.start + shape[0]]
             value = np.moveaxis(value, -3, 0).reshape(value.shape[-3], -1)
             points[0, :, first : first + value.shape[1]] = value
-        self.work += builder.batch.work + CALL * (20 + 2 * len(self.shapes)) + 8 * points.size
+        self.work += CALL * (20 + 2 * len(self.shapes)) + 8 * points.size
         return points
 
     def _judged(self, points: Array) -> Tried:
         builder, count = self._builder(points), points.shape[1]
-        value, lack = builder.batch.value, self._lack(builder)
+        points = self._written_back(builder, points)
+        value, lack = builder.batch.value, self._lack(builder, _are_moderate(points[0]))
         slack = guide = np.full(count, UNSURE)
         is_open = np.zeros(count, bool)
         for sign, room, scale, yardstick in self._goals:
-            both = value(room, {})
-            gap, noise = _gap(sign, plain(both)), 2 * abs(both[..., -1:, :, :, :] - plain(both))
-            own = (gap + noise) / plain(value(scale, {}))
+            gap, noise = _gap(sign, value(room, {}))
+            own = (gap + noise) / plain(value(scale, {})) + ROUNDING / 10
             slope = 2 * np.arctan((gap + noise) / plain(value(yardstick, {}))) / np.pi
             # A case of equality has no slope to follow.
             slope = np.where(own < 0, own, np.where(own < TIE, 0.5, slope))
             slack = np.fmin(slack, per_point(own, np.fmin))
             guide = np.fmin(guide, per_point(slope, np.fmin))
-            is_open |= per_point(~(gap > noise), np.logical_or)
-        points = self._written_back(builder, points)
+            is_open |= per_point(~(gap > noise) | (own < ROUNDING), np.logical_or)
+        self.work += builder.batch.work
         self._entries_each = (
             (builder.batch.entries + points.size) / count * (1 + 12 * bool(self.equations))
         )
@@ -211,19 +210,20 @@ class Space:
         points = np.nan_to_num(points, posinf=1e300, neginf=-1e300)
         return Tried(points, slack, guide, is_open & (lack == 0))
 
-    def _lack(self, builder: Builder) -> Array:
+    def _lack(self, builder: Builder, is_moderate: Array) -> Array:
         """By how much each point misses the conditions."""
         lack = np.zeros(builder.points)
-        for condition, is_solved, *nodes in self._conditions:
+        for condition, is_solved, room, scale in self._conditions:
             at = every_index(condition.every, builder.last)
-            room, size = (plain(builder.batch.value(term, at)) for term in nodes)
-            gap, is_tolerant = _gap(condition.sign, room), is_solved or condition.sign == "=="
-            is_strict = condition.sign in ("<", ">", "!=")
-            is_met = gap > 0 if is_strict else gap >= -ROUNDING * size * is_tolerant
-            for index, _ in condition.every:  # Late terms may ask for some that are not listed.
-                is_met = is_met | (np.isnan(gap) & (2 * at[index] > builder.last - 1))
-            lack += per_point(np.where(is_met, 0, 1e-3 + np.fmin(-gap / size, 2)), np.add)
-            self.work += 6 * CALL + 3 * gap.size
+            gap, noise = _gap(condition.sign, builder.batch.value(room, at))
+            size = plain(builder.batch.value(scale, at))
+            margin = ROUNDING * size * (is_solved or condition.sign == "==")
+            is_met = gap > 0 if condition.sign in ("<", ">", "!=") else gap >= -margin
+            is_met = is_met & (is_moderate[:, None, None] | ~(noise > gap + size / 1000 + 1e-270))
+            if condition.every:  # What no point has is a term past the end.
+                is_met = is_met | np.isnan(gap).all(-3, keepdims=True)
+            lack += per_point(np.where(is_met, 0, 1e-3 + np.fmin(abs(gap) / size, 2)), np.add)
+            self.work += 10 * CALL + 5 * gap.size
         return lack
 
     def _on_equations(self, points: Array) -> Array:
@@ -239,7 +239,7 @@ class Space:
             weights = np.sqrt(abs(here[0]) * self.largest(here[0])) * (here[2] == 0)
             moved = np.repeat(here[:, None], count + 1, 1)
             moved[0, 1:] += 1e-7 * groups * weights
-            builder = self._builder(moved.reshape(3, -1, len(self.owner)))
+            builder = self._builder(moved := moved.reshape(3, -1, len(self.owner)))
             rows = [
                 plain(builder.batch.value(residual, every_index(c.every, builder.last)))
                 for c, residual in self._residuals
@@ -252,17 +252,20 @@ class Space:
             slopes, miss = slopes / units, misses[0][:, :, None] / units
             square = slopes @ slopes.swapaxes(1, 2) + 1e-12 * np.eye(slopes.shape[1])
             move = (slopes.swapaxes(1, 2) @ np.linalg.solve(square, miss))[:, :, 0]
-            here = self._written_back(builder, moved.reshape(3, -1, len(self.owner)))[
-                :, : len(active)
-            ]
+            here = self._written_back(builder, moved)[:, : len(active)]
             points[0, active] = here[0] - move @ groups[:, 0] * weights
-            self.work += 30 * CALL + 4 * square.size
+            self.work += builder.batch.work + 30 * CALL + 4 * square.size
             active = active[(abs(move).max(1) > 1e-9) & (abs(move).max(1) < 1e6)]
             if not len(active):
                 break
         return points
 
 
-def _gap(sign: str, room: Array) -> Array:
-    """Negative where the comparison fails, and 0 where the sides are equal."""
-    return -abs(room) if sign == "==" else abs(room) if sign == "!=" else room
+def _gap(sign: str, room: Array) -> tuple[Array, Array]:
+    """It is negative where the comparison fails. With it comes how far rounding may be off."""
+    gap, noise = plain(room), 2 * abs(room[..., -1:, :, :, :] - plain(room))
+    return -abs(gap) if sign == "==" else abs(gap) if sign == "!=" else gap, noise
+
+
+def _are_moderate(values: Array) -> Array:
+    return ((abs(values) < 1e15) & ((abs(values) > 1e-15) | (values == 0))).all(1)

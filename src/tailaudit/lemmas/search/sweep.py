@@ -16,7 +16,7 @@ from tailaudit.lemmas.search.space import INFEASIBLE, Size, Space, Tried
 Rank = Callable[[Space, Tried], Array]
 _LENGTHS = (1, 2, 3, 5, 8, 13, 21, 34, 55, 100, 300)
 _DIMENSIONS, _ATOMS = (1, 2, 3, 5, 8), (1, 2, 3, 4, 6)
-_CLIMBERS = 12
+_CLIMBERS, _LEAST_WORK = 12, 1.5e7
 
 
 def sizes_of(problem: Problem, *, thorough: bool) -> list[Size]:
@@ -84,8 +84,10 @@ def sweep(
 
     A size that comes again starts afresh, with another order of the names and another yardstick.
     """
-    plan, before = Plan.of(problem), None
+    plan, before, longest = Plan.of(problem), None, np.inf
     for done, size in enumerate(sizes):
+        if size.length > longest:
+            continue
         is_again = size in sizes[:done]
         space = Space(Plan.of(problem, rng), size, done) if is_again else Space(plan, size)
         seeds = [_hinted(space, rng, hint) for hint in hints]
@@ -95,6 +97,8 @@ def sweep(
             points = np.hstack([np.zeros((3, 0, len(space.owner))), *seeds])
             tried = explored(space, rng, points, work / len(sizes), rank)
             before = (tried.points[:, :3], space) if tried.slack[0] < INFEASIBLE else before
+            if space.work > 5 * max(work / len(sizes), _LEAST_WORK):  # Longer would cost too much.
+                longest = size.length
             yield space, tried
 
 

@@ -139,6 +139,8 @@ def _left_open(found: Inquiry) -> Iterator[str]:
         yield f"is not proved. The same search breaks a false variant: {searched.control}"
     if searched.sizes:
         yield f"The search covered {searched.sizes}"
+    if found.proof and found.proof.was_timed_out:
+        yield "The solver was stopped for taking too long, so a faster machine might prove it"
     if searched.undefined:
         yield f"Note that {searched.undefined}; such values were left out, so add a condition"
     elif found.proof and found.proof.unsure:

@@ -148,8 +148,10 @@ class Algebra:
                 return self.apply("log", x) * self._reciprocal(self.apply("log", base))
             case ("log", x) if x == 1:
                 return Polynomial()
-            case ("log", x) if is_call(x.term, "exp"):
-                return x.atoms[0].inside[0]
+            case ("log", x) if (
+                len(x.atoms) == 1 and x.lead > 0 and is_call((x * (1 / x.lead)).term, "exp")
+            ):
+                return x.atoms[0].inside[0] + self.apply("log", x.lead)
             case ("exp", x) if x == 0:
                 return ONE
             case ("abs" | "floor", x) if x.number is not None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import combinations, islice, zip_longest
 from math import floor
 
 from tailaudit.lemmas.prover import curve
@@ -14,10 +14,11 @@ from tailaudit.lemmas.prover.axioms import meanings
 from tailaudit.lemmas.prover.curve import Model
 from tailaudit.lemmas.prover.logic import Clause, Sign, atoms_of, changed, cleaned
 from tailaudit.lemmas.prover.polynomial import Atom, Polynomial, total
-from tailaudit.lemmas.prover.smt import Answer, Budget, ask
+from tailaudit.lemmas.prover.smt import Answer, Budget, ask, is_linear_contradiction
 
 # How z3 orders its variables decides how long it takes, so several orders are tried briefly.
 _ORDERS = 4, 0, 5
+_MOST_FACTORS = 24
 
 
 @dataclass
@@ -83,10 +84,12 @@ class Solver:
         return answer
 
     def _answer(self, clauses: Sequence[Clause], effort: int) -> Answer:
-        """As it stands, and then with the denominators cleared, which leaves fewer unknowns."""
+        """As it stands; then as a linear question, and with the denominators cleared."""
         if (answer := ask(clauses, _ORDERS[0], effort, self.budget)) is not False:
             return answer
         forms = list(dict.fromkeys([self._cleared(clauses), tuple(clauses)]))
+        if any(is_linear_contradiction([*form, *_products(form)], self.budget) for form in forms):
+            return True
         attempts = [(form, order) for form in forms for order in _ORDERS]
         for form, order in [each for each in attempts if each != (forms[-1], _ORDERS[0])][:4]:
             if isinstance(answer := ask(form, order, effort, self.budget), bool):
@@ -117,6 +120,21 @@ class Solver:
         shorter = [changed(c, partial(_without_factors, positive)) for c in clauses]
         signs = [(Sign(Polynomial.of(atom), ">"),) for atom in sorted(positive)]
         return tuple(_simplified(cleaned([*shorter, *signs])))
+
+
+def _products(clauses: Sequence[Clause]) -> Iterator[Clause]:
+    """Squares, and products of two known signs, that are mostly made of monomials that occur."""
+    present = {monomial for clause in clauses for each in clause for monomial in each.of.parts}
+    squares = [Polynomial.of(m) for m in sorted(present) if all(n % 2 == 0 for _, n in m)]
+    squares += [Polynomial.of(atom) ** 2 for atom in atoms_of(clauses)]
+    signs = [c[0] for c in clauses if len(c) == 1 and c[0].sign != "!=" and len(c[0].of.parts) < 9]
+    signs = [*signs[:_MOST_FACTORS], *map(Sign, dict.fromkeys(squares))]
+    yield from ((Sign(square),) for square in squares)
+    for a, b in combinations(signs, 2):
+        product = a.of * b.of
+        if 3 * len(product.parts.keys() - present) <= len(product.parts):
+            is_zero, is_strict = "==" in (a.sign, b.sign), a.sign == b.sign == ">"
+            yield (Sign(product, "==" if is_zero else ">" if is_strict else ">="),)
 
 
 def _times_denominator(reciprocal: Atom, polynomial: Polynomial) -> Polynomial:

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+
+from flint import fmpq_poly
 
 from tailaudit.lemmas.problem import Problem, Term, is_call
 from tailaudit.lemmas.prover.algebra import Algebra, put
 from tailaudit.lemmas.prover.logic import Sign
-from tailaudit.lemmas.prover.polynomial import Polynomial, names_in
+from tailaudit.lemmas.prover.polynomial import Polynomial, names_in, total
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,10 @@ class Unfolder:
         first, last = algebra(low), algebra(high)
         if self.surely(Sign(first - last - 1)):
             return Polynomial.of(int(part[0] == "prod"))
+        powers = [part[2], *(("pow", part[2], Fraction(n)) for n in range(2, 9))]
+        if part[0] == "sum" and part[1] in powers and self.surely(Sign(last - first + 1)):
+            degree = 1 + powers.index(part[1])
+            return _power_sum(degree, last + 1) - _power_sum(degree, first)
         family = self._undiscounted(part)
         alike = [o for o in self.others if o[0] == part[0] and self._undiscounted(o) == family]
         shorter = (
@@ -94,6 +101,12 @@ class Unfolder:
 
 def is_about_integers(polynomial: Polynomial) -> bool:
     return all(atom.is_whole and atom.head in ("name", "abs") for atom in polynomial.all_atoms)
+
+
+def _power_sum(degree: int, x: Polynomial) -> Polynomial:
+    """Faulhaber's polynomial, which rises by x^degree from x to x + 1."""
+    coefficients = (fmpq_poly.bernoulli_poly(degree + 1) / (degree + 1)).coeffs()
+    return total(x**n * Fraction(str(c)) for n, c in enumerate(coefficients))
 
 
 def _powers(series: Term) -> list[Term]:

@@ -202,3 +202,13 @@ def test_a_witness_is_replayed(command, on_quick_run):
 def test_latex_to_attach(command, on_quick_run, tmp_path):
     on_quick_run(command.replace("letter", shlex.quote(str(tmp_path))))
     assert r"\begin{document}" in (tmp_path / "theorem-4.1-last.tex").read_text("utf-8")
+
+
+@covers(
+    './run tailaudit lemma "sum(1/s, s, 1, T) <= 1 + log(T)" --given "T integer; T >= 1"',
+    './run tailaudit lemma "sum(1/s, s, 1, T) <= 2*log(T)" --given "T integer; T >= 2"',
+)
+def test_a_lemma(command, tailaudit):
+    # 1 + 1/2 is above 2 log(2) = 1.386, and 1 + 1/2 + 1/3 is below 2 log(3).
+    expected = "Refuted: at T = 2 " if "2*log" in command else "Confirmed"
+    assert tailaudit(*shlex.split(command)[2:]).out.startswith(expected)

@@ -11,7 +11,7 @@ from typing import Any
 from tailaudit.lemmas.problem import Comparison, Kind, Shape, Term, is_call, is_whole
 from tailaudit.lemmas.syntax import Line, free_names
 
-MAX_PARTS, MAX_DEPTH, MAX_SUMS = 20_000, 120, 3
+MAX_PARTS, MAX_DEPTH, MAX_SUMS = 20_000, 120, 4
 ZERO, ONE, TWO = Fraction(0), Fraction(1), Fraction(2)
 Shaped = tuple[Term, Shape]
 
@@ -205,7 +205,7 @@ class Scope:
             raise self.line.mistake(
                 index, f"is no name for the index, in {operation}(term, s, 1, T)"
             )
-        if self.sums >= MAX_SUMS + 1:
+        if self.sums >= MAX_SUMS:
             raise self.line.mistake(summand, f"lies more than {MAX_SUMS} sums deep")
         own = f"#{self.sums}"
         inner = replace(self, indices={**self.indices, index: own}, sums=self.sums + 1)

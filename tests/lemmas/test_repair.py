@@ -41,3 +41,8 @@ def test_a_constant_that_grows_with_the_length_or_the_scale_is_not_suggested():
 
 def test_a_range_of_one_value_is_no_repair():
     assert list(suggestions("x <= x^2", ("0 <= x <= 1",), {"x": "0.5"})) == []
+
+
+def test_a_witness_beyond_floats_gets_no_constant():
+    found = suggestions("log(log(t)) <= 7", ("t >= 3",), {"t": "1e9000"})
+    assert list(found) == []

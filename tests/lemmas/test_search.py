@@ -9,10 +9,10 @@ import pytest
 from tailaudit.lemmas.exact import replay
 from tailaudit.lemmas.given import split
 from tailaudit.lemmas.reading import read
-from tailaudit.lemmas.search.building import Plan
+from tailaudit.lemmas.search.building import Blueprint
 from tailaudit.lemmas.search.hunt import search
 from tailaudit.lemmas.search.moves import starts
-from tailaudit.lemmas.search.space import UNSURE, Size, Space
+from tailaudit.lemmas.search.space import UNSURE, Landscape, Size
 from tailaudit.lemmas.search.witness import text_of, witness_at
 
 SEQUENCE = "T integer; T >= 1; a sequence; "
@@ -174,7 +174,7 @@ def test_conditions_that_only_rounding_meets_are_not_met():
 )
 def test_floats_agree_with_exact_arithmetic(term, given):
     problem = read(f"{term} <= 10", split(given))
-    space = Space(Plan.of(problem), Size(5, 2, 3))
+    space = Landscape(Blueprint.of(problem), Size(5, 2, 3))
     with np.errstate(all="ignore"):
         tried = space.tried(starts(space, np.random.default_rng(0), 120)[:, :40])
     tried = tried[tried.slack < UNSURE]

@@ -13,15 +13,15 @@ import numpy as np
 from tailaudit.base.errors import InputError
 from tailaudit.lemmas.problem import Comparison, Kind, Problem, is_call, substituted
 from tailaudit.lemmas.reading import read
-from tailaudit.lemmas.search.floats import Array
+from tailaudit.lemmas.search.floats import Array, as_float
 from tailaudit.lemmas.search.hunt import QUICK, search
-from tailaudit.lemmas.search.space import INFEASIBLE, Size, Space, Tried
+from tailaudit.lemmas.search.space import INFEASIBLE, Landscape, Probed, Size
 from tailaudit.lemmas.search.sweep import sizes_of, sweep
 from tailaudit.lemmas.search.witness import refutes, text_of
 
 Suggestion = tuple[str, tuple[str, ...], str]
 #: A number for each point that is to be made large, or NaN.
-Measure = Callable[[Space, Tried], Array]
+Measure = Callable[[Landscape, Probed], Array]
 _LEADING = re.compile(r"(\d+(?:\.\d+)?)(?= ?($|/|\*(?!\*)))")
 #: A supremum that rises by more than this share at the largest sizes or scales may have no bound.
 _MOST_GROWTH = 0.03
@@ -30,7 +30,7 @@ _MOST_GROWTH = 0.03
 def suggestions(statement: str, given: Sequence[str], witness: dict) -> Iterator[Suggestion]:
     """At most three of (statement, given, what changed), the best first.
 
-    Each has survived a quick search, and is yet to be decided.
+    Each has survived a short search of all sizes, and is yet to be decided.
     """
     statement, given = statement.replace("≤", "<=").replace("≥", ">="), tuple(given)
     problem = read(statement, given)
@@ -40,7 +40,7 @@ def suggestions(statement: str, given: Sequence[str], witness: dict) -> Iterator
         with suppress(InputError):
             changed = read(*suggestion[:2])
             if changed.kinds == problem.kinds and not refutes(changed, witness):
-                found = search(changed, thorough=False, hints=hints)
+                found = search(changed, thorough=True, hints=hints, work=2 * QUICK)
                 return found.witness is None and bool(found.control) and not found.doubt
         return False
 
@@ -77,7 +77,7 @@ def _constants(statement: str, given: tuple[str, ...], problem: Problem) -> Iter
     helps = Comparison(">", one, zero)
     asked = replace(problem, goals=(Comparison("<=", low, high),))
 
-    def factor(space: Space, tried: Tried) -> Array:
+    def factor(space: Landscape, tried: Probed) -> Array:
         own = np.where(tried.slack < 0, 1 / np.maximum(1 + tried.slack, 0), 1 - tried.slack)
         return np.where(tried.slack < 1, own, np.nan)
 
@@ -102,7 +102,8 @@ def _ranges(
         for space, tried in sweep(problem, rng, sizes, QUICK / 2, hints, lambda _, t: t.guide):
             values = tried.points[0][:, space.among(names)]
             seen.append(np.c_[tried.slack, values][tried.slack < INFEASIBLE])
-    slack, *columns = np.vstack([*seen, [-1, *(float(Fraction(hints[0][n])) for n in names)]]).T
+    known = [-1, *(as_float(Fraction(hints[0][name])) for name in names)]
+    slack, *columns = np.vstack([*seen, known]).T
     shares = {
         (name, sign): np.mean(sign * values > (sign * values[slack < 0]).max())
         for (name, values), sign in product(zip(names, columns, strict=True), (1, -1))
@@ -116,7 +117,7 @@ def _thresholds(
 ) -> Iterator[Suggestion]:
     problem, beyond = read(statement, given), ">" if sign > 0 else "<"
 
-    def failing_value(space: Space, tried: Tried) -> Array:
+    def failing_value(space: Landscape, tried: Probed) -> Array:
         return np.where(
             tried.slack < 0, sign * tried.points[0][:, space.among([name])][:, 0], np.nan
         )
@@ -127,8 +128,9 @@ def _thresholds(
         return
     for value in [most + 1] if is_integer else _plain_above(most):
         text = text_of(sign * value + 0.0)
-        inside = search(read(statement, (*given, f"{name} {beyond} {text}")), thorough=False)
-        if inside.witness is None and inside.is_feasible:  # The range is more than one value.
+        inside = read(statement, (*given, f"{name} {beyond} {text}"))
+        found = search(inside, thorough=False, work=QUICK / 3)
+        if found.witness is None and found.is_feasible:  # The range is more than one value.
             for condition in (f"{name} {beyond}= {text}", f"{name} {beyond} {text}"):
                 yield statement, (*given, condition), f"it is also given that {condition}"
 
@@ -143,7 +145,7 @@ def _supremum(
     """The largest measure found, plus half its last growth. NaN if it is still growing fast."""
     found: dict[tuple[Size, bool], float] = {}
 
-    def rank(space: Space, tried: Tried) -> Array:
+    def rank(space: Landscape, tried: Probed) -> Array:
         values = measure(space, tried)
         for is_moderate in (False, True):
             own, key = values[tried.is_moderate == is_moderate], (space.size, is_moderate)

@@ -25,7 +25,7 @@ from tailaudit.lemmas.syntax import free_names, walk
 
 
 @dataclass(frozen=True)
-class Plan:
+class Blueprint:
     """How a problem's values are built. The terms of a `stepped` sequence need earlier ones."""
 
     problem: Problem
@@ -36,7 +36,7 @@ class Plan:
     depth: int
 
     @staticmethod
-    def of(problem: Problem, rng: np.random.Generator | None = None) -> "Plan":
+    def of(problem: Problem, rng: np.random.Generator | None = None) -> "Blueprint":
         limits, sequences = limits_of(problem, rng), problem.sequences
         needs: dict[str, Any] = {}
         for name, own in sequences.items():
@@ -56,7 +56,7 @@ class Plan:
             if name in names_behind([own.rule, *(term for _, term in own.fixed)], needs)
         ]
         indices = {part for part in terms_in(problem) if isinstance(part, str) and part[0] == "#"}
-        return Plan(problem, limits, formulas, frozenset(stepped), len(indices))
+        return Blueprint(problem, limits, formulas, frozenset(stepped), len(indices))
 
 
 def _as_term(term: Node) -> Term:
@@ -66,7 +66,7 @@ def _as_term(term: Node) -> Term:
 class Builder:
     """Builds each name when it is first asked for. `genes` holds its wishes, pins and digits."""
 
-    def __init__(self, plan: Plan, genes: dict[str, Array], points: int, size: Any) -> None:
+    def __init__(self, plan: Blueprint, genes: dict[str, Array], points: int, size: Any) -> None:
         self.plan, self.genes, self.points = plan, genes, points
         self.batch = Batch(self.named, size.length, size.dimension)
         self.last = size.length + plan.problem.lookahead

@@ -7,10 +7,10 @@ from fractions import Fraction
 from tailaudit.lemmas.problem import Comparison, Term
 from tailaudit.lemmas.search.moves import Random
 from tailaudit.lemmas.search.shrink import plainest
-from tailaudit.lemmas.search.space import Space, Tried, magnitude
+from tailaudit.lemmas.search.space import Landscape, Probed, magnitude
 
 Goals = tuple[Comparison, ...]
-Cases = list[tuple[Space, Tried]]
+Cases = list[tuple[Landscape, Probed]]
 _ZERO, _ONE = Fraction(0), Fraction(1)
 #: Whatever refutes this meets the conditions.
 FALSE = (Comparison("<=", _ONE, _ZERO),)
@@ -26,7 +26,7 @@ def breaks(goals: Goals, cases: Cases, rng: Random) -> bool:
     attempts = 0
     for space, tried in cases:
         problem = replace(space.problem, goals=goals)
-        variant = Space(replace(space.plan, problem=problem), space.size)
+        variant = Landscape(replace(space.plan, problem=problem), space.size)
         again = variant.tried(tried.points[:, :: 1 + len(tried) // 60])
         if (failing := again[again.slack < 0]) and attempts < 4:
             attempts += 1

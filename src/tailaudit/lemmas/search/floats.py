@@ -27,7 +27,7 @@ _MOST_ENTRIES = 6_000_000
 _UNDERFLOW = np.array([0, 1e-290]).reshape(2, 1, 1, 1)
 
 
-class TooLargeError(Exception):
+class OversizeError(Exception):
     """These points at this size would not fit in memory."""
 
 
@@ -194,7 +194,7 @@ class Batch:
         inner = {key: at[key] for key in (*term.indices, LAST) if key in at}
         outer = [np.size(at[key]) for key in (summand.indices | limits[0].indices) & term.indices]
         if steps.size * np.prod(outer) * self.dimension * 16 > _MOST_ENTRIES:
-            raise TooLargeError
+            raise OversizeError
         combine = np.add if term.operation == "sum" else np.multiply
         terms = self.value(summand, inner | {index.operation: steps})
         terms = np.where(steps < first, combine.identity, terms)

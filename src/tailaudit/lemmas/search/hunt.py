@@ -12,7 +12,7 @@ from tailaudit.lemmas.search.building import lengths_in
 from tailaudit.lemmas.search.control import FALSE, Cases, breaks, control
 from tailaudit.lemmas.search.moves import Random
 from tailaudit.lemmas.search.shrink import by_plainness, plainest, smallest
-from tailaudit.lemmas.search.space import TIE, UNSURE, Size, Space, Tried
+from tailaudit.lemmas.search.space import TIE, UNSURE, Landscape, Probed, Size
 from tailaudit.lemmas.search.sweep import sizes_of, sweep
 from tailaudit.lemmas.search.witness import (
     Witness,
@@ -49,11 +49,17 @@ class Searched:
     doubt: str = ""
 
 
-def search(problem: Problem, *, thorough: bool, hints: Sequence[dict] = ()) -> Searched:
-    """The same arguments give the same result. `hints` map some names to numbers to start from."""
+def search(
+    problem: Problem, *, thorough: bool, hints: Sequence[dict] = (), work: float = 0
+) -> Searched:
+    """The same arguments give the same result. `hints` map some names to numbers to start from.
+
+    A `thorough` search covers more sizes, and does more `work` unless that is given.
+    """
+    work = work or (THOROUGH if thorough else QUICK)
     hunt = _Hunt(problem, np.random.default_rng(int(thorough)))
     with np.errstate(all="ignore"):
-        if (witness := hunt.witness(thorough, hints)) is None:
+        if (witness := hunt.witness(thorough, hints, work)) is None:
             return hunt.survived()
     return Searched(trimmed(problem, witness), is_feasible=True, cases=max(1, hunt.count))
 
@@ -70,11 +76,11 @@ class _Hunt:
     undefined: str = ""
     doubt: str = ""
 
-    def witness(self, thorough: bool, hints: Sequence[dict]) -> Witness | None:
+    def witness(self, thorough: bool, hints: Sequence[dict], work: float) -> Witness | None:
         sizes = sizes_of(self.problem, thorough=thorough)
-        small = [size for size in sizes if 1 < size.length <= 13 >= np.prod(size) / 4] or sizes
-        sizes += (small * 20)[: max(10, 24 - len(sizes)) if thorough else max(0, 3 - len(sizes))]
-        work = THOROUGH if thorough else QUICK
+        small = [size for size in sizes if 1 < size.length <= 13 and np.prod(size) <= 50] or sizes
+        again = max(10, 24 - len(sizes)) if work >= THOROUGH else 3 - len(sizes)
+        sizes += [small[i % len(small)] for i in range(again)]
         for space, tried in sweep(self.problem, self.rng, sizes, work, hints):
             self.count += space.cases
             for judge in (self._violations, self._close_calls):
@@ -110,7 +116,7 @@ class _Hunt:
             doubt=self.doubt,
         )
 
-    def _violations(self, space: Space, tried: Tried) -> Witness | None:
+    def _violations(self, space: Landscape, tried: Probed) -> Witness | None:
         if not (failing := tried[tried.slack < 0]):
             return None
         first = _SHRINKING / (2 if space.equations else 6)
@@ -122,17 +128,19 @@ class _Hunt:
                 or witness
             )
         if (clear := failing[failing.slack < -1e-6]) and not self.doubt:
-            witness = witness_at(space, by_plainness(space, clear).points[0, 0])
+            clear = by_plainness(space, clear)
+            witness = witness_at(space, clear.points[0, 0])
             doubt = f"it fails in floating point at {briefly(witness)}, but"
             if (outcome := replayed(self.problem, witness)) is None:
                 self.doubt = f"{doubt} exact arithmetic cannot tell"
                 return None
             unmet = {text for text, is_met in outcome.hypotheses.items() if not is_met}
-            if unmet and unmet <= {c.text for c in self.problem.conditions if c.sign == "=="}:
+            equations = {c.text for c in self.problem.conditions if c.sign == "=="}
+            if unmet and unmet <= equations and clear.is_moderate[0]:
                 self.doubt = f"{doubt} no exact values were found there that meet {min(unmet)}"
         return None
 
-    def _close_calls(self, space: Space, tried: Tried) -> Witness | None:
+    def _close_calls(self, space: Landscape, tried: Probed) -> Witness | None:
         """Floats cannot judge a tie, an overflow or a term without a value."""
         if space.size.length > 13:
             return None

@@ -7,7 +7,7 @@ import numpy as np
 
 from tailaudit.lemmas.problem import CHANCES
 from tailaudit.lemmas.search.floats import CALL, Array
-from tailaudit.lemmas.search.space import Space, Tried
+from tailaudit.lemmas.search.space import Landscape, Probed
 
 Random = np.random.Generator
 _PLAIN = np.array([0, 0, 1, 1, 1, 1, 2, 2, 3, 4, 0.5, 0.5, 0.25, 0.1, 10])
@@ -20,7 +20,7 @@ def one_of(rng: Random, shape: Any, *options: Any) -> Array:
     return np.choose(rng.integers(len(options), size=shape), options)
 
 
-def starts(space: Space, rng: Random, count: int) -> Array:
+def starts(space: Landscape, rng: Random, count: int) -> Array:
     """Numbers of every scale, and sequences that are flat, power laws, geometric, or spikes.
 
     Neighbouring points have the same spread of scales.
@@ -72,7 +72,7 @@ def starts(space: Space, rng: Random, count: int) -> Array:
     return np.stack([values, pins, np.zeros(full)])
 
 
-def some_coordinates(space: Space, rng: Random, count: int) -> Array:
+def some_coordinates(space: Landscape, rng: Random, count: int) -> Array:
     """For each point: one coordinate, a name, a run of its terms, some names, or all."""
     each, size = (count, 1), len(space.owner)
     name = rng.integers(space.owner.max() + 1, size=each)
@@ -85,7 +85,7 @@ def some_coordinates(space: Space, rng: Random, count: int) -> Array:
     return one_of(rng, each, single, term, is_named, is_named, *runs, names, names, True)
 
 
-def varied(space: Space, rng: Random, parents: Array, donors: Array, is_bold: Any) -> Array:
+def varied(space: Landscape, rng: Random, parents: Array, donors: Array, is_bold: Any) -> Array:
     """A child of each parent. Only those of a bold one may jump far."""
     values, pins, _ = parents
     count = len(values)
@@ -114,7 +114,7 @@ def varied(space: Space, rng: Random, parents: Array, donors: Array, is_bold: An
     return np.where(some_coordinates(space, rng, count), children, parents)
 
 
-def _twins(space: Space, rng: Random, count: int) -> Array:
+def _twins(space: Landscape, rng: Random, count: int) -> Array:
     """For each coordinate, the like one of another name, or that of the term before."""
     size, own = len(space.owner), np.arange(len(space.owner))
     name = rng.integers(len(space.firsts), size=(count, 1))
@@ -124,7 +124,7 @@ def _twins(space: Space, rng: Random, count: int) -> Array:
     return np.where(rng.random((count, 1)) < 0.7, twins, before)
 
 
-def resized(points: Array, old: Space, new: Space, *, stretch: bool) -> Array:
+def resized(points: Array, old: Landscape, new: Landscape, *, stretch: bool) -> Array:
     """The points at another size: cut off or continued, or with their sequences stretched."""
     shapes = np.array([*old.shapes.values()] or [(1, 1, 1)])[new.owner].T
     step = new.step * shapes[0] // new.steps if stretch else np.minimum(new.step, shapes[0] - 1)
@@ -136,14 +136,14 @@ def resized(points: Array, old: Space, new: Space, *, stretch: bool) -> Array:
 
 
 def climbed(
-    space: Space,
+    space: Landscape,
     rng: Random,
-    best: Tried,
+    best: Probed,
     donors: Array,
     litter: int,
-    rank: Callable[[Tried], Array],
+    rank: Callable[[Probed], Array],
     trail: Array,
-) -> Tried:
+) -> Probed:
     """Each point gives way to its best child. Some children go on along the way from the `trail`.
 
     The points do not compete, and every other one takes only small steps. Otherwise all would

@@ -13,7 +13,7 @@ from tailaudit.lemmas.search.moves import (
     varied,
 )
 from tailaudit.lemmas.search.ranges import ROUNDING, rounded
-from tailaudit.lemmas.search.space import Size, Space, Tried
+from tailaudit.lemmas.search.space import Landscape, Probed, Size
 from tailaudit.lemmas.search.sweep import explored
 from tailaudit.lemmas.search.witness import Witness, refutes, witness_at
 
@@ -21,13 +21,15 @@ from tailaudit.lemmas.search.witness import Witness, refutes, witness_at
 _KEPT = 16
 
 
-def smallest(space: Space, rng: Random, failing: Tried, work: float) -> tuple[Space, Tried]:
+def smallest(
+    space: Landscape, rng: Random, failing: Probed, work: float
+) -> tuple[Landscape, Probed]:
     """Bisect each of the length, the dimension and the number of atoms."""
     for part in Size._fields:
         holds = 0
         while (fails := getattr(space.size, part)) > holds + 1:
             middle = (holds + fails + 1) // 2
-            smaller = Space(space.plan, space.size._replace(**{part: middle}))
+            smaller = Landscape(space.plan, space.size._replace(**{part: middle}))
             points = failing.points[:, np.argsort(failing.slack, kind="stable")[:6]]
             seeds = [resized(points, space, smaller, stretch=stretch) for stretch in (False, True)]
             tried = explored(smaller, rng, np.hstack(seeds), work)
@@ -39,9 +41,9 @@ def smallest(space: Space, rng: Random, failing: Tried, work: float) -> tuple[Sp
 
 
 def plainest(
-    space: Space,
+    space: Landscape,
     rng: Random,
-    found: Tried,
+    found: Probed,
     work: float,
     *,
     ties: bool = False,
@@ -73,13 +75,13 @@ def plainest(
     return witness
 
 
-def by_plainness(space: Space, tried: Tried) -> Tried:
+def by_plainness(space: Landscape, tried: Probed) -> Probed:
     """The distinct points, the plainest first."""
     tried = tried[np.unique(tried.points[0], axis=0, return_index=True)[1]]
     return tried[np.argsort(clumsiness(space, tried), kind="stable")]
 
 
-def clumsiness(space: Space, tried: Tried) -> Array:
+def clumsiness(space: Landscape, tried: Probed) -> Array:
     """About how many digits a reader must handle, those that tell the sides apart included."""
     values = tried.points[0]
     size, inverse = np.unique(abs(values), return_inverse=True)
@@ -100,7 +102,7 @@ def clumsiness(space: Space, tried: Tried) -> Array:
     return costs.sum(1) + closeness + 100 * len(space.owner) * np.log1p(lengths)
 
 
-def _plainer(space: Space, rng: Random, points: Array, count: int) -> Array:
+def _plainer(space: Landscape, rng: Random, points: Array, count: int) -> Array:
     """Variations of the points that have fewer digits, or smaller or simpler numbers."""
     parents = points[:, rng.integers(points.shape[1], size=count)]
     values, pins, _ = parents

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tailaudit.lemmas.problem import CHANCES, Comparison, Kind, Term, is_call, names_behind
-from tailaudit.lemmas.search.building import Builder, Plan, every_index, lengths_in
+from tailaudit.lemmas.search.building import Blueprint, Builder, every_index, lengths_in
 from tailaudit.lemmas.search.floats import CALL, Array, Node, node, per_point, plain, sides_of
 from tailaudit.lemmas.search.ranges import ROUNDING
 
@@ -29,7 +29,7 @@ class Size(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Tried:
+class Probed:
     """Points as they were built. `slack` is relative, and negative only if rounding cannot be why.
 
     The search descends the `guide`, which is negative where the slack is. At a point that
@@ -44,11 +44,11 @@ class Tried:
     def __len__(self) -> int:
         return len(self.slack)
 
-    def __getitem__(self, which: Any) -> "Tried":
-        return Tried(self.points[:, which], *(x[which] for x in [*vars(self).values()][1:]))
+    def __getitem__(self, which: Any) -> "Probed":
+        return Probed(self.points[:, which], *(x[which] for x in [*vars(self).values()][1:]))
 
-    def __add__(self, other: "Tried") -> "Tried":
-        return Tried(*map(np.hstack, zip(vars(self).values(), vars(other).values(), strict=True)))
+    def __add__(self, other: "Probed") -> "Probed":
+        return Probed(*map(np.hstack, zip(vars(self).values(), vars(other).values(), strict=True)))
 
     @property
     def is_moderate(self) -> Array:
@@ -101,13 +101,13 @@ def _residual(equation: Comparison) -> tuple[Node, Node]:
     return node(equation.room), node(magnitude(equation.room))
 
 
-class Space:
+class Landscape:
     """A coordinate belongs to the name `owner`, and there to a `step`, a `row` and a `column`.
 
     A step is a term or an outcome. `yardstick` numbers what the guide measures the room against.
     """
 
-    def __init__(self, plan: Plan, size: Size, yardstick: int = 0) -> None:
+    def __init__(self, plan: Blueprint, size: Size, yardstick: int = 0) -> None:
         self.plan, self.size, self.problem = plan, size, plan.problem
         problem = plan.problem
         self.kinds = {name: problem.kinds[name] for name in problem.unknowns}
@@ -153,7 +153,7 @@ class Space:
         """For each coordinate, the largest size of any that has the same name."""
         return np.maximum.reduceat(abs(values), self.firsts, -1)[..., self.owner]
 
-    def tried(self, points: Array) -> Tried:
+    def tried(self, points: Array) -> Probed:
         """Build the points and evaluate them, in portions that fit in memory."""
         portions = []
         while points.size:
@@ -183,7 +183,7 @@ class Space:
         self.work += CALL * (20 + 2 * len(self.shapes)) + 8 * points.size
         return points
 
-    def _judged(self, points: Array) -> Tried:
+    def _judged(self, points: Array) -> Probed:
         builder, count = self._builder(points), points.shape[1]
         points = self._written_back(builder, points)
         value, lack = builder.batch.value, self._lack(builder, _are_moderate(points[0]))
@@ -208,7 +208,7 @@ class Space:
         slack, guide = np.where(lack > 0, INFEASIBLE + lack, [slack, guide])
         self.cases += int((slack < UNSURE).sum())
         points = np.nan_to_num(points, posinf=1e300, neginf=-1e300)
-        return Tried(points, slack, guide, is_open & (lack == 0))
+        return Probed(points, slack, guide, is_open & (lack == 0))
 
     def _lack(self, builder: Builder, is_moderate: Array) -> Array:
         """By how much each point misses the conditions."""

@@ -8,12 +8,12 @@ from itertools import product
 import numpy as np
 
 from tailaudit.lemmas.problem import Problem, is_call
-from tailaudit.lemmas.search.building import Plan, terms_in
-from tailaudit.lemmas.search.floats import Array, TooLargeError, as_float
+from tailaudit.lemmas.search.building import Blueprint, terms_in
+from tailaudit.lemmas.search.floats import Array, OversizeError, as_float
 from tailaudit.lemmas.search.moves import Random, climbed, resized, starts
-from tailaudit.lemmas.search.space import INFEASIBLE, Size, Space, Tried
+from tailaudit.lemmas.search.space import INFEASIBLE, Landscape, Probed, Size
 
-Rank = Callable[[Space, Tried], Array]
+Rank = Callable[[Landscape, Probed], Array]
 _LENGTHS = (1, 2, 3, 5, 8, 13, 21, 34, 55, 100, 300)
 _DIMENSIONS, _ATOMS = (1, 2, 3, 5, 8), (1, 2, 3, 4, 6)
 _CLIMBERS, _LEAST_WORK = 12, 1.5e7
@@ -40,15 +40,15 @@ def sizes_of(problem: Problem, *, thorough: bool) -> list[Size]:
 
 
 def explored(
-    space: Space, rng: Random, seeds: Array, work: float, rank: Rank | None = None
-) -> Tried:
+    space: Landscape, rng: Random, seeds: Array, work: float, rank: Rank | None = None
+) -> Probed:
     """Where the best starts climb to, the lowest rank first, and then the starts themselves.
 
     Without a `rank` they climb towards a violation, and stop soon after a credible one.
     """
     until = space.work + work
 
-    def ranks(tried: Tried) -> Array:
+    def ranks(tried: Probed) -> Array:
         return rank(space, tried) if rank else tried.guide
 
     count = np.clip(work / 100 / (len(space.owner) + space.size.length) // _CLIMBERS, 2, 100)
@@ -79,21 +79,23 @@ def sweep(
     work: float,
     hints: Sequence[dict] = (),
     rank: Rank | None = None,
-) -> Iterator[tuple[Space, Tried]]:
+) -> Iterator[tuple[Landscape, Probed]]:
     """What `explored` finds at each size, which also starts from the best of the size before.
 
     A size that comes again starts afresh, with another order of the names and another yardstick.
     """
-    plan, before, longest = Plan.of(problem), None, np.inf
+    plan, before, longest = Blueprint.of(problem), None, np.inf
     for done, size in enumerate(sizes):
         if size.length > longest:
             continue
         is_again = size in sizes[:done]
-        space = Space(Plan.of(problem, rng), size, done) if is_again else Space(plan, size)
+        space = (
+            Landscape(Blueprint.of(problem, rng), size, done) if is_again else Landscape(plan, size)
+        )
         seeds = [_hinted(space, rng, hint) for hint in hints]
         if before and not is_again:
             seeds += [resized(*before, space, stretch=stretch) for stretch in (False, True)]
-        with suppress(TooLargeError):
+        with suppress(OversizeError):
             points = np.hstack([np.zeros((3, 0, len(space.owner))), *seeds])
             tried = explored(space, rng, points, work / len(sizes), rank)
             before = (tried.points[:, :3], space) if tried.slack[0] < INFEASIBLE else before
@@ -102,7 +104,7 @@ def sweep(
             yield space, tried
 
 
-def _hinted(space: Space, rng: Random, hint: dict) -> Array:
+def _hinted(space: Landscape, rng: Random, hint: dict) -> Array:
     points = starts(space, rng, 4)
     for name, text in hint.items():
         with suppress(ValueError, TypeError, ZeroDivisionError):

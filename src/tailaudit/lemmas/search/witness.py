@@ -13,7 +13,7 @@ from tailaudit.lemmas.numbers import UndecidedError
 from tailaudit.lemmas.problem import CHANCES, Problem
 from tailaudit.lemmas.search.floats import Array
 from tailaudit.lemmas.search.ranges import ROUNDING
-from tailaudit.lemmas.search.space import Space
+from tailaudit.lemmas.search.space import Landscape
 
 Witness = dict[str, Any]
 
@@ -28,7 +28,7 @@ def text_of(x: float) -> str:
     return str(fraction) if is_near and len(str(fraction)) < len(text) else text
 
 
-def witness_at(space: Space, values: Array) -> Witness:
+def witness_at(space: Landscape, values: Array) -> Witness:
     witness: Witness = {}
     for name, kind in space.kinds.items():
         texts = np.array([text_of(x) for x in values[space.among([name])].tolist()], object)

@@ -1,8 +1,9 @@
 """Compiled steps against their NumPy forms: python benchmarks/compiled_steps.py"""
 
-import runpy
+import sys
 import time
 from functools import partial
+from importlib import import_module
 
 import numpy as np
 from baselines import stepped
@@ -14,8 +15,9 @@ from tailaudit.pipeline.files import ROOT
 HORIZON, ROUNDS = 2000, 5
 # A search tries each instance on few runs, and measures the hardest on many.
 RUNS = 256, 8192
+ADAM = {"G": 4.0, "p": 0.35, "alpha": 5.0, "beta1": 0.5, "beta2": 0.3, "lam": 0.9}
 CASES = [
-    ("adam", "Adam", {"G": 4.0, "p": 0.35, "alpha": 5.0, "beta1": 0.5, "beta2": 0.3, "lam": 0.9}),
+    ("adam.theorem", "Adam", ADAM),
     ("ucb1", "Ucb1", {"K": 2, "gap": 0.2}),
     ("ucb1", "Ucb1", {"K": 4, "gap": 0.2}),
 ]
@@ -29,8 +31,9 @@ def seconds(work) -> float:
 
 def main() -> None:
     rows = []
-    for file, name, parameters in CASES:
-        compiled = runpy.run_path(str(ROOT / "examples" / f"{file}.py"))[name]
+    sys.path.append(str(ROOT / "examples"))
+    for module, name, parameters in CASES:
+        compiled = getattr(import_module(module), name)
         forms = [form(**parameters) for form in (compiled, getattr(stepped, name))]
         regrets = [sample(form, [200], 64)["regret"] for form in forms]
         np.testing.assert_allclose(*regrets, rtol=1e-6, err_msg="the two forms differ")

@@ -27,11 +27,12 @@ def folder(tmp_path, monkeypatch):
     Path("studies").mkdir()
 
 
-def audit(name, **size):
+def audit(name, source="", **size):
     """The results by the claims' own names. Every refutation must pass `verify`."""
     size = {"deltas": [0.1], "deep_deltas": []} | size
     smaller = f"\nimport dataclasses\nSTUDY = dataclasses.replace(STUDY, **{size})\n"
-    Path(f"studies/{name}.py").write_text((ROOT / f"examples/{name}.py").read_text() + smaller)
+    source = source or (ROOT / f"examples/{name}.py").read_text()
+    Path(f"studies/{name}.py").write_text(source + smaller)
     results = results_of(f"studies/{name}.py", scale="quick")
     for result in results.values():
         assert all(finding.passed for finding in verify_result(result, find_claim(result.claim)))
@@ -126,7 +127,10 @@ def adam_breaks_its_bound(rng, T, G, p, alpha, beta1, beta2, lam):
 
 
 def test_the_search_finds_an_instance_on_which_adam_breaks_its_bound():
-    result = audit("adam", horizon=400, runs=64)["regret"]
+    theorem = (ROOT / "examples/adam/theorem.py").read_text()
+    source = re.sub(r"from \.proof .*", "STEPS = []", theorem)
+    source += 'STUDY = Study(dynamic=FAMILY, horizon=400, claims={"regret": THEOREM.says})'
+    result = audit("adam", source, runs=64)["regret"]
     assert result.printed.verdict == "refuted"
     found, rng = result.counterexample, np.random.default_rng(0)
     assert any(adam_breaks_its_bound(rng, found.T, **found.parameters) for _ in range(10))
@@ -145,8 +149,9 @@ def test_the_gallery_shows_each_example_that_the_workflow_builds():
     page = (ROOT / "docs/gallery.md").read_text()
     assert len(built) == 6
     for name in built:
-        assert f"../examples/{name}.py" in page and f"../figures/gallery/{name}.png" in page
+        assert f"../examples/{name}" in page and f"../figures/gallery/{name}.png" in page
         assert (ROOT / f"figures/gallery/{name}.png").is_file()
+    assert "../examples/schedule_free.py" in page
 
 
 def test_an_example_may_be_a_folder_whose_every_file_counts(tmp_path, monkeypatch):

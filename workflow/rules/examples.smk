@@ -11,16 +11,19 @@ GALLERY = {
     "adam": "adam-regret",
     "heavy_tails": "heavy_tails-plain.deep",
 }
+# A study of lemmas alone has no figure.
+OF_LEMMAS = ["schedule_free"]
 
 
 rule examples:
     """The published results in examples/. They are no part of `all`."""
     input:
         expand(f"{audit.figures}/gallery/{{name}}.png", name=GALLERY),
+        expand(f"{audit.results}/examples/{{name}}.html", name=OF_LEMMAS),
 
 
 rule example:
-    """One of them, run as a user's study is, in a folder of its own."""
+    """One of them, run as a user's study or paper is, in a folder of its own."""
     input:
         lambda wildcards: gallery.study(wildcards.name, audit, workflow),
     output:
@@ -38,13 +41,22 @@ rule example:
         mem_mb=2000,
         runtime=30,
     params:
-        figure=lambda wildcards: GALLERY[wildcards.name],
+        figure=lambda wildcards: GALLERY.get(wildcards.name, []),
+        png=lambda wildcards, output: output.get("figure", []),
         scale=audit.settings.scale,
         seed=audit.settings.seed,
         stamp=lambda wildcards: gallery.stamp(wildcards.name, audit),
         # It starts Snakemake, which the jobs' conda environment does not hold.
         python=sys.executable,
     shell:
-        "{params.python:q} -P -m tailaudit.pipeline.examples {output.page:q} {params.figure} "
-        "{output.figure:q} {params.scale} {params.seed} {threads} >{log:q} 2>&1; "
+        "{params.python:q} -P -m tailaudit.pipeline.examples {output.page:q} {params.scale} "
+        "{params.seed} {threads} {params.figure} {params.png:q} >{log:q} 2>&1; "
         "printf %s {params.stamp} >{output.stamp:q}"
+
+
+use rule example as example_of_lemmas with:
+    output:
+        page=f"{audit.results}/examples/{{name}}.html",
+        stamp=f"{audit.results}/examples/{{name}}.stamp",
+    wildcard_constraints:
+        name="|".join(OF_LEMMAS),

@@ -23,7 +23,7 @@ def run(context: typer.Context) -> None:
     tailaudit run --config scale=quick         the same in brief, into results/quick/
     tailaudit run results/claims/dice.json     one claim
     tailaudit run studies                      only the files in studies/
-    tailaudit run examples                     six published results, into results/examples/
+    tailaudit run examples                     seven published results, in results/examples/
     """
     from tailaudit.pipeline.launch import run_workflow
 

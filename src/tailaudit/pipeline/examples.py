@@ -1,4 +1,4 @@
-"""Run one example as a user's study or paper, and take its page and a figure for the gallery."""
+"""Run one example as a user's study or paper, and take its page and any figure for the gallery."""
 
 import hashlib
 import shutil
@@ -45,7 +45,7 @@ def study(name: str, audit: Any, workflow: Any) -> list[str]:
     return list(map(str, _files(name)))
 
 
-def build(page: str, figure: str, png: str, scale: str, seed: str, cores: str) -> None:
+def build(page: str, scale: str, seed: str, cores: str, figure: str = "", png: str = "") -> None:
     """Its results stay in a folder beside `page`, where `tailaudit show` reads them."""
     # The Snakefile imports this module at every run.
     from PIL import Image, PngImagePlugin
@@ -62,6 +62,8 @@ def build(page: str, figure: str, png: str, scale: str, seed: str, cores: str) -
     options = ["studies", f"--cores={cores}", "--config", f"scale={scale}", f"seed={seed}"]
     subprocess.run([*snakemake, *options], cwd=folder, check=True)
     shutil.copyfile(folder / settings.results / "studies" / Path(page).name, page)
+    if not figure:
+        return
     maker = PngImagePlugin.PngInfo()
     maker.add_text("Software", MAKER)
     with Image.open(folder / settings.figures / f"{figure}.png") as image, kept_if_same(Path(png)):

@@ -1,21 +1,15 @@
-"""Adam's regret bound, which is false. The search is told nothing of where.
+"""Theorem 4.1, restated as 10.5. The search is told nothing of where it fails.
 
-Problem: the loss f_t(w) is G huber(w + 10) with chance p, and huber(w - 10) otherwise. Each is
-convex and smooth, with gradients of size at most G on the whole line.
-Algorithm: Adam with no projection, the step alpha / sqrt(t) and the momentum beta1 lam^(t - 1).
-Guarantee: if beta1^2 < sqrt(beta2) and the iterates stay within D of each other, the regret is at
-most BOUND for every t. Here D spans the iterates and both targets, and the regret is against w =
--10, which can only understate it. The theorem allows no exception, so failing in a tenth of the
-runs refutes it.
-Reference: Kingma and Ba, Adam: A Method for Stochastic Optimization, 2015, Theorem 4.1, read in a
-text conversion of arXiv 1412.6980v9. Reddi, Kale and Kumar (On the Convergence of Adam and Beyond,
-2018) showed that Adam can fail to converge.
+The loss is G huber(w + 10) with chance p, else huber(w - 10). D spans the iterates and both minima.
+The regret is against w = -10, which can only understate it. The theorem allows no run to fail.
 """
 
 import math
 from dataclasses import dataclass
 
-from tailaudit import Bound, CompiledDynamic, Family, Study
+from tailaudit import Bound, Claim, CompiledDynamic, Family, Study
+
+from .proof import CLAIMS as STEPS
 
 
 def huber(x):
@@ -56,10 +50,14 @@ BOUND = """D^2*sqrt(t*vhat)/(2*alpha*(1 - beta1))
     + D^2*G*sqrt(1 - beta2)/(2*alpha*(1 - beta1)*(1 - lam)^2)"""
 UNIT = dict.fromkeys(["p", "beta1", "beta2", "lam"], (0, 1))
 ASSUME = "beta1^2 < sqrt(beta2) < 1 and 0 < lam < 1"
-STUDY = Study(
-    dynamic=Family(Adam, assume=ASSUME, G=(1, 100), alpha=(0.1, 100), **UNIT),
-    horizon=2000,
-    runs=2048,
-    deltas=[0.1],
-    claims={"regret": Bound(" ".join(BOUND.split()), event="uniform", quantity="regret")},
+FAMILY = Family(Adam, assume=ASSUME, G=(1, 100), alpha=(0.1, 100), **UNIT)
+THEOREM = Claim(
+    id="adam-regret",
+    place="Theorem 4.1",
+    title="Adam's regret",
+    says=Bound(" ".join(BOUND.split()), event="uniform", quantity="regret"),
+    about=Study(dynamic=FAMILY, horizon=2000, runs=2048, deltas=[0.1]),
+    rests_on=["adam-10.4", *(step.id for step in STEPS if step.group == "Theorem 10.5")],
+    notes=[__doc__],
 )
+CLAIMS = [THEOREM]

@@ -192,6 +192,6 @@ def test_the_count_of_steps_limits_a_proof(monkeypatch):
 
 
 def test_a_proof_that_the_watch_stops_says_so(monkeypatch):
-    monkeypatch.setattr(proving, "Budget", lambda steps: smt.Budget(steps, seconds=-1))
+    monkeypatch.setattr(proving, "Allowance", lambda steps: smt.Allowance(steps, seconds=-1))
     found = proof("x <= 2*log(1 + x)", "0 <= x <= 5/2")
     assert not found.is_proved and found.was_timed_out

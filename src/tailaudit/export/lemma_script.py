@@ -13,7 +13,7 @@ from typing import Any
 from tailaudit.export import lemma_helpers
 from tailaudit.export.script import comments, sources
 from tailaudit.lemmas.exact import Point, Values, replay
-from tailaudit.lemmas.problem import CHANCES, Comparison, Problem, Term, is_call, is_whole
+from tailaudit.lemmas.problem import CHANCES, Problem, Relation, Term, is_call, is_whole
 from tailaudit.lemmas.syntax import walk
 
 _FORMS = {
@@ -124,7 +124,7 @@ class _Writer:
                     code = f"all({test.format(x)} for {x} in {each})" if each else test.format(own)
                     yield f"{name} {word}", code
 
-    def _condition(self, condition: Comparison) -> tuple[str, str]:
+    def _condition(self, condition: Relation) -> tuple[str, str]:
         code = self._holds(condition.sign, condition.left, condition.right)
         if self._is_random(condition.room):
             code = f"all({code} for {self.names[CHANCES]} in outcomes)"

@@ -24,7 +24,7 @@ from tailaudit.lemmas.numbers import (
     identity,
     tidy,
 )
-from tailaudit.lemmas.problem import CHANCES, Comparison, Kind, Problem, Term, is_call, names_behind
+from tailaudit.lemmas.problem import CHANCES, Kind, Problem, Relation, Term, is_call, names_behind
 from tailaudit.lemmas.syntax import free_names, walk
 
 MAX_OPERATIONS = 2_000_000
@@ -46,7 +46,7 @@ class Outcome:
     """
 
     hypotheses: dict[str, bool]
-    goal: Comparison
+    goal: Relation
     left: Any = None
     right: Any = None
     violated: bool = False
@@ -202,12 +202,12 @@ class Point:
             raise UndecidedError
         return int(value)
 
-    def _sides(self, comparison: Comparison, at: Values) -> Iterator[tuple[Any, Any]]:
+    def _sides(self, comparison: Relation, at: Values) -> Iterator[tuple[Any, Any]]:
         for outcome in range(len(self.chances)):
             here = {**at, CHANCES: outcome}
             yield self.value(comparison.left, here), self.value(comparison.right, here)
 
-    def _meets(self, condition: Comparison) -> bool:
+    def _meets(self, condition: Relation) -> bool:
         """A condition on all terms is tried as far as the witness lists any."""
         reach, listed = self.reach, [self.reach + self.problem.lookahead]
         listed += [

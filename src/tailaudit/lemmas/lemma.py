@@ -14,7 +14,7 @@ from tailaudit.lemmas.problem import Problem
 from tailaudit.lemmas.reading import read
 
 if TYPE_CHECKING:
-    from tailaudit.lemmas.prover.prove import Proof
+    from tailaudit.lemmas.prover.prove import Attempt
     from tailaudit.lemmas.search.hunt import Searched
 
 MAX_STEPS = 30
@@ -71,7 +71,7 @@ class Inquiry:
     """What was found out about a lemma. The prover is not asked about one that has a witness."""
 
     searched: "Searched"
-    proof: "Proof | None" = None
+    proof: "Attempt | None" = None
     is_vacuous: bool = False
 
     @property
@@ -125,7 +125,7 @@ def _step(statement: str, given: tuple[str, ...], earlier: tuple[Lemma | str, ..
 
 
 @cache
-def _proof(lemma: Lemma, used: tuple[Lemma, ...]) -> "Proof":
+def _proof(lemma: Lemma, used: tuple[Lemma, ...]) -> "Attempt":
     from tailaudit.lemmas.prover.prove import prove
 
     return prove(lemma.problem, [step.problem for step in used])

@@ -48,7 +48,7 @@ class Kind:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Relation:
     """Two numbers and a sign, as `text` has them. Outside `E`, a random name takes each value.
 
     `every` maps the indices of a condition on all terms to their first values. It then holds for
@@ -94,8 +94,8 @@ class Problem:
     `typed` words the terms that may be undefined, for messages.
     """
 
-    goals: tuple[Comparison, ...]
-    conditions: tuple[Comparison, ...]
+    goals: tuple[Relation, ...]
+    conditions: tuple[Relation, ...]
     kinds: Mapping[str, Kind]
     sequences: Mapping[str, Sequence]
     typed: Mapping[Term, str] = field(default_factory=dict, compare=False)

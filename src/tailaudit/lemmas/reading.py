@@ -11,9 +11,9 @@ from tailaudit.lemmas import problem
 from tailaudit.lemmas.exact import first_defined
 from tailaudit.lemmas.given import Given, comparing, sorted_out
 from tailaudit.lemmas.problem import (
-    Comparison,
     Kind,
     Problem,
+    Relation,
     Term,
     is_call,
     names_behind,
@@ -72,7 +72,7 @@ class _Reader:
         ]
         for name in running:
             first = max(_least(goal.room, name, starts) for goal in goals)
-            conditions.append(Comparison(">=", name, Fraction(first), f"{name} >= {first}"))
+            conditions.append(Relation(">=", name, Fraction(first), f"{name} >= {first}"))
         sequences = {name: self._sequence(name, starts) for name in self.fixed}
         used = names_behind([c.room for c in (*goals, *conditions)], sequences)
         return Problem(
@@ -107,7 +107,7 @@ class _Reader:
                         name, "is one number here, and an index elsewhere; rename one"
                     )
 
-    def _conditions(self, line: Line) -> Iterator[Comparison]:
+    def _conditions(self, line: Line) -> Iterator[Relation]:
         for link in line.comparisons(line.tree):
             indices = [name for name in self._indices(line.tree) if name in free_names(link)]
             if len(indices) > MAX_INDICES:
@@ -181,7 +181,7 @@ class _Reader:
             cause = f"a term of {error.args[1][0]} must be defined by earlier terms only"
             raise refusal(line.whole, cause) from None
 
-    def _starts(self, comparisons: list[Comparison]) -> dict[str, int]:
+    def _starts(self, comparisons: list[Relation]) -> dict[str, int]:
         """1, or 0 if that term is named, or a sum or a recursion needs it in its first step."""
         starts = {name: int(0 not in fixed) for name, fixed in self.fixed.items()}
         values = [value for fixed in self.fixed.values() for value in fixed.values()]

@@ -11,7 +11,7 @@ from math import ceil, floor, log10
 import numpy as np
 
 from tailaudit.base.errors import InputError
-from tailaudit.lemmas.problem import Comparison, Kind, Problem, is_call, substituted
+from tailaudit.lemmas.problem import Kind, Problem, Relation, is_call, substituted
 from tailaudit.lemmas.reading import read
 from tailaudit.lemmas.search.floats import Array, as_float
 from tailaudit.lemmas.search.hunt import QUICK, search
@@ -74,8 +74,8 @@ def _constants(statement: str, given: tuple[str, ...], problem: Problem) -> Iter
     is_upper = "<" in parts[2]
     needed = "div", ("sub", goal.left, zero), ("sub", one, zero)
     low, high = (needed, printed) if is_upper else (printed, needed)
-    helps = Comparison(">", one, zero)
-    asked = replace(problem, goals=(Comparison("<=", low, high),))
+    helps = Relation(">", one, zero)
+    asked = replace(problem, goals=(Relation("<=", low, high),))
 
     def factor(space: Landscape, tried: Probed) -> Array:
         own = np.where(tried.slack < 0, 1 / np.maximum(1 + tried.slack, 0), 1 - tried.slack)

@@ -8,7 +8,7 @@ from functools import reduce
 from itertools import count
 from typing import Any
 
-from tailaudit.lemmas.problem import Comparison, Kind, Shape, Term, is_call, is_whole
+from tailaudit.lemmas.problem import Kind, Relation, Shape, Term, is_call, is_whole
 from tailaudit.lemmas.syntax import Line, free_names
 
 MAX_PARTS, MAX_DEPTH, MAX_SUMS = 20_000, 120, 4
@@ -49,7 +49,7 @@ class Scope:
     depth: int = 0
     parts: "count[int]" = field(default_factory=count)
 
-    def comparisons(self, tree: Any) -> list[Comparison]:
+    def comparisons(self, tree: Any) -> list[Relation]:
         """Matrices compare in the Loewner order, and arrays are equal at distance 0."""
         found = []
         for link in self.line.comparisons(tree):
@@ -66,7 +66,7 @@ class Scope:
                 words = f"the largest eigenvalue of {a} - ({b})", "0"
             elif shape != "number":
                 raise self.line.mistake(link, "compares vectors; compare norms or dot products")
-            found.append(Comparison(sign, left, right, self.line.typed(link), words))
+            found.append(Relation(sign, left, right, self.line.typed(link), words))
         return found
 
     def of_shape(self, tree: Any, shape: Shape) -> Term:

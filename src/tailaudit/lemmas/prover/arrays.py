@@ -15,7 +15,7 @@ from tailaudit.lemmas.prover.polynomial import Atom, Polynomial, total
 _MOST_ARRAYS, _MOST_BASIS = 10, 6
 
 
-class Arrays:
+class Products:
     """The arrays whose inner products are among these atoms. `basis` holds the plain vectors."""
 
     def __init__(self, atoms: Sequence[Atom], algebra: Algebra) -> None:

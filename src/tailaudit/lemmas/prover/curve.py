@@ -24,7 +24,7 @@ Model = Mapping[Atom, Fraction]
 
 
 @dataclass(frozen=True)
-class Place:
+class Spot:
     """Where all of `guard` holds, u > 0 and `log` is log(u)."""
 
     u: Polynomial
@@ -32,25 +32,25 @@ class Place:
     guard: tuple[Sign, ...] = ()
 
 
-_ORIGIN = Place(ONE, Polynomial())
+_ORIGIN = Spot(ONE, Polynomial())
 
 
-def places(atoms: Sequence[Atom], algebra: Algebra) -> list[Place]:
+def places(atoms: Sequence[Atom], algebra: Algebra) -> list[Spot]:
     """A root gets one only beside a logarithm or a power of what is under it."""
     found = []
     for atom in atoms:
         v, x = Polynomial.of(atom), atom.inside[0] if atom.inside else ONE
         if atom.head == "exp":
-            found.append(Place(v, x))
+            found.append(Spot(v, x))
         is_root = atom.head == "root" and any(
             other.head in ("log", "pow") and other.inside[0] == x for other in atoms
         )
         if atom.head in ("log", "pow") or is_root:
             log, guard = algebra.apply("log", x), (Sign(x, ">"),)
-            found.append(Place(x, log, guard))
+            found.append(Spot(x, log, guard))
             if atom.head != "log":
                 exponent = atom.inside[1] if atom.head == "pow" else 1 / atom.term[2]
-                found.append(Place(v, log * exponent, guard))
+                found.append(Spot(v, log * exponent, guard))
     return list(dict.fromkeys(found))
 
 
@@ -70,7 +70,7 @@ def sides(clause: Clause, algebra: Algebra) -> list[Atom]:
     return found
 
 
-def layers(found: Sequence[Place], logs: Sequence[Atom]) -> Iterator[list[Clause]]:
+def layers(found: Sequence[Spot], logs: Sequence[Atom]) -> Iterator[list[Clause]]:
     """Facts in the order in which to add them, since each slows the solver.
 
     The tangents at these `logs` of a comparison's sides come first, and give Jensen's inequality.
@@ -85,7 +85,7 @@ def layers(found: Sequence[Place], logs: Sequence[Atom]) -> Iterator[list[Clause
     yield [c for p, q in combinations(found[:3], 2) for c in _pade(p, q)]
 
 
-def _tangent(p: Place, q: Place) -> Iterator[Clause]:
+def _tangent(p: Spot, q: Spot) -> Iterator[Clause]:
     """The curve lies below its tangent at q, and touches it only there."""
     room, guard = p.u - q.u - (p.log - q.log) * q.u, p.guard + q.guard
     yield implies(guard, Sign(room))
@@ -93,7 +93,7 @@ def _tangent(p: Place, q: Place) -> Iterator[Clause]:
         yield implies([*guard, Sign(p.u - q.u, "!=")], Sign(room, ">"))
 
 
-def _pade(p: Place, q: Place) -> Iterator[Clause]:
+def _pade(p: Spot, q: Spot) -> Iterator[Clause]:
     """For r >= 1, 2 (r - 1) / (r + 1) <= log r <= (r - 1/r) / 2."""
     for high, low in ((p, q), (q, p)):
         log, gap, width = high.log - low.log, high.u - low.u, high.u + low.u
@@ -102,11 +102,11 @@ def _pade(p: Place, q: Place) -> Iterator[Clause]:
         yield implies(guard, Sign(gap * width - 2 * log * high.u * low.u))
 
 
-def _taylor(p: Place) -> Iterator[Clause]:
+def _taylor(p: Spot) -> Iterator[Clause]:
     yield implies(p.guard, Sign(6 * p.u - (6 + 6 * p.log + 3 * p.log**2 + p.log**3)))
 
 
-def _products(found: Sequence[Place]) -> Iterator[Clause]:
+def _products(found: Sequence[Spot]) -> Iterator[Clause]:
     """The logarithms add up just if the numbers multiply. A trial picks the cases to state."""
     trial = _Trial()
     for size, weights in ((2, (1, 2, 3, 4)), (3, (1, 2)), (4, (1,))):
@@ -130,7 +130,7 @@ def _products(found: Sequence[Place]) -> Iterator[Clause]:
 class _Trial:
     """One arbitrary value for each atom, in keeping with reciprocals and roots."""
 
-    def logs(self, place: Place) -> tuple[float, float]:
+    def logs(self, place: Spot) -> tuple[float, float]:
         with suppress(ArithmeticError, ValueError):
             return math.log(abs(self.value(place.u))), self.value(place.log)
         return math.nan, math.nan
@@ -153,7 +153,7 @@ def value_in(model: Model, polynomial: Polynomial) -> Fraction:
     return Fraction(sum(c * math.prod(model.get(a, 0) ** n for a, n in m) for m, c in parts))
 
 
-def corrections(found: Sequence[Place], model: Model) -> Iterator[Clause]:
+def corrections(found: Sequence[Spot], model: Model) -> Iterator[Clause]:
     """Tangents that the model breaks, at points with as few digits as will do."""
     for place in found:
         u, log = value_in(model, place.u), value_in(model, place.log)
@@ -165,7 +165,7 @@ def corrections(found: Sequence[Place], model: Model) -> Iterator[Clause]:
                 yield from _cut(place, model, arb(fmpq(*log.as_integer_ratio())).exp())
 
 
-def _cut(place: Place, model: Model, near: arb) -> Iterator[Clause]:
+def _cut(place: Spot, model: Model, near: arb) -> Iterator[Clause]:
     for digits in range(1, 9):
         for c in between(near, digits):
             low, high = between(arb(fmpq(*c.as_integer_ratio())).log(), 2 * digits + 3)

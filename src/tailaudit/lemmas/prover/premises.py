@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from tailaudit.lemmas.problem import Comparison, Kind, Problem, Term, is_call, names_behind
+from tailaudit.lemmas.problem import Kind, Problem, Relation, Term, is_call, names_behind
 from tailaudit.lemmas.prover.algebra import put
 from tailaudit.lemmas.prover.domain import Domain, Need
 from tailaudit.lemmas.prover.logic import Known, Sign, implies, signed
@@ -12,7 +12,7 @@ from tailaudit.lemmas.syntax import walk
 
 
 def stated(
-    session: Session, comparison: Comparison, values: Mapping[str, Term], known: Known
+    session: Session, comparison: Relation, values: Mapping[str, Term], known: Known
 ) -> tuple[Sign, list[Need]]:
     """The comparison with these values for its names, indices and outcome, and what it needs."""
     typed = "sub", comparison.left, comparison.right
@@ -93,7 +93,7 @@ def with_lemma(session: Session, known: Known, lemma: Problem) -> Known:
     return known
 
 
-def _is_about_many(condition: Comparison, problem: Problem) -> bool:
+def _is_about_many(condition: Relation, problem: Problem) -> bool:
     """Whether it is about all terms or outcomes, or has a part that is."""
     return bool(condition.every) or any(
         is_call(part, "at", *BINDERS) or problem.kinds.get(part, Kind()).random

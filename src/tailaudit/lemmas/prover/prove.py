@@ -16,8 +16,8 @@ from tailaudit.lemmas.prover.polynomial import BINDERS, Atom, GiveUpError, Polyn
 from tailaudit.lemmas.prover.premises import conditions, stated, with_lemma
 from tailaudit.lemmas.prover.session import OUTCOME, Session
 from tailaudit.lemmas.prover.slopes import by_slopes
-from tailaudit.lemmas.prover.smt import Budget
-from tailaudit.lemmas.prover.solver import Solver
+from tailaudit.lemmas.prover.smt import Allowance
+from tailaudit.lemmas.prover.solver import Refiner
 
 #: The steps of z3 that one lemma may take, by z3's own count.
 BUDGET = 12_000_000
@@ -26,7 +26,7 @@ _FALSE = Sign(Polynomial.of(-1))
 
 
 @dataclass(frozen=True)
-class Proof:
+class Attempt:
     """`steps` say how it went. `unsure` is a term that was not shown to be defined.
 
     `hints` are values at which the solver thought that the lemma might fail. If it
@@ -40,7 +40,7 @@ class Proof:
     was_timed_out: bool = False
 
 
-def prove(problem: Problem, used: Sequence[Problem] = ()) -> Proof:
+def prove(problem: Problem, used: Sequence[Problem] = ()) -> Attempt:
     """`used` holds lemmas that are proved. Failing to prove this one says nothing against it."""
     session, steps, unsure = _session(problem, BUDGET), [], ""
     with suppress(GiveUpError, RecursionError):
@@ -66,10 +66,10 @@ def prove(problem: Problem, used: Sequence[Problem] = ()) -> Proof:
         hows = _all_of(session, known, goals)
         steps += [f"{goal.text}, {how}" for goal, how in zip(problem.goals, hows, strict=False)]
         if len(hows) == len(goals):
-            return Proof(True, steps)
+            return Attempt(True, steps)
     numbers = {a.term: str(x) for a, x in session.solver.first_model.items() if a.head == "name"}
     hint = {name: value for name, value in numbers.items() if name in problem.kinds}
-    return Proof(False, steps, unsure, [hint], session.solver.budget.was_timed_out)
+    return Attempt(False, steps, unsure, [hint], session.solver.budget.was_timed_out)
 
 
 def is_contradictory(problem: Problem) -> bool:
@@ -93,7 +93,7 @@ def is_contradictory(problem: Problem) -> bool:
 
 def _session(problem: Problem, budget: int) -> Session:
     algebra = Algebra(problem.kinds)
-    return Session(problem, algebra, Solver(algebra, Budget(budget)))
+    return Session(problem, algebra, Refiner(algebra, Allowance(budget)))
 
 
 def _invariants(session: Session, known: Known) -> Iterator[tuple[str, Known]]:

@@ -10,7 +10,7 @@ from tailaudit.lemmas.problem import Problem, Term
 from tailaudit.lemmas.prover.algebra import Algebra
 from tailaudit.lemmas.prover.logic import Clause, Known, Sign, Universal, atoms_of, changed, cleaned
 from tailaudit.lemmas.prover.polynomial import BINDERS, Atom, Polynomial
-from tailaudit.lemmas.prover.solver import Solver
+from tailaudit.lemmas.prover.solver import Refiner
 from tailaudit.lemmas.prover.unfolding import Unfolder, is_about_integers
 
 _MOST_UNFOLDINGS, _MOST_INSTANCES, _MANY_ATOMS = 24, 40, 8
@@ -28,7 +28,7 @@ class Session:
 
     problem: Problem
     algebra: Algebra
-    solver: Solver
+    solver: Refiner
     premises: Known = field(default_factory=Known)
     signs: dict[Term, Any] = field(default_factory=dict)
     _numbers: "count[int]" = field(default_factory=count)

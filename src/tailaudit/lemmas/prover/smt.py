@@ -28,7 +28,7 @@ Answer = Model | bool
 
 
 @dataclass
-class Budget:
+class Allowance:
     """What one proof may still spend. It `was_timed_out` if the watch stopped a question."""
 
     steps: int
@@ -43,7 +43,7 @@ class Budget:
             raise GiveUpError
 
 
-def ask(clauses: Sequence[Clause], order: int, effort: int, budget: Budget) -> Answer:
+def ask(clauses: Sequence[Clause], order: int, effort: int, budget: Allowance) -> Answer:
     """By z3's nlsat with this strategy for ordering its variables."""
     atoms = list(dict.fromkeys(a for clause in clauses for s in clause for a in s.of.atoms))
     names = {atom: f"x{number}" for number, atom in enumerate(atoms)}
@@ -59,7 +59,7 @@ def ask(clauses: Sequence[Clause], order: int, effort: int, budget: Budget) -> A
     return {atom: _fraction(named[name]) for atom, name in names.items() if name in named}
 
 
-def is_linear_contradiction(clauses: Sequence[Clause], budget: Budget) -> bool:
+def is_linear_contradiction(clauses: Sequence[Clause], budget: Allowance) -> bool:
     """Whether they contradict each other even with each monomial as an unknown of its own."""
     monomials = dict.fromkeys(m for clause in clauses for s in clause for m in s.of.parts if m)
     names = {monomial: f"x{number}" for number, monomial in enumerate(monomials)}
@@ -67,7 +67,7 @@ def is_linear_contradiction(clauses: Sequence[Clause], budget: Budget) -> bool:
     return _checked(z3.Tactic("smt", z3.Context()).solver(), text, 0, budget) == z3.unsat
 
 
-def _checked(solver: z3.Solver, text: str, effort: int, budget: Budget) -> z3.CheckSatResult:
+def _checked(solver: z3.Refiner, text: str, effort: int, budget: Allowance) -> z3.CheckSatResult:
     steps = max(_STEPS[0], _STEPS[effort] * _SHORT // max(len(text), _SHORT))
     budget.spend(_OVERHEAD + len(text))
     solver.set("rlimit", steps)
@@ -81,7 +81,7 @@ def _checked(solver: z3.Solver, text: str, effort: int, budget: Budget) -> z3.Ch
 
 
 @contextmanager
-def _watched(context: z3.Context, budget: Budget) -> Iterator[None]:
+def _watched(context: z3.Context, budget: Allowance) -> Iterator[None]:
     """Processor time, unlike z3's own timeout, does not run on while the machine is busy."""
     start, is_done = time.process_time(), threading.Event()
 

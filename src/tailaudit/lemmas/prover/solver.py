@@ -9,12 +9,12 @@ from math import floor
 
 from tailaudit.lemmas.prover import curve
 from tailaudit.lemmas.prover.algebra import Algebra
-from tailaudit.lemmas.prover.arrays import Arrays
+from tailaudit.lemmas.prover.arrays import Products
 from tailaudit.lemmas.prover.axioms import meanings
 from tailaudit.lemmas.prover.curve import Model
 from tailaudit.lemmas.prover.logic import Clause, Sign, atoms_of, changed, cleaned
 from tailaudit.lemmas.prover.polynomial import Atom, Polynomial, total
-from tailaudit.lemmas.prover.smt import Answer, Budget, ask, is_linear_contradiction
+from tailaudit.lemmas.prover.smt import Allowance, Answer, ask, is_linear_contradiction
 
 # How z3 orders its variables decides how long it takes, so several orders are tried briefly.
 _ORDERS = 4, 0, 5
@@ -22,11 +22,11 @@ _MOST_FACTORS = 24
 
 
 @dataclass
-class Solver:
+class Refiner:
     """`first_model` is the first that z3 found. No question is asked twice."""
 
     algebra: Algebra
-    budget: Budget
+    budget: Allowance
     first_model: Model = field(default_factory=dict)
     _refuted: dict[tuple[tuple[Clause, ...], int], bool] = field(default_factory=dict)
     _answers: dict[tuple[tuple[Clause, ...], int], Answer] = field(default_factory=dict)
@@ -44,7 +44,7 @@ class Solver:
     def _refutes(self, clauses: Sequence[Clause], effort: int, logs: list[Atom]) -> bool:
         places = curve.places([*atoms_of(clauses), *logs], self.algebra)
         atoms = atoms_of([*clauses, *((Sign(place.log),) for place in places)])
-        plain, arrays = [*clauses, *meanings(atoms, self.algebra)], Arrays(atoms, self.algebra)
+        plain, arrays = [*clauses, *meanings(atoms, self.algebra)], Products(atoms, self.algebra)
         known, models = plain, []
         layers = zip_longest(curve.layers(places, logs), arrays.layers(), fillvalue=())
         for depth, (of_curve, of_arrays) in enumerate(islice(layers, effort + 3)):

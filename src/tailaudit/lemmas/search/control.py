@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from tailaudit.lemmas.problem import Comparison, Term
+from tailaudit.lemmas.problem import Relation, Term
 from tailaudit.lemmas.search.moves import Random
 from tailaudit.lemmas.search.shrink import plainest
 from tailaudit.lemmas.search.space import Landscape, Probed, magnitude
 
-Goals = tuple[Comparison, ...]
+Goals = tuple[Relation, ...]
 Cases = list[tuple[Landscape, Probed]]
 _ZERO, _ONE = Fraction(0), Fraction(1)
 #: Whatever refutes this meets the conditions.
-FALSE = (Comparison("<=", _ONE, _ZERO),)
+FALSE = (Relation("<=", _ONE, _ZERO),)
 
 
 def control(goals: Goals, cases: Cases, rng: Random) -> str:
@@ -50,7 +50,7 @@ def _variants(goals: Goals) -> Iterator[tuple[str, Goals]]:
         yield f"{side} lowered by {step}", tuple(_lowered(goal, _ONE, step) for goal in goals)
 
 
-def _lowered(goal: Comparison, cut: Fraction, step: Term) -> Comparison:
+def _lowered(goal: Relation, cut: Fraction, step: Term) -> Relation:
     high, low = (("abs", goal.room), _ZERO) if goal.sign == "!=" else goal.room[1:]
     high = "sub", ("min", ("mul", cut, high), ("div", high, cut)), step
-    return Comparison("==" if goal.sign == "==" else "<=", low, high)
+    return Relation("==" if goal.sign == "==" else "<=", low, high)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tailaudit.lemmas.problem import Comparison, Problem, Term, is_call, names_behind
+from tailaudit.lemmas.problem import Problem, Relation, Term, is_call, names_behind
 from tailaudit.lemmas.search.floats import OPERATIONS, Array, Batch, Node, Place, node, plain
 from tailaudit.lemmas.syntax import walk
 
@@ -24,7 +24,7 @@ class Limit:
     Of a sequence it confines the terms from `first` to `last`, which are #0 + `offset`.
     """
 
-    condition: Comparison
+    condition: Relation
     path: tuple[tuple[Node, int], ...]
     centre: Node | None = None
     normal: Node | None = None
@@ -106,7 +106,7 @@ def limits_of(problem: Problem, rng: np.random.Generator | None) -> dict[str, li
     return limits
 
 
-def _solved(problem: Problem, condition: Comparison, name: str) -> Limit | None:
+def _solved(problem: Problem, condition: Relation, name: str) -> Limit | None:
     """It must hold the name once, or the sequence's latest term once."""
     room, kind = condition.room, problem.kinds.get(name)
     if kind is None or name not in problem.unknowns:

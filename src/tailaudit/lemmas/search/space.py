@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tailaudit.lemmas.problem import CHANCES, Comparison, Kind, Term, is_call, names_behind
+from tailaudit.lemmas.problem import CHANCES, Kind, Relation, Term, is_call, names_behind
 from tailaudit.lemmas.search.building import Blueprint, Builder, every_index, lengths_in
 from tailaudit.lemmas.search.floats import CALL, Array, Node, node, per_point, plain, sides_of
 from tailaudit.lemmas.search.ranges import ROUNDING
@@ -74,7 +74,7 @@ def magnitude(term: Term) -> Term:
     return "abs", term
 
 
-def _nodes(comparison: Comparison) -> tuple[Node, Node]:
+def _nodes(comparison: Relation) -> tuple[Node, Node]:
     """Its room, and what that is small against."""
     sides = comparison.left, comparison.right
     larger = ("max", *(("abs", side) for side in sides))
@@ -87,13 +87,13 @@ def _summands(term: Term) -> list[Term]:
     return [term]
 
 
-def _yardstick(goal: Comparison, number: int) -> Node:
+def _yardstick(goal: Relation, number: int) -> Node:
     """A large term that both sides share makes any case look tight. One summand is a cure."""
     parts = [part for part in _summands(goal.room) if part != 0]
     return node(magnitude(parts[number % len(parts)])) if number and parts else _nodes(goal)[1]
 
 
-def _residual(equation: Comparison) -> tuple[Node, Node]:
+def _residual(equation: Relation) -> tuple[Node, Node]:
     """Newton's method needs the difference of two arrays, and not its square."""
     match equation.left:
         case ("trace", ("matmul", ("transpose", a), b)) if a == b and equation.right == 0:

@@ -15,7 +15,7 @@ from tailaudit.checks.lemmas import check
 from tailaudit.checks.lemmas.claims import with_lemmas
 from tailaudit.checks.verify import verify_result
 from tailaudit.lemmas import lemma
-from tailaudit.lemmas.prover.prove import Proof
+from tailaudit.lemmas.prover.prove import Attempt
 from tailaudit.lemmas.search import hunt
 
 TRUE, FALSE = Lemma("2*a*b <= a^2 + b^2"), Lemma("x^2 >= x", "x > 0")
@@ -46,7 +46,7 @@ def left_open(monkeypatch):
     """Have UNPROVED end with this search and proof, however strong the prover becomes."""
 
     def patch(is_proved=False, unsure="", **changes):
-        found = lemma.Inquiry(replace(PASSED, **changes), Proof(is_proved, [], unsure, []))
+        found = lemma.Inquiry(replace(PASSED, **changes), Attempt(is_proved, [], unsure, []))
         monkeypatch.setattr(
             check, "inquiry", lambda asked: found if asked == UNPROVED else lemma.inquiry(asked)
         )

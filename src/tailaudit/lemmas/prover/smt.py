@@ -67,7 +67,7 @@ def is_linear_contradiction(clauses: Sequence[Clause], budget: Allowance) -> boo
     return _checked(z3.Tactic("smt", z3.Context()).solver(), text, 0, budget) == z3.unsat
 
 
-def _checked(solver: z3.Refiner, text: str, effort: int, budget: Allowance) -> z3.CheckSatResult:
+def _checked(solver: z3.Solver, text: str, effort: int, budget: Allowance) -> z3.CheckSatResult:
     steps = max(_STEPS[0], _STEPS[effort] * _SHORT // max(len(text), _SHORT))
     budget.spend(_OVERHEAD + len(text))
     solver.set("rlimit", steps)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tailaudit import papers
+from tailaudit import Bound, papers
 from tailaudit.checks.bounds.claims import with_readings
 from tailaudit.checks.exact import Exact
 from tailaudit.pipeline.catalogue import all_claims
@@ -57,5 +57,6 @@ def test_a_formula_made_false_is_not_proved(module, claim_id, old, new):
 
 def test_each_formula_is_typed_once():
     source = "".join(path.read_text() for path in Path(papers.__file__).parent.rglob("*.py"))
-    counts = {c.id: source.count(f'"{c.says.formula}"') for c in all_claims() if c.says}
+    bounds = {claim.id: claim.says for claim in all_claims() if isinstance(claim.says, Bound)}
+    counts = {name: source.count(f'"{bound.formula}"') for name, bound in bounds.items()}
     assert counts == dict.fromkeys(["theorem-e.2", "schedule-d.3.1", "kpca-lemma-3", *counts], 1)

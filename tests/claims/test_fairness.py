@@ -1,16 +1,19 @@
 """The rules that hold for every claim alike: charity, what a proof is given, and impact."""
 
+import json
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
-from tailaudit.audit.claim import Context
+from tailaudit.audit.claim import Context, lemmas_of
 from tailaudit.audit.evidence import Measurement
 from tailaudit.audit.foundations import beneath
 from tailaudit.audit.judge import judge
 from tailaudit.base.settings import Settings
 from tailaudit.checks.exact import Exact, Witness
+from tailaudit.checks.lemmas.check import Decided
 from tailaudit.papers.chou2022.oja.claims import schedule_d32
 from tailaudit.papers.chou2022.oja.schedule_d32 import D32_PRINTED
 from tailaudit.pipeline.catalogue import all_claims, find_claim
@@ -18,6 +21,8 @@ from tailaudit.proofs.facts import Fact
 
 QUICK = Context(Settings(scale="quick"), {})
 CLAIMS = {claim.id: claim for claim in all_claims()}
+FINDINGS = json.loads((Path(__file__).parents[2] / "docs/findings.json").read_text())["claims"]
+UNPROVED = {row["claim"] for row in FINDINGS if (row["repaired"] or row["printed"]) != "confirmed"}
 
 
 def witness(claim, name):
@@ -51,11 +56,11 @@ def test_the_uniform_proofs_witnesses_stand_in_both_bases(log):
 
 @pytest.mark.parametrize("log", [math.log, math.log2])
 @pytest.mark.parametrize(
-    ("name", "limit"), [("displayed-sum", 17 / 288 + math.sqrt(1 / 2)), ("pull-out", 1)]
+    ("L_star", "delta", "limit"), [(1, 0.6, 17 / 288 + math.sqrt(1 / 2)), (0.1, 0.99, 1)]
 )
-def test_the_bandit_proofs_witnesses_stand_in_both_bases(log, name, limit):
-    chosen = witness("proof-e.3", name).parameters
-    start, ell, D = float(chosen["L_star"]) ** 2, -log(float(chosen["delta"])), log(1 + chosen["T"])
+def test_the_bandit_proofs_steps_fail_in_both_bases(log, L_star, delta, limit):
+    assert f"$delta = {delta}$" in CLAIMS["proof-e.3"].notes[-1]
+    start, ell, D = L_star**2, -log(delta), log(1 + 100)
     Lambda = 288 * max(start, D * ell)
     assert start + math.sqrt(144 * D * Lambda * ell) + 16 * D * math.sqrt(ell) > limit * Lambda
 
@@ -74,6 +79,8 @@ def test_theorem_e_2_fails_to_base_two_as_well():
 
 def is_derived(claim):
     reading = claim.repaired or claim.printed
+    if lemmas_of(reading.says):  # To prove them all again here would be slow.
+        return claim.id not in UNPROVED
     return any(isinstance(c, Exact) and c.shows == "statement" for c in reading.checks)
 
 
@@ -97,13 +104,14 @@ def test_a_derivation_on_an_unproved_claim_says_that_it_is_given():
     }
     for name, (source,) in conditional.items():
         repair, cited = CLAIMS[name].repaired, CLAIMS[source].place.split(",")[0]
-        assert "Given" in repair.statement
-        assert cited in repair.statement
-        assert f"{cited} as repaired" in repair.checks[0].description
+        assert f"Given the repaired {cited}" in repair.statement
+        if not repair.says:  # A Lemma's derivation has no description of the claim's own.
+            assert f"{cited} as repaired" in repair.checks[0].description
 
 
 def test_the_list_of_facts_is_exactly_what_derivations_assume():
-    derivations = [c for claim in CLAIMS.values() for c in claim.checks if isinstance(c, Exact)]
+    checks = [check for claim in CLAIMS.values() for check in claim.checks]
+    derivations = [check for check in checks if isinstance(check, Exact | Decided)]
     assert {fact for derivation in derivations for fact in derivation.assumes} == set(Fact)
 
 

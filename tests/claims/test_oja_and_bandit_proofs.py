@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pytest
 import sympy
+from transcriptions import algorithm_3, one_stream
 
 from tailaudit.audit.claim import Context
 from tailaudit.audit.evidence import TailTest
@@ -16,7 +17,6 @@ from tailaudit.checks.bounds.claims import sampled_check, with_readings
 from tailaudit.framework import shipped_process
 from tailaudit.papers.chou2022.bandit.beta import paper_beta
 from tailaudit.papers.chou2022.bandit.claims import sharper as bandit_claims
-from tailaudit.papers.chou2022.bandit.claims.paths import play
 from tailaudit.papers.chou2022.bandit.claims.sharper import SHARPER_ERROR, SHARPER_REGRET
 from tailaudit.papers.chou2022.bandit.claims.theorem_e2 import REGRET
 from tailaudit.papers.chou2022.bandit.claims.theorem_e3 import ERROR
@@ -203,10 +203,10 @@ def test_the_premises_of_ojas_step_hold_for_the_algorithm_itself(n, k):
 def test_the_premises_of_the_bandits_round_hold_along_a_path(d, T):
     rng = np.random.default_rng(d)
     instance = BanditInstance(2 * rng.normal(size=(24, d)), rng.normal(size=d), lam=3.0)
-    path = play("random arms", instance, 5.0, T, rng)
+    path = algorithm_3(instance, 5.0, T, one_stream())
     at = {"lambda": 3.0, "L": instance.L, "L_star": instance.L_star, "d": d, "t": T}
-    at |= {"D": d * math.log1p(T / d), "s": instance.eta * path.rounds.q, "eps": path.eps}
-    at |= {"X_0": path.rounds.X[0], "reach": np.sum(path.direction**2, axis=1)}
+    at |= {"D": d * math.log1p(T / d), "s": instance.eta * path.q, "eps": path.eps}
+    at |= {"X_0": path.X[0], "reach": np.sum(path.w**2, axis=1)}
     proof = one_round.Round()
     proof.sums()
     at |= {total.name: np.sum(evaluate(term, at)) for total, term in proof.total.terms.items()}

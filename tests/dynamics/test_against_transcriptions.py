@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from transcriptions import algorithm_3
 
 from tailaudit.papers.chou2022.bandit import instances as bandit_instances
 from tailaudit.papers.chou2022.bandit.dynamic import Bandit, BanditInstance
@@ -107,29 +108,12 @@ UNEVEN = BanditInstance(
 @pytest.mark.parametrize("name", [*bandit_instances.INSTANCES, "uneven"])
 def test_bandit(name, sabotage):
     instance = bandit_instances.INSTANCES.get(name, lambda: UNEVEN)()
-    arms, theta_star, beta = instance.arms, instance.theta, 9.0
-    eta = instance.lam / np.max(np.sum(arms**2, axis=1))
 
-    def algorithm_3(stream):
-        theta, V = np.zeros(instance.d), instance.lam * np.eye(instance.d)
-        errors, regrets = [], []
-        for t in range(1, STEPS + 1):
-            signs = stream.signs(1 + len(arms))[:, 0]
-            offered = (signs[1:] < 0) | (np.arange(len(arms)) == t % len(arms))
-            D = arms[offered] if instance.changing else arms
-            index = D @ theta + np.sqrt(beta * np.sum(D * np.linalg.solve(V, D.T).T, axis=1))
-            if sabotage == "worst-arm":
-                index = -D @ theta_star
-            x = D[np.argmax(index >= index.max() - 1e-12 * abs(index.max()))]
-            y = x @ theta_star + instance.noise * signs[0]
-            move = eta * np.linalg.solve(V, x) * (y - theta @ x)
-            theta = theta - move if sabotage == "flipped-sign" else theta + move
-            V = V + eta * np.outer(x, x)
-            errors.append((theta - theta_star) @ V @ (theta - theta_star))
-            regrets.append(np.max(D @ theta_star) - x @ theta_star)
-        return {"X": errors, "regret": np.cumsum(regrets)}
+    def transcription(stream):
+        path = algorithm_3(instance, 9.0, STEPS, stream, sabotage)
+        return {"X": path.X[1:], "regret": np.cumsum(path.regret)}
 
-    assert_follows(Bandit(instance, beta, sabotage), algorithm_3)
+    assert_follows(Bandit(instance, 9.0, sabotage), transcription)
 
 
 def test_rank_one_updates_have_not_drifted_after_ten_million_rounds():

@@ -10,70 +10,43 @@ from typing import Any
 
 import numpy as np
 
-from tailaudit import Claim, Reading
-from tailaudit.checks import (
-    Context,
-    Exact,
-    Fact,
-    Inequality,
-    Measure,
-    Sides,
-    at_least,
-    never_negative,
-    sympy,
-    unit_interval,
-    vanishes,
-)
+from tailaudit import Bound, Claim, Lemma, Reading
+from tailaudit.checks import Context, Exact, Fact, Inequality, Measure, Sides
 
 from ...walk import crossing_probability, least_lambda, rise_against
-from .parameters import LARGEST_DELTA, LEAST_ROOT_ELL, delta_step
-from .rounds import noise
+from .lemma_e_4 import NOISE
+from .parameters import LARGEST_DELTA
 
-
-def deviation(D: Any, Lambda: Any, root_ell: Any, sqrt: Any = math.sqrt) -> Any:
-    """The lemma's Delta, with D = eta d log(1 + eta T1 L^2 / (d lambda))."""
-    return (sqrt(144 * D * Lambda) + 16 * D) * root_ell
+#: The lemma's Delta, with D = eta d log(1 + eta T1 L^2 / (d lambda)).
+DEVIATION = "sqrt(144*D*Lambda*log(1/delta)) + 16*D*sqrt(log(1/delta))"
+ONE_ROUND = Lemma(
+    "N <= c*eps + 2*eta^2*q and c^2 <= 4*Lambda*eta^2*q",
+    "abs(eps) <= 1; eta, Lambda > 0; q >= 0; eta*q <= 1; z^2 <= q*Lambda; "
+    f"c = 2*eta*z*(1 - eta^2*q^2); {NOISE}",
+)
+#: By Lemma E.6, the rounds' eta^2 q sum to at most 2 D.
+ALL_ROUNDS = Lemma(
+    f"sqrt(2*log(1/delta)*4*Lambda*(2*D)) + 2*(2*D) <= {DEVIATION}",
+    f"D, Lambda > 0; 0 < delta <= {LARGEST_DELTA}",
+)
 
 
 def contradiction() -> dict[str, bool]:
-    A0, A1, Lambda, Delta = sympy.symbols("A0 A1 Lambda Delta")
-    D, threshold, root_ell = (at_least(0, name) for name in ("D", "threshold", "root_ell"))
+    beyond = Lemma(f"A_0 + {DEVIATION} > A_1", "A_0 > A_1; D, Lambda >= 0; 0 < delta <= 1")
+    return {"$A_0 > A_1$ gives $A_0 + Delta > A_1$ wherever $Delta$ is real": beyond.is_proved}
+
+
+def derivation() -> dict[str, bool]:
     return {
-        "$Delta$ is not negative wherever it is a real number": never_negative(
-            deviation(D, threshold, root_ell, sympy.sqrt)
-        ),
-        "the margins of $A_0 > A_1$, $A_1 > Lambda$ and "
-        "$Lambda > A_0 + Delta$ sum to $-Delta$": vanishes(
-            (A0 - A1) + (A1 - Lambda) + (Lambda - A0 - Delta) + Delta
-        ),
-    }
-
-
-def derivation(least_root_ell: str = LEAST_ROOT_ELL) -> dict[str, bool]:
-    """By Lemma E.6, the rounds' s = eta q sum to at most 2 D / eta."""
-    eta, D, Lambda = sympy.symbols("eta D Lambda", positive=True)
-    z, s, root_ell = sympy.Symbol("z"), unit_interval("s"), at_least(least_root_ell, "x")
-    eps = 2 * unit_interval("eps") - 1
-    width = 2 * eta * z * (1 - s**2)
-    per_s = 4 * eta * Lambda
-    total = 2 * D / eta
-    hoeffding = sympy.sqrt(2 * per_s * total) * root_ell
-    return delta_step() | {
-        "$N_t <= c eps + 2 eta s$, where $c = 2 eta z (1 - s^2)$ "
-        "is fixed before $eps$": never_negative(
-            sympy.cancel(width * eps + 2 * eta * s - noise(eps, z, s / eta, eta))
-        ),
-        "$z^2 <= q Lambda$ gives $c^2 <= 4 eta Lambda s$": never_negative(
-            per_s * s - (width**2).subs(z**2, s / eta * Lambda)
-        ),
-        "$Delta$ covers $sqrt(2 log(1/delta') sum c^2)$ and the drift": never_negative(
-            deviation(D, Lambda, root_ell, sympy.sqrt) - hoeffding - 2 * eta * total
-        ),
+        "$N_t <= c eps + 2 eta^2 q$, where $c = 2 eta z (1 - eta^2 q^2)$ is fixed before $eps$, "
+        "and $z^2 <= q Lambda$ gives $c^2 <= 4 Lambda eta^2 q$": ONE_ROUND.is_proved,
+        "$Delta$ covers $sqrt(2 log(1/delta') sum c^2)$ and the drift": ALL_ROUNDS.is_proved,
     }
 
 
 def least_threshold(A0: float, D: float, delta: float) -> float:
-    return least_lambda(A0, lambda Lambda: deviation(D, Lambda, math.sqrt(-math.log(delta))))
+    deviation = Bound(DEVIATION, event="last")
+    return least_lambda(A0, lambda Lambda: float(deviation.at(D=D, Lambda=Lambda, delta=delta)))
 
 
 def exact_quantiles(context: Context) -> Iterator[Sides]:

@@ -8,8 +8,6 @@ from tailaudit.checks import real
 from ..beta import CONSTANT
 
 LARGEST_DELTA = "0.9"
-#: A rational just below sqrt(log(1/delta)) at the largest delta.
-LEAST_ROOT_ELL = "8/25"
 
 
 def log_volume(T: int, d: int) -> arb:
@@ -26,8 +24,3 @@ def level(bound: Bound, T: int, d: int, L_star: str, delta: str) -> arb:
     """A bound at the horizon, for lambda = L = 1."""
     given = {"lambda": 1, "L": 1, "L_star": real(L_star), "d": d, "delta": real(delta)}
     return bound.enclose(t=T, T=T, **given)
-
-
-def delta_step() -> dict[str, bool]:
-    holds = (-real(LARGEST_DELTA).log()).sqrt() > real(LEAST_ROOT_ELL)
-    return {f"$delta <= {LARGEST_DELTA}$ gives $sqrt(log(1/delta)) > {LEAST_ROOT_ELL}$": holds}

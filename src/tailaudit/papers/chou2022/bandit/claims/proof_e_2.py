@@ -1,37 +1,28 @@
 """The proof of Theorem E.2 from Theorem E.3: theta* lies in every B_t, and the widths sum."""
 
-from collections.abc import Iterator
-
-import numpy as np
 from flint import fmpq
 
-from tailaudit import Bound, Claim, Reading
-from tailaudit.checks import (
-    Context,
-    Exact,
-    Fact,
-    Inequality,
-    Replay,
-    Sides,
-    Witness,
-    at_least,
-    never_negative,
-    rational,
-    real,
-    show,
-    sympy,
-    vanishes,
-)
+from tailaudit import Bound, Claim, Lemma, Reading
+from tailaudit.checks import Exact, Fact, Replay, Witness, rational, real, show
 
 from ...sgd.claims.recursion import witness_steps
 from ..beta import CONSTANT
 from ..proofs.theorems import covers_regret
 from .parameters import LARGEST_DELTA, level, radius
-from .paths import paths
 from .theorem_e2 import REGRET
 from .theorem_e3 import ERROR
 
 _SUMMED = Bound("sqrt(4*beta*T*2*d*log(1 + T/d)*L^2/lambda)", event="last")
+START = Lemma(
+    "lambda*norm(theta)^2 <= beta",
+    f"theta vector; norm(theta) <= L_star; lambda > 0; beta >= {CONSTANT}*L_star^2*lambda",
+)
+#: Seen from theta_{t-1}, the most hopeful member of B_t lies at u, and theta* at v.
+ONE_ROUND = Lemma(
+    "dot(best - x, theta) <= 2*sqrt(beta*dot(x, w))",
+    "best, theta, u, v, w vector; V psd; x = V*w; dot(u, V*u) <= beta; dot(v, V*v) <= beta; "
+    "dot(best, theta) <= dot(x, theta - v + u)",
+)
 
 
 def leaves_the_ball(noisy: int, T: int, L_star: str, delta: str) -> Replay:
@@ -54,38 +45,15 @@ def leaves_the_ball(noisy: int, T: int, L_star: str, delta: str) -> Replay:
 
 
 def derivation(claimed: Bound = REGRET) -> dict[str, bool]:
-    """Each identity in vectors is linear in inner products, so one coordinate stands for all."""
-    lam, L_star = sympy.symbols("lam L_star", positive=True)
-    best, x, truth, hopeful, estimate, v, root_beta, width = sympy.symbols("b x s h e v r w")
-    beta = CONSTANT * L_star**2 * lam + at_least(0, "more")
     return {
-        "$X_0 <= lambda L_*^2 <= beta$, and Theorem E.3 "
-        "puts $theta_*$ in the later $B_t$": never_negative(beta - lam * L_star**2),
-        "a round's regret is $x.(optimist - theta_{t-1}) + x.(theta_{t-1} - theta_*)$, less the "
-        "room in optimism": vanishes(
-            (best - x) * truth
-            - (x * (hopeful - estimate) + x * (estimate - truth) - (x * hopeful - best * truth))
+        "$X_0 <= lambda L_*^2 <= beta$, and Theorem E.3 puts $theta_*$ in the later $B_t$": (
+            START.is_proved
         ),
-        "each term is at most $sqrt(beta) |x|$, by the square that gives Cauchy-Schwarz": vanishes(
-            root_beta * width
-            - x * v
-            - (root_beta * x - width * v) ** 2 / (2 * root_beta * width)
-            - root_beta * (width**2 - x**2) / (2 * width)
-            - width * (root_beta**2 - v**2) / (2 * root_beta)
-        ),
+        "by optimism a round's regret is then at most $2 sqrt(beta q)$, where $q$ is $|x_t|^2$ in "
+        "the inverse of $V_{t-1}$": ONE_ROUND.is_proved,
         "Cauchy-Schwarz and Lemma E.6 give $R_T^2 <= 4 beta T (2 d log(1 + T/d) / eta)$, which is "
         "within the theorem's bound": covers_regret(claimed, _SUMMED, CONSTANT),
     }
-
-
-def along_paths(context: Context) -> Iterator[Sides]:
-    """The regret of each round in which theta* is in B_t, and the sum of those bounds."""
-    for path in paths(context):
-        rounds, instance = path.rounds, path.instance
-        per_round, covered = 2 * np.sqrt(path.beta * rounds.q), path.beta >= rounds.X
-        yield Sides(f"{path.label}, one round", path.regret[covered], per_round[covered])
-        theorem = REGRET.at(T=len(per_round), delta=context.settings.delta, **instance.parameters)
-        yield Sides(f"{path.label}, the sum", per_round.sum(), theorem)
 
 
 def _beta(step: str) -> str:
@@ -133,8 +101,7 @@ CLAIMS = [
                     "each step is decided for all parameters, with Theorem E.3 as repaired",
                     derivation,
                     assumes=[Fact.CAUCHY_SCHWARZ],
-                ),
-                Inequality("paths", "Each round's regret, and the sum of its bounds", along_paths),
+                )
             ],
         ),
         impact="misprint",

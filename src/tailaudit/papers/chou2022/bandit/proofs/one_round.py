@@ -9,10 +9,17 @@ from tailaudit.checks import Fact, symbolic_formulas, sympy, vanishes
 from tailaudit.framework import Budgets, Process
 
 from ...deduction import Known, Linear, Proof
-from ..claims import equation_e_1, lemma_e_6
-from ..claims.lemma_e_4 import error_after
+from ..claims import lemma_e_6
+from ..claims.equation_e_1 import UPDATE
 
 FACTS = [Fact.CAUCHY_SCHWARZ, Fact.SPECTRAL, Fact.DETERMINANTS]
+
+
+def error_after(X: Any, z: Any, q: Any, eta: Any, eps: Any) -> Any:
+    """X_t. By (E.1) the new error combines u and V^-1 x, whose inner products in V are known."""
+    gram = sympy.Matrix([[X, z], [z, q]])
+    error = sympy.Matrix([1, eta * (eps - z)])
+    return error.dot(gram * error) + eta * error.dot(gram[:, 1]) ** 2
 
 
 class Round(Proof):
@@ -22,7 +29,9 @@ class Round(Proof):
     """
 
     def __init__(self) -> None:
-        super().__init__(equation_e_1.derivation() | lemma_e_6.derivation())
+        super().__init__(
+            {"Algorithm 3's update gives (E.1)": UPDATE.is_proved} | lemma_e_6.derivation()
+        )
         self.lam, self.L, self.L_star = sympy.symbols("lambda L L_star", positive=True)
         self.d, self.t, self.volume = sympy.symbols("d t D", positive=True)
         self.s, self.X, self.X_0, self.reach = sympy.symbols("s X X_0 reach", nonnegative=True)

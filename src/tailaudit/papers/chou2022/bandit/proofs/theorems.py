@@ -142,13 +142,6 @@ def _error_level(proof: Proof, claimed: Bound, M: Any) -> Any:
     return _without_maximum(proof, level, M, lam * L_star**2, lam / L**2 * D * ell)
 
 
-def covers_maximum(claimed: Bound, times: Any) -> bool:
-    """Whether a bound on the error is at least this many `times` the maximum in beta."""
-    proof, M = Proof(), sympy.Symbol("M", positive=True)
-    proof.show("", times * M, _error_level(proof, claimed, M))
-    return all(proof.steps.values())
-
-
 def covers_regret(claimed: Bound, regret: Bound, in_beta: int) -> bool:
     """Whether `claimed` is at least `regret`, with `in_beta` times the maximum as its beta."""
     proof, (lam, L, L_star, *_, D, ell) = Proof(), _symbols()

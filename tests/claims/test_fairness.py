@@ -128,7 +128,7 @@ def test_a_corner_that_is_not_about_delta_stays_one_at_ordinary_delta():
 
 def test_a_failure_may_quote_its_evidence():
     claim = replace(CLAIMS["equation-3.1"], failure=lambda found: found[0].replay.observed)
-    assert judge(claim, QUICK).failure == "X_t = 1"
+    assert judge(claim, QUICK).failure.endswith("the left side is 1")
 
 
 def test_the_schedule_misses_its_bound_at_the_end_of_its_first_phase():

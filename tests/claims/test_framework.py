@@ -8,6 +8,7 @@ from math import comb, log, sqrt
 import numpy as np
 import pytest
 from flint import fmpq
+from replaying import is_refuted, replayed, unmet
 
 from tailaudit.audit.claim import Context
 from tailaudit.audit.judge import judge
@@ -19,7 +20,9 @@ from tailaudit.papers.chou2022.general import (
     footnote_10,
     lemma_2_2,
     lemma_a_4,
+    lemma_c_1,
     section_c_2_adapted,
+    table_1,
 )
 from tailaudit.papers.chou2022.general.processes import crossing, moments, read_process
 from tailaudit.papers.chou2022.general.pull_out import pull_out_condition, tree_processes
@@ -37,7 +40,7 @@ HALF = fmpq(1, 2)
         ("lemma-2.2", "refuted", "confirmed", "corner"),
         ("equation-3.1", "refuted", "confirmed", "misprint"),
         ("equation-3.4", "refuted", "supported", "misprint"),
-        ("lemma-a.4", "supported", None, None),
+        ("lemma-a.4", "confirmed", None, None),
         ("section-c.1", "refuted", "confirmed", "misprint"),
         ("section-c.2", "refuted", "confirmed", "misprint"),
         ("lemma-c.1", "confirmed", None, None),
@@ -66,7 +69,6 @@ def replay(claim, name, **changes):
     [
         ("lemma-2.1", "jump-before-T_0", {"X": ["0", "9", "9"]}),  # 9 < 4 log 10
         ("lemma-2.1", "constant-process", {"B": "1e-9"}),
-        ("equation-3.1", "one-step", {"X": ["4", "0"]}),
         ("equation-3.4", "sigma-for-variance", {"up": "1", "down": "-1", "B": "1", "sigma": "1"}),
         ("section-c.2", "discrete", {"X": ["1", "3", "9"], "H": ["3", "3"]}),
         ("section-c.2", "continuous", {"t": "1"}),
@@ -86,7 +88,6 @@ def test_a_case_where_the_statement_holds_is_no_witness(claim, name, changes):
         ("lemma-2.2", "stopped-at-zero", {"Lambda": "5/2"}),  # the stopped M crosses too
         ("lemma-2.2", "stopped-at-zero", {"Lambda": "-1"}),  # stopped though M_1 <= Delta
         ("lemma-2.2", "stopped-at-zero", {"probabilities": ["1/2", "3/4"]}),
-        ("equation-3.1", "one-step", {"X": ["4", "2"]}),
         ("equation-3.4", "sigma-for-variance", {"sigma": "9"}),
         ("section-c.2", "discrete", {"X": ["1", "2", "7"]}),
         ("proposition-c.3", "starts-above-threshold", {"Lambda": "1"}),  # 5/4 > 1
@@ -97,6 +98,28 @@ def test_a_violation_outside_the_hypotheses_refutes_nothing(claim, name, changes
     outcome = replay(claim, name, **changes)
     assert outcome.violated
     assert not outcome.refutes
+
+
+@pytest.mark.parametrize(
+    ("end", "is_a_path", "exceeds"), [(0, True, False), (1, True, True), (2, False, True)]
+)
+def test_a_witness_against_equation_3_1_obeys_the_recursion(end, is_a_path, exceeds):
+    outcome = replayed(find_claim("equation-3.1").says, X=[4, end], H=[0.5], N=[-1])
+    assert (outcome.is_feasible, outcome.left > outcome.right) == (is_a_path, exceeds)
+    assert outcome.refutes == (is_a_path and exceeds)
+
+
+@pytest.mark.parametrize(
+    ("lemma", "old", "new"),
+    [
+        (lemma_c_1.UNFOLDED, "(X[0] + M[T])", "X[0] + M[T]"),
+        (lemma_a_4.HOLDER, "/q", "/(2*q)"),
+        (table_1.PLANS[0], "log2", "log"),
+        (table_1.PLANS[2], "4/3", "3/2"),
+    ],
+)
+def test_a_false_version_is_refuted(lemma, old, new):
+    assert is_refuted(lemma, old, new)
 
 
 def test_deviation_in_both_regimes_and_its_inverse():
@@ -222,14 +245,37 @@ def test_the_multiplied_out_noise_sum_by_hand():
     assert not hidden.hypotheses["$H_t$ and $N_t$ are adapted"]
 
 
+def schatten(A, p):
+    return np.linalg.norm(np.linalg.svd(A, compute_uv=False), ord=p)
+
+
 def test_schatten_norms_of_singular_values_three_and_four():
     A = np.array([[0.0, 3.0], [-4.0, 0.0], [0.0, 0.0]])
-    assert [lemma_a_4.schatten(A, p) for p in (1, 2, np.inf)] == pytest.approx([7, 5, 4])
+    assert [schatten(A, p) for p in (1, 2, np.inf)] == pytest.approx([7, 5, 4])
+
+
+@pytest.mark.parametrize(("n", "m"), [(1, 5), (2, 2), (3, 7), (7, 3)])
+@pytest.mark.parametrize(
+    ("lemma", "p", "q"), [(lemma_a_4.HOLDER, 1.5, 3), (lemma_a_4.HOLDER_AT_ONE, 1, np.inf)]
+)
+def test_holders_inequality_for_matrices_is_the_one_on_singular_values(n, m, lemma, p, q):
+    rng = np.random.default_rng(n)
+    A, B = rng.normal(size=(n, m)), rng.normal(size=(m, n))
+    A, B = A / schatten(A, p), B / schatten(B, q) * (1 - 1e-12)
+    (U, a, Vt), (X, b, Yt) = (np.linalg.svd(each, full_matrices=False) for each in (A, B))
+    w = np.abs((Vt @ X) * (Yt @ U).T).ravel()
+    pairs = {"n": len(w), "w": w, "a": np.repeat(a, len(b)), "b": np.tile(b, len(a))}
+    outcome = replayed(lemma, p=p, q=q, **pairs)
+    assert not unmet(outcome)
+    assert abs(np.trace(A @ B)) - 1e-12 <= float(outcome.left) <= float(outcome.right) <= 1 + 1e-12
 
 
 def test_every_matrix_inequality_is_attained():
-    for evidence in judge(find_claim("lemma-a.4"), QUICK).printed.evidence:
-        assert abs(evidence.least_slack) < 1e-12
+    one = {"A": [[1.0]], "B": [[1.0]], "n": 1, "w": [1.0], "a": [1.0], "b": [1.0], "p": 2, "q": 2}
+    for lemma in find_claim("lemma-a.4").says:
+        outcome = replayed(lemma, **one)
+        assert not unmet(outcome)
+        assert float(outcome.left) == float(outcome.right)
 
 
 @pytest.mark.parametrize("ratio", [1.01, 2, 3, 1e3, 1e9, 1e100])

@@ -9,11 +9,15 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from kernel_pca.paths import all_paths
+from replaying import evaluated, is_refuted, replayed, unmet
 
-from tailaudit.audit.claim import Context
+from tailaudit.audit.claim import Context, lemmas_of
 from tailaudit.audit.judge import judge
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.claims import sampled_check, with_readings
+from tailaudit.checks.lemmas.claims import with_lemmas
+from tailaudit.laws import Formula
 from tailaudit.papers.zhang2016.kernel_pca import experiments, instances, on_data, setting
 from tailaudit.papers.zhang2016.kernel_pca import figures as drawings
 from tailaudit.papers.zhang2016.kernel_pca.claims import (
@@ -25,10 +29,10 @@ from tailaudit.papers.zhang2016.kernel_pca.claims import (
     lemma_2,
     lemma_3,
     lemma_4,
-    paths,
     sharper,
     theorem_1,
     theorem_2,
+    thresholding,
 )
 from tailaudit.papers.zhang2016.kernel_pca.factored import KernelPCA
 from tailaudit.papers.zhang2016.kernel_pca.low_rank import squared_distance
@@ -60,7 +64,7 @@ def store(experiment):
 
 
 def result_of(claim, *beneath):
-    claim = with_readings(claim)
+    claim = with_lemmas(claim) if lemmas_of(claim.says) else with_readings(claim)
     for experiment in claim.experiments(QUICK).values():
         store(experiment)
     bounds = {key: table for check in claim.checks for key, table in check.bounds(QUICK).items()}
@@ -92,7 +96,7 @@ def failed(module):
         (lemma_1, "confirmed"),
         (lemma_2, "confirmed"),
         (lemma_3, "supported"),
-        (lemma_4, "supported"),
+        (lemma_4, "confirmed"),
         (equation_5, "confirmed"),
         (equation_7, "confirmed"),
         (equation_8, "confirmed"),
@@ -111,46 +115,97 @@ def test_theorem_1_is_confirmed_only_once_the_sharper_bound_is():
     assert bound.printed.verdict == proved.printed.verdict == "confirmed"
 
 
-def test_lemma_1_with_a_smaller_noise_term_fails(monkeypatch):
-    printed = lemma_1.right_side
-    monkeypatch.setattr(
-        lemma_1, "right_side", lambda eta, lam, S2, *rest: printed(eta, lam, S2 * 99 / 100, *rest)
-    )
-    assert failed(lemma_1) == {"identity", "paths"}
-
-
-def test_lemma_2_without_its_rank_term_or_with_a_smaller_constant_fails(monkeypatch):
-    printed = lemma_2.right_side
-    monkeypatch.setattr(lemma_2, "right_side", lambda T, lam, *rest: printed(T, 0, *rest))
-    assert "induction" in failed(lemma_2)
-    monkeypatch.setattr(lemma_2, "right_side", lambda T, lam, S2, *r: printed(T, lam, S2 / 3, *r))
-    assert failed(lemma_2) == {"induction", "paths"}
-
-
-def test_lemma_4_with_a_smaller_C_fails_in_every_part(monkeypatch):
-    smaller = [replace(p, C=0.9 * p.C) for p in paths.all_paths(QUICK)]
-    monkeypatch.setattr(paths, "all_paths", lambda settings: smaller)
-    assert failed(lemma_4) == {"S", "gamma", "G", "D"}
-
-
 @pytest.mark.parametrize(
-    "false_version",
+    ("lemma", "old", "new"),
     [
-        lambda: equation_5.derivation(curvature="3/5"),
-        lambda: equation_7.derivation(lambda t, lam, S2, *r: equation_7.term(t, lam, S2 / 2, *r)),
-        lambda: equation_8.derivation(least_T=1),
+        (lemma_1.ONE_STEP, "S^2", "0.99*S^2"),
+        (lemma_2.UNWOUND, " + lambda*gamma", ""),
+        (lemma_2.UNWOUND, "S^2", "S^2/3"),
+        (lemma_4.ITERATES, "2*C", "1.8*C"),
+        (equation_5.MINIMUM, "^2/2", "^2*3/5"),
+        (equation_7.UNWOUND, "4*S^2", "2*S^2"),
+        (equation_8.SMALL_ERRORS, "G*D*(T - 1)", "0.9*G*D*(T - 1)"),
     ],
 )
-def test_a_false_display_is_not_derived(false_version):
-    assert not all(false_version().values())
+def test_a_false_version_is_refuted(lemma, old, new):
+    assert is_refuted(lemma, old, new)
+
+
+def breaks_a_path(right_side, first_step):
+    """Whether the next error ever exceeds a formula in the terms of Lemmas 1 and 2."""
+    for p in all_paths():
+        X = p.error[:, :-1]
+        terms = {"eta": 2 / p.t, "T": p.t, "S": np.sqrt(p.S2), "delta": p.delta, "X": X}
+        terms |= {"nuclear": p.nuclear[:, :-1], "nuclear_next": p.nuclear[:, 1:], "gamma": p.gamma}
+        terms["W"] = np.cumsum((p.t - 1) * (2 * p.delta - X), axis=1)
+        later = {name: term[..., first_step - 1 :] for name, term in terms.items()}
+        claimed = Formula(right_side, None)(**later, **{"lambda": p.lam})
+        if np.any(p.error[:, first_step:] > claimed + 1e-12 * p.C**2):
+            return True
+    return False
+
+
+def test_lemma_1_holds_along_the_paths_and_not_with_a_smaller_noise_term():
+    right_side = lemma_1.ONE_STEP.statement.split(" <= ")[1].replace("norm(Z - K_hat)^2", "X")
+    assert not breaks_a_path(right_side, 1)
+    assert breaks_a_path(right_side.replace("S^2", "0.99*S^2"), 1)
+
+
+def test_lemma_2_holds_along_the_paths_and_not_with_a_smaller_constant():
+    assert not breaks_a_path(lemma_2.RIGHT_SIDE, 2)
+    assert breaks_a_path(lemma_2.RIGHT_SIDE.replace("S^2", "S^2/3"), 2)
+
+
+def test_lemma_4_holds_along_the_paths_and_fails_in_every_part_with_a_smaller_C():
+    least_C = []
+    for p in all_paths():
+        root_rank = np.sqrt(np.maximum.accumulate(p.rank[:, :-1], axis=1).clip(min=1))
+        parts = np.sqrt(p.S2 / 10), p.gamma / (2 * root_rank), p.noise / 2, np.sqrt(p.error) / 3
+        least_C.append([part.max() / p.C for part in parts])
+    assert all(0.9 < share <= 1 for share in np.max(least_C, axis=0))
+
+
+@pytest.mark.parametrize("t", [1, 2, 7])
+def test_a_step_of_the_algorithm_meets_the_conditions_of_the_lemmas(t):
+    p = next(p for p in all_paths() if p.label == "3 x 3, lambda = 0.5")
+    (Z, Z_next), xi, eta = p.Z[0, t - 1 : t + 1], p.xi[0, t - 1], 2 / t
+    K_hat = thresholding.threshold(p.K, p.lam)
+    U, V = ((1 - eta) * Z + eta * xi - Z_next) / (eta * p.lam), (p.K - K_hat) / p.lam
+    matrices = {"Z": Z, "xi": xi, "K": p.K, "K_hat": K_hat, "U": U, "V": V}
+    at = {name: matrix.ravel() for name, matrix in matrices.items()}
+    at |= {"eta": eta, "lambda": p.lam, "S": np.sqrt(p.S2[0, t - 1]) + 1e-9, "C": p.C + 1e-9}
+    at |= {"nuclear": p.nuclear[0, t - 1], "nuclear_hat": np.linalg.norm(K_hat, "nuc")}
+    at["r"] = p.rank[0, t - 1] + 1e-9
+    for term, value in {
+        "norm(Z_next - K_hat)^2": p.error[0, t],
+        "nuclear_next": p.nuclear[0, t],
+        "nuclear_hat": at["nuclear_hat"],
+        "delta": p.delta[0, t - 1],
+    }.items():
+        assert evaluated(lemma_1.ONE_STEP, term, **at) == (pytest.approx(value), [])
+    assert not unmet(replayed(equation_5.MINIMUM, **at))
+    assert not unmet(replayed(lemma_4.CONSTANTS, **at))
+
+
+def test_the_paths_meet_the_conditions_of_the_unwound_lemmas():
+    for p in all_paths():
+        X, delta, nuclear = p.error[-1, :10], p.delta[-1, :10], p.nuclear[-1, :10]
+        at = {"T": 7, "X": X, "delta": delta, "nuclear": nuclear, "r": np.sqrt(X), "lambda": p.lam}
+        at |= {"S": np.sqrt(p.S2[-1, 9]) + 1e-9, "G": p.noise[-1].max() + 1e-9}
+        at |= {"gamma": p.gamma[-1, 6], "D": np.sqrt(X[:7] @ np.arange(7)) + 1e-9}
+        for lemma in equation_7.UNWOUND, lemma_2.UNWOUND, equation_8.SMALL_ERRORS:
+            assert not unmet(replayed(lemma, **at)), p.label
+        if len(p.K) <= 3:  # Exact norms of larger matrices are slow.
+            Z, xi = (each[-1, :10].reshape(10, -1) for each in (p.Z, p.xi))
+            assert not unmet(replayed(lemma_4.ITERATES, T=7, Z=Z, xi=xi, C=p.C + 1e-9)), p.label
 
 
 def test_displays_7_and_8_hold_along_the_algorithms_paths():
-    for p in paths.all_paths(QUICK):
+    for p in all_paths():
         T, t, error = p.t[-1], p.t[1:], p.error[:, 1:-1]
         weights = np.array([np.prod([(i - 2) / i for i in np.arange(s + 1, T + 1)]) for s in t])
         drop = -np.diff(p.nuclear[:, 1:])
-        terms = equation_7.term(t, p.lam, p.S2[:, -1:], p.delta[:, 1:], drop, error)
+        terms = (4 * p.S2[:, -1:] / t + 4 * p.lam * drop + 2 * (2 * p.delta[:, 1:] - error)) / t
         assert np.all(p.error[:, -1] <= terms @ weights)
         least_D = np.sqrt(error @ (t - 1))
         assert np.all(p.delta[:, 1:] @ (t - 1) <= p.noise.max() * least_D * (T - 1))
@@ -214,7 +269,7 @@ def test_each_run_meets_the_bound_for_its_own_rank():
 
 
 def test_the_sure_bound_holds_from_T_2_and_not_before():
-    for p in paths.all_paths(QUICK):
+    for p in all_paths():
         if p.label in ("scalar", "edge", "skewed"):
             sure, worst = setting.sure_bound(instances.INSTANCES[p.label]()), p.error[:, 2:].max()
             assert worst <= sure * (1 + 1e-12) < p.error[:, 1].max()

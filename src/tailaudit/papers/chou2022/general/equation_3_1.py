@@ -1,45 +1,22 @@
 """Equation (3.1): unfolding a recursion, with the product D_t missing from the minor term."""
 
-from tailaudit import Claim, Reading
-from tailaudit.checks import Replay, Witness
+from tailaudit import Claim, Lemma, Repair
 
-from .lemma_c_1 import UNFOLDED, unfold_path
-
-
-def sure_path(X: list[str], H: list[str], N: list[str]) -> Replay:
-    path = unfold_path(X, H, N)
-    bound = path.D * path.start + path.M
-    return Replay(
-        hypotheses={
-            "$X_t <= H_t X_{t-1} + N_t$": path.obeys_recursion,
-            "$H_t > 0$": all(h > 0 for h in path.H),
-        },
-        observed=f"$X_t = {path.end}$",
-        claimed=f"at most $D_t X_{{T_0}} + M_t = {bound}$",
-        violated=path.end > bound,
-    )
-
+from .lemma_c_1 import ORIGIN, UNFOLDED
 
 CLAIMS = [
     Claim(
         id="equation-3.1",
         place="Equation (3.1), section 3.1",
         title="Unfolding a one-step recursion",
-        printed=Reading(
-            "If $X_t <= H_t X_{t-1} + N_t$ with $H_t > 0$, then $$X_t <= D_t X_{T_0} + M_t$$, "
-            "where $D_t$ is the product of $H_s$ and $M_t$ the sum of $N_s / D_s$ over $T_0 < s "
-            "<= t$.",
-            [
-                Witness(
-                    "one-step",
-                    "$T_0 = 0$, $X_0 = 4$, $H_1 = 1/2$, $N_1 = -1$ and $X_1 = 1$, so that $M_1 = "
-                    "-2$",
-                    sure_path,
-                    {"X": ["4", "1"], "H": ["1/2"], "N": ["-1"]},
-                )
-            ],
+        says=Lemma(
+            "X[1] <= H[1]*X[0] + N[1]/H[1]",
+            "X, H, N sequence; H[1] > 0; X[1] <= H[1]*X[0] + N[1]",
+            name="one-step",
         ),
-        repaired=UNFOLDED,
+        hypotheses="This is $X_t <= D_t X_{T_0} + M_t$ for $T_0 = 0$ and $t = 1$, where $D_t$ is "
+        "the product of $H_s$ and $M_t$ the sum of $N_s / D_s$ over $T_0 < s <= t$.",
+        repair=Repair(says=UNFOLDED, hypotheses=ORIGIN),
         impact="misprint",
         failure="The product of the $H_t$ must multiply $M_t$ as well as $X_{T_0}$, as it does in "
         "Lemma C.1.",

@@ -1,87 +1,52 @@
-"""Lemma A.4: standard inequalities between matrix norms and traces.
+"""Lemma A.4: standard inequalities between matrix norms and traces."""
 
-The cases include the families that attain equality, so that no constant has room to be wrong.
-"""
+from tailaudit import Claim, Lemma
+from tailaudit.checks import Fact
 
-from collections.abc import Callable, Iterator
-from functools import partial
+_MATRICES = (
+    "A, B matrix; m = trace(I); F_A = sqrt(trace(transpose(A)*A)); "
+    "F_B = sqrt(trace(transpose(B)*B)); F_AB = sqrt(trace(transpose(A*B)*A*B))"
+)
+NORMS = [
+    Lemma("F_AB <= norm(A)*F_B", _MATRICES, name="product"),
+    Lemma("norm(A) <= F_A <= sqrt(m)*norm(A)", _MATRICES, name="norms"),
+    Lemma("abs(trace(A*B)) <= F_A*F_B", _MATRICES, name="Cauchy-Schwarz"),
+    Lemma("abs(2*trace(A*B)) <= F_A^2 + F_B^2", _MATRICES, name="AM-GM"),
+]
 
-import numpy as np
-
-from tailaudit import Claim, Reading
-from tailaudit.checks import Context, Inequality, Sides
-
-Pair = tuple[np.ndarray, np.ndarray]
-_SHAPES = ((1, 1), (1, 5), (5, 1), (2, 2), (3, 7), (7, 3), (12, 12))
-
-
-def schatten(A: np.ndarray, p: float) -> np.ndarray:
-    return np.linalg.norm(np.linalg.svd(A, compute_uv=False), ord=p, axis=-1)
-
-
-def _frobenius(A: np.ndarray) -> np.ndarray:
-    return np.linalg.norm(A, axis=(-2, -1))
-
-
-def _trace(A: np.ndarray, B: np.ndarray) -> np.ndarray:
-    return np.abs(np.einsum("...ij,...ji", A, B))
-
-
-def _holder(p: float, q: float, A: np.ndarray, B: np.ndarray) -> Pair:
-    return _trace(A, B), schatten(A, p) * schatten(B, q)
-
-
-INEQUALITIES: dict[str, Callable[[np.ndarray, np.ndarray], Pair]] = {
-    "product": lambda A, B: (_frobenius(A @ B), schatten(A, np.inf) * _frobenius(B)),
-    "operator-below-frobenius": lambda A, _: (schatten(A, np.inf), _frobenius(A)),
-    "frobenius-below-operator": lambda A, _: (
-        _frobenius(A),
-        np.sqrt(A.shape[-1]) * schatten(A, np.inf),
-    ),
-    "cauchy-schwarz": lambda A, B: (_trace(A, B), _frobenius(A) * _frobenius(B)),
-    "holder-1": partial(_holder, 1, np.inf),
-    "holder-3/2": partial(_holder, 1.5, 3),
-    "holder-5": partial(_holder, 5, 1.25),
-    "am-gm": lambda A, B: (2 * _trace(A, B), _frobenius(A) ** 2 + _frobenius(B) ** 2),
-}
-
-
-def _pairs(context: Context) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    rng, count = context.rng("lemma-a.4"), context.settings.pick(quick=20, default=100, full=2000)
-    for n, m in _SHAPES:
-        A, B = rng.normal(size=(count, n, m)), rng.normal(size=(count, m, n))
-        U, _, Vt = np.linalg.svd(A, full_matrices=False)
-        families = {
-            "Gaussian": A,
-            "rank one": A[:, :, :1] * A[:, :1, :],
-            "equal singular values": U @ Vt,
-            "badly scaled": A * 10 ** rng.uniform(-6, 6, size=(count, 1, m)),
-        }
-        for name, matrices in families.items():
-            yield f"{name}, {n} by {m}", matrices, B
-            yield f"{name}, {n} by {m}, B its transpose", matrices, matrices.mT
-
-
-def _cases(name: str, context: Context) -> Iterator[Sides]:
-    return (Sides(label, *INEQUALITIES[name](A, B)) for label, A, B in _pairs(context))
-
+# The language has no Schatten norms, so Hölder's inequality is stated on the singular values.
+_PAIRS = "n integer; n >= 1; w, a, b sequence; w[k] >= 0; a[k] > 0; b[k] > 0"
+_CONJUGATE = "p, q > 1; 1/p + 1/q == 1"
+_YOUNG = Lemma(
+    "x*y <= x^p/p + y^q/q",
+    ["x, y > 0", _CONJUGATE],
+    uses=["x^p >= x*y*(1 + p*log(x) - log(x*y))", "y^q >= x*y*(1 + q*log(y) - log(x*y))"],
+)
+HOLDER = Lemma(
+    "sum(w[k]*a[k]*b[k], k, 1, n) <= sum(w[k]*a[k]^p, k, 1, n)/p + sum(w[k]*b[k]^q, k, 1, n)/q",
+    [_PAIRS, _CONJUGATE],
+    uses=[_YOUNG],
+    name="Hölder",
+)
+HOLDER_AT_ONE = Lemma(
+    "sum(w[k]*a[k]*b[k], k, 1, n) <= sum(w[k]*a[k], k, 1, n)",
+    [_PAIRS, "b[k] <= 1"],
+    name="Hölder at p = 1",
+)
 
 CLAIMS = [
     Claim(
         id="lemma-a.4",
         place="Lemma A.4, section A.2",
         title="Matrix inequalities",
-        printed=Reading(
-            "For an $n$ by $m$ matrix $A$: $$|AB|_F <= |A| |B|_F$$, "
-            "$$|A| <= |A|_F <= sqrt(m) |A|$$, and the Cauchy-Schwarz, Hölder and AM-GM "
-            "inequalities hold for $tr(AB)$.",
-            [
-                Inequality(
-                    name, f"'{name}' on random and extremal matrices", partial(_cases, name), 1e-12
-                )
-                for name in INEQUALITIES
-            ],
-        ),
+        says=[*NORMS, HOLDER, HOLDER_AT_ONE],
+        hypotheses="Matrices are padded with zeros to be square, except that the bound with $m$ "
+        "takes the $m$ by $m$ matrix with the singular values of $A$. The last two parts are "
+        "Hölder's $|tr(A B)| <= |A|_p |B|_q$ for norms of 1, with $p > 1$ and $p = 1$. There $k$ "
+        "runs over pairs of singular values $a$ of $A$ and $b$ of $B$, and $w$ is the size of the "
+        "factor of $a b$ in $tr(A B)$. The $w$ of one singular value sum to at most 1, so each sum "
+        "on the right is at most 1.",
+        assumes=[Fact.SPECTRAL, Fact.CAUCHY_SCHWARZ],
         notes=[
             "The traces need $AB$ to be square, so $B$ is taken to be $m$ by $n$.",
             "Definition A.3 takes the operator norm over $R^n$; it is read as $R^m$.",

@@ -5,22 +5,20 @@ from math import prod
 from tailaudit import Claim, Reading
 from tailaudit.checks import Exact, Replay, Witness, rational, sympy
 
-from .lemma_c_1 import unfold_path
-
 
 def discrete(X: list[str], H: list[str], N: list[str]) -> Replay:
-    path, t = unfold_path(X, H, N), len(H)
-    x, h, n = [rational(value) for value in X], path.H, [rational(value) for value in N]
-    first = h[-1] ** t * (path.start + path.M)
-    second = h[-1] ** t * path.start + sum(prod(h[i + 1 :]) * n[i] for i in range(t))
+    x, h, n = ([rational(value) for value in values] for values in (X, H, N))
+    t = len(h)
+    first = h[-1] ** t * (x[0] + sum(n[i] / prod(h[: i + 1]) for i in range(t)))
+    second = h[-1] ** t * x[0] + sum(prod(h[i + 1 :]) * n[i] for i in range(t))
     return Replay(
         hypotheses={
             "$X_t = H_t X_{t-1} + N_t$": x[1:] == [h[i] * x[i] + n[i] for i in range(t)],
             "$H_t > 0$": all(factor > 0 for factor in h),
         },
-        observed=f"$X_t = {path.end}$",
+        observed=f"$X_t = {x[-1]}$",
         claimed=f"{first} and {second} from the two closed forms",
-        violated=path.end not in (first, second),
+        violated=x[-1] not in (first, second),
     )
 
 

@@ -1,48 +1,32 @@
-"""Lemma 4: four constants in terms of C, tried with each instance's true C and each path's ranks.
+"""Lemma 4: four constants in terms of C. The first step (eta = 2) can come close to all four."""
 
-The first step (eta = 2) on a skewed scalar comes close to all four.
-"""
+from tailaudit import Claim, Lemma
+from tailaudit.checks import Fact
 
-from collections.abc import Callable, Iterator
-
-import numpy as np
-
-from tailaudit import Claim, Reading
-from tailaudit.checks import Context, Inequality, Sides
-
-from . import paths
-from .paths import Paths
-
-
-def _part(
-    name: str, inequality: str, sides: Callable[[Paths], tuple[np.ndarray, np.ndarray | float]]
-) -> Inequality:
-    def cases(context: Context) -> Iterator[Sides]:
-        return (Sides(p.label, *sides(p)) for p in paths.all_paths(context.settings))
-
-    return Inequality(name, f"${inequality}$, on {paths.DESCRIPTION}", cases)
-
-
-def _gamma(p: Paths) -> tuple[np.ndarray, np.ndarray]:
-    return p.gamma, 2 * p.C * np.sqrt(np.maximum.accumulate(p.rank[:, :-1], axis=1))
-
+ITERATES = Lemma(
+    "norm(Z[T]) <= 2*C",
+    "T integer; T >= 1; Z, xi sequence of vectors; norm(Z[1]) == 0; norm(xi[t]) <= C; "
+    "norm(Z[t + 1]) <= norm((1 - 2/t)*Z[t] + 2/t*xi[t])",
+    name="iterates",
+)
+CONSTANTS = Lemma(
+    "norm(Z - xi)^2 <= 10*C^2 and nuclear <= 2*C*sqrt(r) and norm(xi - K) <= 2*C "
+    "and norm(Z - K_hat) <= 3*C",
+    "Z, xi, K, K_hat vector; norm(Z) <= 2*C; norm(xi) <= C; norm(K_hat) <= norm(K) <= C; "
+    "r >= 0; nuclear <= sqrt(r)*norm(Z)",
+    name="constants",
+)
 
 CLAIMS = [
     Claim(
         id="kpca-lemma-4",
         place="Lemma 4, kernel PCA supplement",
         title="The constants of stochastic kernel PCA",
-        printed=Reading(
-            "If $|xi|_F <= C$ and $eta_t = 2/t$, then $$S^2 <= 10 C^2$$, $$gamma <= 2 C max_t "
-            "sqrt(r_t)$$, $$|xi_t - K|_F <= 2 C$$ and $$|Z_t - K_hat|_F <= 3 C$$, where $r_t$ is "
-            "the rank of $Z_t$.",
-            [
-                _part("S", "S^2 <= 10 C^2", lambda p: (p.S2, 10 * p.C**2)),
-                _part("gamma", "gamma <= 2 C max sqrt(r_t)", _gamma),
-                _part("G", "|xi_t - K| <= 2 C", lambda p: (p.noise, 2 * p.C)),
-                _part("D", "|Z_t - K_hat| <= 3 C", lambda p: (np.sqrt(p.error), 3 * p.C)),
-            ],
-        ),
+        says=[ITERATES, CONSTANTS],
+        hypotheses="Matrices are vectors under the Frobenius inner product, and thresholding "
+        "raises no norm. The second part bounds $S^2$, $gamma$, $G$ and $D$ at any one step: $Z = "
+        "Z_t$ has rank at most $r$, $nuclear = |Z|_*$, and $K$ is the mean of $xi$.",
+        assumes=[Fact.SPECTRAL, Fact.CAUCHY_SCHWARZ, Fact.JENSEN],
         notes=(
             '"$G = 2C$ and $D = 3C$" is read as the proof ends: these values meet Lemma 3\'s '
             "needs.",

@@ -4,6 +4,7 @@ from functools import partial
 
 from tailaudit import Bound, Claim
 from tailaudit.checks import Exact, sympy
+from tailaudit.laws import Formula
 from tailaudit.tightness import Forces
 
 from ..background import ABOUT, HYPOTHESES
@@ -22,7 +23,8 @@ def _reconstruction() -> dict[str, bool]:
     equation_4 = 4 / T * (S2 + lam * gamma + 2 * G**2 * tau + 2 * G * D * tau / 3 + G * D)
     A = sympy.Symbol("A")
     weighted_deltas = A / 2 + lemma_3.MARTINGALE.symbolic(t=T, tau=tau, G=G, D=D)
-    combined = lemma_2.right_side(T, lam, S2, gamma, 2 * weighted_deltas - A)
+    given = {"T": T, "lambda": lam, "S": sympy.sqrt(S2), "gamma": gamma}
+    combined = Formula(lemma_2.RIGHT_SIDE, None).symbolic(W=2 * weighted_deltas - A, **given)
     claimed = _ERROR.symbolic(C=C, t=T, tau=tau, r=root_rank**2, **{"lambda": lam})
     return {
         "Lemma 3 in Lemma 2 gives equation (4)": sympy.cancel(combined - equation_4) == 0,

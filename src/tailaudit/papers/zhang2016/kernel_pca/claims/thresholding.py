@@ -5,10 +5,27 @@ from typing import Any
 
 import numpy as np
 
+from tailaudit import Lemma
 from tailaudit.checks import Fact, sympy
 
 #: D_s acts on singular values, and <U, A> <= |A|_* when U has spectral norm at most 1.
 FACTS = (Fact.SPECTRAL, Fact.NORM_DUALITY)
+#: D_s[A] = A - s U, where U has A's singular vectors and the values u.
+SUBGRADIENT = Lemma(
+    "shrunk == sigma - s*u and 0 <= u <= 1 and u*shrunk == shrunk",
+    "sigma >= 0; s > 0; shrunk = max(sigma - s, 0); u = min(sigma/s, 1)",
+    name="thresholding",
+)
+#: What that says of a step of the algorithm.
+STEP = (
+    "eta, lambda >= 0; Z_next = (1 - eta)*Z + eta*xi - eta*lambda*U",
+    "nuclear_next = dot(U, Z_next); dot(U, K_hat) <= nuclear_hat",
+)
+MEANING = (
+    "Matrices are vectors under the Frobenius inner product, $Z$ is $Z_t$, and each $nuclear$ is a "
+    "nuclear norm. By the last part, on each singular value $sigma$, thresholding by $s$ takes off "
+    "$s U$, where $U$ has spectral norm at most 1 and attains the result's nuclear norm."
+)
 
 
 def threshold(matrices: np.ndarray, s: np.ndarray | float) -> np.ndarray:
@@ -18,18 +35,10 @@ def threshold(matrices: np.ndarray, s: np.ndarray | float) -> np.ndarray:
 
 
 def subgradient_step() -> dict[str, bool]:
-    """D_s[A] = A - s U, where U has A's singular vectors and the values min(sigma / s, 1)."""
-    s, x = sympy.symbols("s x", positive=True)
-    shrinks = []
-    for sigma in (0, s * x / (1 + x), s, s + x):  # Every sigma >= 0 is one of these.
-        shrunk = sympy.Max(sympy.factor(sigma - s), 0)
-        u = sympy.cancel((sigma - shrunk) / s)
-        within = u.is_nonnegative and sympy.factor(1 - u).is_nonnegative
-        shrinks.append(bool(within) and sympy.cancel(u * shrunk - shrunk) == 0)
     step = (
         "$D_s[A] = A - s U$, where $U$ has spectral norm at most 1 and $<U, D_s[A]> = |D_s[A]|_*$"
     )
-    return {step: all(shrinks)}
+    return {step: SUBGRADIENT.is_proved}
 
 
 def any_matrices(count: int) -> tuple[list[Any], Callable[[Any, Any], Any]]:

@@ -9,18 +9,12 @@ import numpy as np
 
 from tailaudit import Settings, Streams
 from tailaudit.checks import Context
-
-from .. import instances
-from ..factored import KernelPCA
-from ..kernels import Gaussian, Laplacian
-from ..samplers import FourierFeatures
-from ..scalar import Scalar
-from .thresholding import threshold
-
-DESCRIPTION = (
-    "every 10-step path of three scalar instances, runs on 20 and 60 digits with each sampler, and "
-    "runs on 3 by 3 matrices that are not symmetric"
-)
+from tailaudit.papers.zhang2016.kernel_pca import instances
+from tailaudit.papers.zhang2016.kernel_pca.claims.thresholding import threshold
+from tailaudit.papers.zhang2016.kernel_pca.factored import KernelPCA
+from tailaudit.papers.zhang2016.kernel_pca.kernels import Gaussian, Laplacian
+from tailaudit.papers.zhang2016.kernel_pca.samplers import FourierFeatures
+from tailaudit.papers.zhang2016.kernel_pca.scalar import Scalar
 
 
 @dataclass(frozen=True)
@@ -30,6 +24,9 @@ class Paths:
     label: str
     C: float
     lam: float
+    K: np.ndarray
+    xi: np.ndarray
+    Z: np.ndarray
     error: np.ndarray  # |Z_t - K_hat|_F^2
     nuclear: np.ndarray  # |Z_t|_*
     rank: np.ndarray
@@ -47,25 +44,24 @@ class Paths:
 
 
 @cache
-def all_paths(settings: Settings) -> list[Paths]:
-    return list(_paths(Context(settings, {})))
+def all_paths() -> list[Paths]:
+    return list(_paths(Context(Settings(scale="quick"), {})))
 
 
 def _paths(context: Context) -> Iterator[Paths]:
     for name in ("scalar", "edge", "skewed"):
         if isinstance(instance := instances.INSTANCES[name](), Scalar):
             yield _every_path(name, instance)
-    runs = context.settings.pick(quick=1, default=3, full=30)
     rows = instances.digit_rows()[:60]
     for label, dynamic in {
         "60 digits, Gaussian kernel": KernelPCA(FourierFeatures(rows, Gaussian(3.0)), 1.2),
         "60 digits, Laplacian kernel": KernelPCA(FourierFeatures(rows, Laplacian(32.0), 3), 0.3),
         "20 digits, columns": instances.digits_columns(),
     }.items():
-        streams = Streams.for_runs(context.settings.seed, f"kernel-pca paths: {label}", 0, runs)
+        streams = Streams.for_runs(context.settings.seed, f"kernel-pca paths: {label}", 0, 1)
         yield _sampled(label, dynamic, streams)
     for lam in (0.01, 0.5, 2.0):
-        yield _unsymmetric(lam, context.rng(f"kernel-pca paths: {lam}"), 20 * runs)
+        yield _unsymmetric(lam, context.rng(f"kernel-pca paths: {lam}"), 20)
 
 
 def _every_path(name: str, instance: Scalar, steps: int = 10) -> Paths:
@@ -113,6 +109,9 @@ def _terms(label: str, C: float, lam: float, K: np.ndarray, xi: np.ndarray, Z: n
         label,
         C,
         lam,
+        K,
+        xi,
+        Z,
         error=_inner(miss, miss),
         nuclear=singular.sum(axis=-1),
         rank=np.sum(singular > 1e-12 * C, axis=-1),

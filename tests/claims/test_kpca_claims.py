@@ -24,10 +24,18 @@ from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
 
 QUICK = Context(Settings(scale="quick"), {})
+LEMMA_WITNESSES = {
+    "equation-d.1": {"top": "1", "bottom": "1"},
+    "lemma-d.9-difference": {"v": "4/5", "z": "3/5", "y": "0.1", "eta": "0.01"}
+    | {"before": "0.01", "now": "0.0001"},
+    "lemma-d.9-mean": {"v": "1/20", "z": "1/21", "y": "0.09", "eta": "0.01", "threshold": "0.01"},
+}
 
 
 def replay(claim_id, **changes):
     claim = find_claim(claim_id, QUICK.settings)
+    if claim.says:
+        return claim.printed.checks[0].counterexample(LEMMA_WITNESSES[claim_id] | changes).replay
     witness = next(c for c in claim.printed.checks if isinstance(c, Witness))
     return witness.evaluate(**witness.parameters | changes)
 
@@ -37,9 +45,9 @@ def replay(claim_id, **changes):
     [
         ("equation-d.1", "refuted", "confirmed"),
         ("lemma-d.3", "confirmed", None),
-        ("lemma-d.9-difference", "refuted", "supported"),
-        ("lemma-d.9-mean", "refuted", "supported"),
-        ("lemma-d.9-variance", "supported", None),
+        ("lemma-d.9-difference", "refuted", "confirmed"),
+        ("lemma-d.9-mean", "refuted", "confirmed"),
+        ("lemma-d.9-variance", "confirmed", None),
         ("proof-d.2-uniform", "refuted", "supported"),
         ("proof-d.2-last", "refuted", None),
     ],
@@ -59,7 +67,7 @@ def test_verdicts_and_their_replay(claim_id, printed, repaired):
         ("lemma-d.9-difference", {"now": "0.01"}),
         ("lemma-d.9-difference", {"y": "0.2"}),
         ("lemma-d.9-mean", {"y": "0"}),
-        ("lemma-d.9-mean", {"n": 440}),
+        ("lemma-d.9-mean", {"z": "1/19"}),
         ("lemma-d.9-mean", {"threshold": "0.02"}),
         ("lemma-d.11", {"delta": "0.5"}),
         ("lemma-d.11", {"y": "0"}),

@@ -1,16 +1,13 @@
 """Algorithm 2: Oja's update, which is printed with a minus sign and analysed with a plus."""
 
-from collections.abc import Iterator
-
-import numpy as np
-
 from tailaudit import Claim, Experiment, Reading, Settings, Study
-from tailaudit.checks import Context, Inequality, Replay, Sides, Witness, rational, sampled, show
+from tailaudit.checks import Exact, Replay, Witness, rational, sampled, show
 from tailaudit.tightness import Forces
 
 from .. import background
 from ..schedule_d31 import D31
 from ..setting import START, oja_experiment, under
+from .lemma_d3 import D5
 from .theorem_d2 import UNIFORM, for_one_schedule
 
 _FALLS = for_one_schedule(UNIFORM)
@@ -35,23 +32,6 @@ def printed_step(v: str, z: str, start: str, eta: str) -> Replay:
         claimed=f"$Y_1 = {analysed[0]}$ or {analysed[1]} by (D.5)",
         violated=printed != analysed,
     )
-
-
-def _plus_obeys_d5(context: Context) -> Iterator[Sides]:
-    rng = context.rng("algorithm-2")
-    for n, k in [(2, 1), (3, 2), (8, 1), (16, 2), (40, 15)] * 100:
-        W, x, eta = rng.normal(size=(n, k)), rng.normal(size=(n, 1)), 10 ** rng.uniform(-3, -1)
-        x /= np.linalg.norm(x)
-        W[k:] *= rng.uniform() / np.linalg.norm(W[k:] @ np.linalg.inv(W[:k]))  # X_0 <= 1
-        row = x.T @ W @ np.linalg.inv(W[:k])
-        Y, a, B, C = W[k:] @ np.linalg.inv(W[:k]), row @ x[:k], x[:k] @ row, x[k:] @ row
-        by_d5 = Y + eta / (1 + eta * a) * (C - Y @ B)
-        plus, minus = (
-            moved[k:] @ np.linalg.inv(moved[:k])
-            for moved in (W + eta * x @ x.T @ W, W - eta * x @ x.T @ W)
-        )
-        printed = Sides("the printed minus sign", minus, by_d5, scale=1.0)
-        yield Sides(f"n = {n}, k = {k}", plus, by_d5, scale=1.0, variant=printed)
 
 
 def _as_printed(settings: Settings) -> list[Experiment]:
@@ -81,11 +61,11 @@ CLAIMS = [
         repaired=Reading(
             "The same with $$W_t = (I + eta_t x x') W_{t-1}$$.",
             [
-                Inequality(
+                Exact(
                     "equation (D.5)",
-                    "The update against (D.5), entry by entry",
-                    _plus_obeys_d5,
-                    identity=True,
+                    "The update obeys (D.5) in every dimension.",
+                    lambda: {"$Y_t (I + eta B) = Y + eta C$ for the $Y_t$ of (D.5)": D5.is_proved},
+                    shows="part",
                 ),
                 sampled("sampled, repaired", _FALLS, under(D31)),
                 Forces("theorem-d.2", "theorem-d.2-uniform"),

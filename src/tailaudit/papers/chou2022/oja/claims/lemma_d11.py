@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import product
 
 import numpy as np
+from flint import fmpq
 
 from tailaudit import Bound, Claim, Experiment, Reading, Settings, Study
 from tailaudit.checks import Exact, Fact, Replay, Witness, rational, real, sampled, show
@@ -13,7 +13,6 @@ from ..dynamic import Oja, OjaInstance, Phases
 from ..setting import START
 from .improvement import Interval, needed_share
 from .lemma_d9 import LEMMA_D9
-from .pair import SIGNS, Pair
 
 THRESHOLD = Bound("(1 - gamma)^(t - T_0)*Lambda", event="uniform")
 # Nearly equal eigenvalues give the most noise for a given lambda / gap^2.
@@ -81,18 +80,24 @@ EDGE = Improvement("edge", "0.5", "2", a0="1", a1="0.95", gamma="5.35e-5", steps
 def two_steps(
     v: str, z: str, y: str, eta: str, threshold: str, a0: str, a1: str, delta: str
 ) -> Replay:
-    law, start, step = Pair.read(v, z), rational(y), rational(eta)
-    gamma = 2 * step * law.gap
-    firsts = [law.next_y(start, step, sign) for sign in SIGNS]
-    given = [first for first in firsts if first**2 <= rational(a0)]
-    ends = [law.next_x(first, step, sign) for first, sign in product(given, SIGNS)]
+    top, rest, start, step = map(rational, (v, z, y, eta))
+    lam, gap = top**2, top**2 - rest**2
+    gamma = 2 * step * gap
+
+    def after(y: fmpq) -> list[fmpq]:
+        """The ratio of the entries of (I + eta x x^T) (1, y), for each sample."""
+        rows = ((w, step * (top + w * y)) for w in (rest, -rest))
+        return [(y + w * row) / (1 + top * row) for w, row in rows]
+
+    given = [first for first in after(start) if first**2 <= rational(a0)]
+    ends = [second**2 for first in given for second in after(first)]
     exact = {"gamma": Fraction(str(gamma)), "Lambda": Fraction(threshold)}
     bound = rational(str(THRESHOLD.symbolic(t=2, T_0=1, **exact)))
     chance = rational(sum(x > bound for x in ends)) / max(1, len(ends))
     ell = -real(delta).log()
-    interval = Interval(real(law.lam), real(law.gap), real(gamma), 1, ell, real(threshold))
+    interval = Interval(real(lam), real(gap), real(gamma), 1, ell, real(threshold))
     return Replay(
-        hypotheses=law.hypotheses
+        hypotheses={"$x$ is on the unit sphere, and $gap > 0$": lam + rest**2 == 1 and gap > 0}
         | {"$X_0 <= 1$ and $eta <= 1/10$": start**2 <= 1 and step <= rational("0.1")}
         | {"$X_1 <= A_0$ has positive probability": bool(given)}
         | interval.hypotheses(real(a0), real(a1)),

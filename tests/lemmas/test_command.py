@@ -23,7 +23,9 @@ def test_a_false_lemma_gets_exact_values_and_both_sides(answer, tailaudit):
     assert (found["verdict"], found["status"]) == ("refuted", 1) and 0 < x < 1
     assert (Fraction(found["left"]), Fraction(found["right"])) == (x * x, x)
     text = " ".join(tailaudit("lemma", "x^2 >= x", "--given", "x > 0").out.split())
-    assert text.startswith(f"Refuted: at x = {found['witness']['x']} the left side is {x * x}")
+    assert text.startswith(
+        f"Refuted: at x = {found['witness']['x']} the left side is {found['left']}"
+    )
 
 
 def test_a_false_lemma_with_no_unknown_is_refuted(answer):

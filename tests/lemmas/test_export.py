@@ -89,7 +89,7 @@ def test_a_line_is_typeset_and_a_terminal_shows_it_as_typed(line, latex):
 def test_a_sentence_names_every_line_that_is_given():
     lemma = Lemma("m[T] <= 1", MOMENTUM)
     assert plain(sentence([lemma])[0]) == (
-        "Given T integer; g sequence; abs(g[t]) <= 1 for all t; m[0] = 0; "
+        "Given T integer; g sequence; abs(g[t]) <= 1 for all t >= 1; m[0] = 0; "
         "m[t] = b*m[t-1] + g[t] for all t: m[T] <= 1."
     )
 

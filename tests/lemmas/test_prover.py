@@ -21,7 +21,7 @@ def proof(statement, given="", *used):
 @pytest.fixture
 def brief(monkeypatch):
     """Enough for each true twin below, so a false one is tried as hard as that."""
-    monkeypatch.setattr(proving, "BUDGET", 900_000)
+    monkeypatch.setattr(proving, "BUDGET", 1_500_000)
 
 
 # A statement with a place for a true and a false piece, what is given, and where the false fails.

@@ -7,7 +7,6 @@ value at each outcome, whose chances stand under "Pr". The entry of a fixed term
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
@@ -24,8 +23,7 @@ from tailaudit.lemmas.numbers import (
     identity,
     tidy,
 )
-from tailaudit.lemmas.problem import CHANCES, Kind, Problem, Relation, Term, is_call, names_behind
-from tailaudit.lemmas.syntax import free_names, walk
+from tailaudit.lemmas.problem import CHANCES, Kind, Problem, Relation, Term, names_behind
 
 MAX_OPERATIONS = 2_000_000
 _PRECISIONS = (128, 1024, 8192)
@@ -34,7 +32,7 @@ _NUMBER = re.compile(r"-?\d{1,2000}(/[1-9]\d{0,2000}|(\.\d{1,2000})?(e[-+]?\d{1,
 Values = Mapping[str, Any]
 
 
-class _NoSuchTermError(UndefinedError):
+class NoSuchTermError(UndefinedError):
     """A subscript lies before the start of its sequence, or past the end of the witness."""
 
 
@@ -61,40 +59,29 @@ class Outcome:
         return self.violated and self.is_feasible
 
 
-def replay(problem: Problem, witness: Values) -> Outcome:
+def replay(problem: Problem, witness: Values, most: int = MAX_OPERATIONS) -> Outcome:
     """Raises `UndecidedError` if intervals cannot tell, and `ValueError` for a bad witness."""
     for precision in _PRECISIONS:
         with ctx.workprec(precision):
-            point = Point(problem, witness)
+            point = Point(problem, witness, most)
             try:
                 return point.outcome()
             except UndecidedError:
-                if point.operations > MAX_OPERATIONS // 20:
+                if point.operations > most // 20:
                     break
     raise UndecidedError
 
 
-def first_defined(term: Term, index: str, first: int) -> int:
-    """The first value from `first` on at which the parts that depend on the index alone exist."""
-    parts = [part for part in walk(term) if isinstance(part, tuple) and free_names(part) == [index]]
-    parts = [
-        part for part in parts if not any(is_call(p, "at", "I", "zero", "E") for p in walk(part))
-    ]
-    point = Point(Problem((), (), {}, {}), {})
-    for value in range(first, first + 4):
-        with suppress(UndefinedError, UndecidedError):
-            for part in parts:
-                point.value(part, {index: fmpq(value)})
-            return value
-    return first
-
-
 @dataclass
 class Point:
-    """A problem's terms at one witness. `reach` is the largest subscript that was asked for."""
+    """A problem's terms at one witness. `reach` is the largest subscript that was asked for.
+
+    After the `most` operations nothing more is decided.
+    """
 
     problem: Problem
     witness: Values
+    most: int = MAX_OPERATIONS
     operations: int = 0
     reach: int = 0
     dimension: int = 0
@@ -141,7 +128,7 @@ class Point:
     def value(self, term: Term, at: Values) -> Any:
         """`at` gives the indices their values, and under "Pr" the number of the outcome."""
         self.operations += 1
-        if self.operations > MAX_OPERATIONS:
+        if self.operations > self.most:
             raise UndecidedError
         match term:
             case Fraction():
@@ -185,7 +172,7 @@ class Point:
             return self._known[name, index]
         if index < sequence.start or (formula := sequence.formula(index)) is None:
             if not 0 <= index - sequence.start < len(self.values.get(name, ())):
-                raise _NoSuchTermError(asked)
+                raise NoSuchTermError(asked)
             return self.values[name][index - sequence.start]
         if (name, index - 1) not in self._known and name in self.problem.recursive:
             for earlier in range(sequence.ruled_from, index):  # In order, to keep the stack flat.
@@ -225,7 +212,7 @@ class Point:
                     ):
                         return False
                 except UndefinedError as error:
-                    if not (condition.every and isinstance(error, _NoSuchTermError)):
+                    if not (condition.every and isinstance(error, NoSuchTermError)):
                         return False
             return True
         finally:

@@ -31,16 +31,22 @@ _KINDS = {
     **{f"random {name}": replace(kind, random=True) for name, kind in _ELEMENTS.items()},
 }
 _LONE_EQUALS = r"(?<![<>=!])=(?!=)"
+#: A condition, the index that it is about, and the first value of that.
+SINCE = re.compile(r"(.*?),? for (?:all )?([A-Za-z_]\w*) ?>= ?(\d{1,2})", re.ASCII)
 
 
 @dataclass
 class Given:
-    """The lines by their roles. `terms` holds (name, subscript, value) for each name[...] = ..."""
+    """The lines by their roles. `terms` holds (name, subscript, value) for each name[...] = ...
+
+    `since` has the first value of an index, for a condition that ends like "for t >= 3".
+    """
 
     declared: dict[str, Kind] = field(default_factory=dict)
     definitions: dict[str, Line] = field(default_factory=dict)
     terms: list[tuple[str, Line, Line]] = field(default_factory=list)
     conditions: list[Line] = field(default_factory=list)
+    since: dict[Line, dict[str, int]] = field(default_factory=dict)
 
 
 def split(given: str | Sequence[str]) -> tuple[str, ...]:
@@ -67,6 +73,11 @@ def sorted_out(lines: Sequence[str]) -> Given:
             raise refusal(line, f"it is longer than {MAX_LENGTH} characters")
         if found := re.fullmatch(f"({_NAMES}) ([A-Za-z ]+)", in_ascii(line), re.ASCII):
             _declare(given.declared, line, *found.groups())
+        elif found := SINCE.fullmatch(in_ascii(line)):
+            if re.search(_LONE_EQUALS, found[1]):
+                raise refusal(line, "a rule takes no 'for'; write a condition with ==")
+            given.conditions.append(condition := Line(found[1], line))
+            given.since[condition] = {found[2]: int(found[3])}
         else:
             others.append(line)
     for line in others:

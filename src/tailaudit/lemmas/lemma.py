@@ -93,7 +93,9 @@ def first_inquiry(lemma: Lemma) -> Inquiry:
     searched = search(lemma.problem, thorough=False)
     if searched.witness is not None:
         return Inquiry(searched)
-    if not searched.is_feasible and is_vacuous(lemma):
+    # Floats meet an equation only nearly, and a condition on all terms only for the first few.
+    is_rough = any(c.every or c.sign == "==" for c in lemma.problem.conditions)
+    if (is_rough or not searched.is_feasible) and is_vacuous(lemma):
         return Inquiry(searched, is_vacuous=True)
     used = tuple(step for step in lemma.steps if first_inquiry(step).is_proved)
     return Inquiry(searched, _proof(lemma, used))

@@ -91,7 +91,8 @@ class Sequence:
 class Problem:
     """All the `goals` hold, for all values of the `kinds` that meet the `conditions`.
 
-    `typed` words the terms that may be undefined, for messages.
+    `typed` words the terms that may be undefined, for messages. `running` words where each index
+    of the statement starts. A `margin` makes witnesses show so many more terms.
     """
 
     goals: tuple[Relation, ...]
@@ -99,6 +100,8 @@ class Problem:
     kinds: Mapping[str, Kind]
     sequences: Mapping[str, Sequence]
     typed: Mapping[Term, str] = field(default_factory=dict, compare=False)
+    running: tuple[str, ...] = ()
+    margin: int = 0
 
     @property
     def unknowns(self) -> list[str]:
@@ -136,8 +139,12 @@ class Problem:
                         if (rule := self.sequences[name].rule) is not None:
                             yield from (p[2] for p in walk(rule) if is_call(p, "at"))
 
-        linked = (set(subscripts(c.room)) for c in self.conditions if c.every)
-        return 2 * any(sum(bool(free_names(index)) for index in each) > 1 for each in linked)
+        def width(condition: Relation) -> int:
+            moving = {index for index in subscripts(condition.room) if free_names(index)}
+            shifts = [offset_of(index, "#0") or 0 for index in moving]
+            return min(max(1, max(shifts) - min(shifts)), 5) if len(moving) > 1 else 0
+
+        return self.margin + 2 * max((width(c) for c in self.conditions if c.every), default=0)
 
 
 def names_behind(terms: Iterable[Term], sequences: Mapping[str, Sequence]) -> list[str]:
@@ -173,6 +180,22 @@ def is_whole(term: Term, kinds: Mapping[str, Kind]) -> bool:
         case ("add" | "sub" | "neg" | "mul" | "abs" | "min" | "max", *operands):
             return all(is_whole(operand, kinds) for operand in operands)
     return False
+
+
+def offset_of(term: Term, index: str) -> int | None:
+    """The c for which the term is index + c, if there is one."""
+
+    def line(part: Term) -> tuple[Any, Any]:
+        match part:
+            case Fraction():
+                return 0, part
+            case ("add" | "sub", left, right):
+                sign, (a, b), (c, d) = 1 if part[0] == "add" else -1, line(left), line(right)
+                return a + sign * c, b + sign * d
+        return (1, 0) if part == index else (float("nan"), 0)
+
+    slope, offset = line(term)
+    return int(offset) if slope == 1 and offset % 1 == 0 else None
 
 
 def substituted(term: Term, values: Mapping[Term, Term]) -> Term:

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
+from itertools import product
 from typing import Any
 
 from tailaudit.lemmas import problem
-from tailaudit.lemmas.exact import first_defined
 from tailaudit.lemmas.given import Given, comparing, sorted_out
 from tailaudit.lemmas.problem import (
     Kind,
@@ -17,13 +17,25 @@ from tailaudit.lemmas.problem import (
     Term,
     is_call,
     names_behind,
+    offset_of,
     substituted,
 )
 from tailaudit.lemmas.shapes import ZERO, Scope, ShapeNotKnownError
+from tailaudit.lemmas.subscripts import (
+    INDEX,
+    circular_term,
+    constant,
+    exists,
+    extreme_terms,
+    least_index,
+    offsets,
+)
 from tailaudit.lemmas.syntax import Line, free_names, refusal, walk
 
 MAX_INDICES = 2
-INDEX = "#0"
+# So many values of an index are looked at, to see where a condition has a meaning.
+_TRIED = 6
+_ANY = -(10**9)
 
 
 def read(statement: str, lines: Sequence[str]) -> Problem:
@@ -66,14 +78,14 @@ class _Reader:
         for line in self.given.definitions.values():
             self._scope(line).shaped(line.tree)  # One that nothing uses may have a mistake too.
         starts = self._starts([*goals, *conditions])
-        conditions = [
-            replace(c, every=tuple((i, _first(c.room, i, starts)) for i, _ in c.every))
-            for c in conditions
-        ]
-        for name in running:
-            first = max(_least(goal.room, name, starts) for goal in goals)
-            conditions.append(Relation(">=", name, Fraction(first), f"{name} >= {first}"))
         sequences = {name: self._sequence(name, starts) for name in self.fixed}
+        if circle := circular_term(sequences):
+            cause = "{}[{}] is defined by itself; give its value a name".format(*circle)
+            raise refusal(self._line_of(circle[0]), cause)
+        conditions = [_from_its_start(c, sequences) for c in conditions]
+        firsts = {n: max(least_index(goal.room, n, starts) for goal in goals) for n in running}
+        ranges = [Relation(">=", n, Fraction(i), f"{n} >= {i}") for n, i in firsts.items()]
+        conditions += ranges
         used = names_behind([c.room for c in (*goals, *conditions)], sequences)
         return Problem(
             tuple(goals),
@@ -81,6 +93,7 @@ class _Reader:
             {name: kind for name, kind in self.kinds.items() if name in used or kind.random},
             {name: sequence for name, sequence in sequences.items() if name in used},
             self.scope.typed,
+            tuple(each.text for each in ranges),
         )
 
     def _scope(self, line: Line, indices: Sequence[str] = ()) -> Scope:
@@ -108,13 +121,36 @@ class _Reader:
                     )
 
     def _conditions(self, line: Line) -> Iterator[Relation]:
+        """Its indices start where the line says, or else as early as their terms allow."""
+        every, since = self._indices(line.tree), self.given.since.get(line, {})
+        if stray := [name for name in since if name not in every]:
+            raise refusal(line.whole, f"'for' needs a free subscript, and {stray[0]} is none")
         for link in line.comparisons(line.tree):
-            indices = [name for name in self._indices(line.tree) if name in free_names(link)]
+            indices = [name for name in every if name in free_names(link)]
             if len(indices) > MAX_INDICES:
                 raise line.mistake(link, f"has more than {MAX_INDICES} free subscripts")
+            if indices and not any(is_call(part, "at") for part in walk(link)):
+                advice = f"to say where a condition starts, end it with 'for {indices[0]} >= 3'"
+                raise line.mistake(link, f"is about an index alone; {advice}")
             self._refuse_declared_subscripts(line, link)
             (found,) = self._scope(line, indices).comparisons(("and", link))
-            yield replace(found, every=tuple((f"#{depth}", 0) for depth in range(len(indices))))
+            if is_call(found.left, "top") and (name := self._bare_matrix(found.left[1])):
+                raise line.mistake(link, f"orders matrices, so declare {name} symmetric or psd")
+            firsts = [(f"#{depth}", since.get(n, _ANY)) for depth, n in enumerate(indices)]
+            yield replace(found, every=tuple(firsts))
+
+    def _bare_matrix(self, term: Term) -> str:
+        """A summand that need not be symmetric. Who writes 0 <= A <= I means that A is."""
+
+        def summands(part: Term) -> Iterator[Term]:
+            yield part
+            if is_call(part, "add", "sub", "neg", "mul", "div", "sum", "E"):
+                yield from (each for operand in part[1:] for each in summands(operand))
+
+        parts = list(summands(term))
+        names = [p[1] if is_call(p, "at") else p for p in parts if ("transpose", p) not in parts]
+        kinds = {n: self.kinds[n] for n in names if n in self.kinds and n not in self.rules}
+        return next((n for n, k in kinds.items() if k.shape == "matrix" and not k.symmetric), "")
 
     def _refuse_declared_subscripts(self, line: Line, tree: Any) -> None:
         summed = {part[2] for part in walk(tree) if is_call(part, "sum", "prod")}
@@ -142,7 +178,7 @@ class _Reader:
             typed = f"{name}[{subscript.text.strip()}]"
             raise refusal(value.whole, f"{typed!r} {_one_or_all(indices[0], typed)}")
         place = self._scope(subscript, indices).of_shape(subscript.tree, "number")
-        offset = _offset(place, INDEX) if indices else place
+        offset = offset_of(place, INDEX) if indices else place
         if len(indices) > 1 or not isinstance(offset, int | Fraction) or offset % 1:
             raise subscript.mistake(subscript.tree, "must be a subscript like 0, t or t + 1")
         if kind != Kind(kind.shape, sequence=True):
@@ -166,14 +202,14 @@ class _Reader:
     def _refuse_circles(self, line: Line) -> None:
         """A term may be defined by earlier terms, and by other sequences that do not use it."""
         uses = {
-            name: [p[1] for p in _extreme_terms(rule, last=True) if not _is_earlier(p[2])]
+            name: [p[1] for p in extreme_terms(rule, last=True) if not _is_earlier(p[2])]
             for name, rule in self.rules.items()
         }
         sequences = {name: problem.Sequence(rule=rule) for name, rule in self.rules.items()}
         for name, rule in self.rules.items():
-            for part in _extreme_terms(rule, last=True):
+            for part in extreme_terms(rule, last=True):
                 # Looking ahead could undo another rule's looking back.
-                is_ahead = not _is_earlier(part[2]) and _offset(part[2], INDEX) != 0
+                is_ahead = not _is_earlier(part[2]) and offset_of(part[2], INDEX) != 0
                 uses[name] += [name] * (is_ahead and name in names_behind([part], sequences))
         try:
             TopologicalSorter(uses).prepare()
@@ -190,12 +226,11 @@ class _Reader:
         needed = [*(c.room for c in comparisons), *values, *self.rules.values()]
         for _ in range(len(starts) + 1):
             for term in needed:
-                for _, name, subscript in _extreme_terms(term, last=False):
-                    if not free_names(subscript) and _offset(("add", INDEX, subscript), INDEX) == 0:
+                for _, name, subscript in extreme_terms(term, last=False):
+                    if constant(subscript) == 0:
                         starts[name] = 0
             for term, index in steps:
-                offsets = _offsets(term, index)
-                for name, own in offsets.items():
+                for name, own in offsets(term, index).items():
                     if len(own) > 1 and starts[name] == 0:
                         needed.append(substituted(term, {index: Fraction(-min(own))}))
             for name, rule in self.rules.items():
@@ -205,13 +240,37 @@ class _Reader:
 
     def _sequence(self, name: str, starts: dict[str, int]) -> problem.Sequence:
         rule, fixed = self.rules.get(name), self.fixed[name]
-        first = 0 if rule is None else max(starts[name], _least(rule, INDEX, starts))
+        first = 0 if rule is None else max(starts[name], least_index(rule, INDEX, starts))
         while rule is not None and first in fixed:
             first += 1
         if rule is not None and any(index > first for index in fixed):
-            line = next(value for own, _, value in self.given.terms if own == name)
-            raise refusal(line.whole, f"{name}[{max(fixed)}] is defined both alone and by its rule")
+            cause = f"{name}[{max(fixed)}] is defined both alone and by its rule"
+            raise refusal(self._line_of(name), cause)
+        if rule is not None and fixed:
+            own = max(max(fixed) + 1, starts[name] - min(offsets(rule, INDEX).get(name, {0})))
+            if own < first:
+                cause = f"{name}[{own}] would need a term before another sequence's first"
+                raise refusal(self._line_of(name), f"{cause}; give {name}[{own}] a line")
         return problem.Sequence(starts[name], tuple(sorted(fixed.items())), rule, first)
+
+    def _line_of(self, name: str) -> str:
+        return [value.whole for own, _, value in self.given.terms if own == name][-1]
+
+
+def _from_its_start(condition: Relation, sequences: dict[str, problem.Sequence]) -> Relation:
+    """In a[t] <= C/t, the term C/t does not exist at 0, even if a[0] does."""
+    starts = {name: sequence.start for name, sequence in sequences.items()}
+    firsts = {i: max(i0, least_index(condition.room, i, starts)) for i, i0 in condition.every}
+    tried = list(product(*(range(first, first + _TRIED) for first in firsts.values())))
+    found = [at for at in tried if exists(condition, at, sequences)]
+    if not (firsts and found):
+        return replace(condition, every=tuple(firsts.items()))
+    least = [min(values) for values in zip(*found, strict=True)]
+    for at in tried:
+        if at not in found and all(value >= low for value, low in zip(at, least, strict=True)):
+            place = " and ".join(map(str, at))
+            raise refusal(condition.text, f"it has no value at the subscript {place}; multiply out")
+    return replace(condition, every=tuple(zip(firsts, least, strict=True)))
 
 
 def _one_or_all(name: str, typed: str) -> str:
@@ -221,51 +280,5 @@ def _one_or_all(name: str, typed: str) -> str:
     )
 
 
-def _offset(term: Term, index: str) -> int | None:
-    """The c for which the term is index + c, if there is one."""
-
-    def line(part: Term) -> tuple[Any, Any]:
-        match part:
-            case Fraction():
-                return 0, part
-            case ("add" | "sub", left, right):
-                sign, (a, b), (c, d) = 1 if part[0] == "add" else -1, line(left), line(right)
-                return a + sign * c, b + sign * d
-        return (1, 0) if part == index else (float("nan"), 0)
-
-    slope, offset = line(term)
-    return int(offset) if slope == 1 and offset % 1 == 0 else None
-
-
-def _offsets(term: Term, index: str) -> dict[str, set[int]]:
-    """For each sequence, the c of its subscripts index + c."""
-    found: dict[str, set[int]] = {}
-    for part in walk(term):
-        if is_call(part, "at") and (offset := _offset(part[2], index)) is not None:
-            found.setdefault(part[1], set()).add(offset)
-    return found
-
-
-def _least(term: Term, index: str, starts: dict[str, int]) -> int:
-    """The first value of the index at which the term's sequences have begun."""
-    return max((starts[n] - min(own) for n, own in _offsets(term, index).items()), default=0)
-
-
-def _first(term: Term, index: str, starts: dict[str, int]) -> int:
-    """In a[t] <= 1/t, the term 1/t does not exist at 0, even if a[0] does."""
-    return first_defined(term, index, _least(term, index, starts))
-
-
 def _is_earlier(subscript: Term) -> bool:
-    return not free_names(subscript) or (_offset(subscript, INDEX) or 0) < 0
-
-
-def _extreme_terms(term: Term, *, last: bool) -> Iterator[Term]:
-    """The terms of sequences in it, with each sum at its first index or at its last."""
-    if is_call(term, "at"):
-        yield term
-    if is_call(term, "sum", "prod"):
-        yield from _extreme_terms(substituted(term[1], {term[2]: term[3 + last]}), last=last)
-    elif isinstance(term, tuple):
-        for operand in term[1:]:
-            yield from _extreme_terms(operand, last=last)
+    return not free_names(subscript) or (offset_of(subscript, INDEX) or 0) < 0

@@ -66,7 +66,7 @@ def _constants(statement: str, given: tuple[str, ...], problem: Problem) -> Iter
     printed = Fraction(leading[1]) if leading else Fraction(1)
     is_sum = is_call(goal.right, "add", "sub", "neg")
     rest = side[leading.end() :] if leading else f"*({side})" if is_sum else f"*{side}"
-    if not printed or not goal.right:
+    if not (as_float(printed) > 0 and goal.right):
         return
     # The side is linear in the constant, so its values at 0 and 1 give the constant needed.
     marked = read(f"{start}c0nstant{rest}", given).goals[0].right

@@ -125,8 +125,7 @@ class Scope:
                 return self._of_arrays(tree)
         operands = [self.of_shape(operand, "number") for operand in tree[1:]]
         if tree[0] == "factorial":
-            index = f"#{self.sums}"
-            return ("prod", index, index, ONE, self._whole(tree[1])), "number"
+            return self._factorial(tree), "number"
         return _of_numbers(tree[0], *operands), "number"
 
     def _named(self, name: str) -> Shaped:
@@ -148,6 +147,14 @@ class Scope:
         if (kind := self.kinds.setdefault(name, Kind())).sequence:
             raise self.line.mistake(name, f"is a sequence, so it needs a subscript: {name}[t]")
         return name, kind.shape
+
+    def _factorial(self, tree: Any) -> Term:
+        """Adding 0*sqrt(n) leaves it without a value below 0, where the product would be 1."""
+        index, n = f"#{self.sums}", self._whole(tree[1])
+        self.typed.setdefault(("sqrt", n), self.line.typed(tree))
+        product = "prod", index, index, ONE, n
+        is_defined = isinstance(n, Fraction) and n >= 0
+        return product if is_defined else ("add", product, ("mul", ZERO, ("sqrt", n)))
 
     def _whole(self, tree: Any) -> Term:
         if is_whole(term := self.of_shape(tree, "number"), self.kinds):

@@ -16,6 +16,7 @@ from tailaudit.audit.evidence import (
     Measurement,
     Shows,
 )
+from tailaudit.audit.scope import joined
 from tailaudit.base.prose import literal
 from tailaudit.base.settings import Settings
 from tailaudit.checks.lemmas.wording import marked, replay_in_words, values_in_words
@@ -92,6 +93,13 @@ class Decided(Check):
         label = literal(self.lemma.name) or marked(self.lemma.statement)
         return f" ({label})" * (len(self.whole) > 1)
 
+    @property
+    def _range(self) -> str:
+        """What the statement leaves unsaid about its values."""
+        problem = self.lemma.problem
+        words = [*map(marked, problem.running), *["finite means"] * problem.is_random]
+        return f", with {joined(words)}" * bool(words)
+
     def _marked(self, step: str) -> str:
         """A step of the proof may start with the comparison that it shows."""
         for goal in self.lemma.problem.goals:
@@ -103,7 +111,7 @@ class Decided(Check):
         part = self._part * (shows != "statement")  # A summary quotes the first for the whole.
         return Derivation(
             check=self.name,
-            description=(_VACUOUS if shows == "unsatisfiable" else _PROVED) + part,
+            description=(_VACUOUS if shows == "unsatisfiable" else _PROVED + self._range) + part,
             shows=shows,
             steps=steps,
             assumes=[fact.value for fact in self.assumes],

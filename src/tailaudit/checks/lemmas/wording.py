@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -13,7 +14,7 @@ from tailaudit.base.formula import in_ascii
 from tailaudit.base.prose import literal
 from tailaudit.base.typeset import as_typed, latex, shorthand_of, symbol
 from tailaudit.lemmas.exact import Outcome, Values
-from tailaudit.lemmas.given import comparing, sorted_out
+from tailaudit.lemmas.given import SINCE, comparing, sorted_out
 from tailaudit.lemmas.lemma import Lemma
 from tailaudit.lemmas.problem import CHANCES, Problem, is_call
 from tailaudit.lemmas.syntax import free_names, walk
@@ -27,11 +28,11 @@ _LONGEST_FRACTION, _MOST_TERMS = 16, 24
 
 def sentence(lemmas: Sequence[Lemma], hypotheses: str = "") -> tuple[str, str]:
     """What they say, and their statements in LaTeX. Lines that are given twice are shown once."""
-    by_given: dict[Sequence[str], list[str]] = {}
+    by_given: dict[tuple[str, ...], list[str]] = {}
     for lemma in lemmas:
-        by_given.setdefault(lemma.given, []).append(marked(lemma.statement))
+        by_given.setdefault(tuple(_given(lemma)), []).append(marked(lemma.statement))
     sentences = [
-        f"Given {'; '.join(_given(given))}: {joined(statements)}."
+        f"Given {'; '.join(given)}: {joined(statements)}."
         if given
         else f"For all real values, {joined(statements)}."
         for given, statements in by_given.items()
@@ -53,14 +54,24 @@ def marked(line: str) -> str:
         return literal(line)
 
 
-def _given(lines: Sequence[str]) -> Iterator[str]:
-    given = sorted_out(lines)
+def _given(lemma: Lemma) -> Iterator[str]:
+    """Its lines, with where each index starts."""
+    given, problem = sorted_out(lemma.given), lemma.problem
     named = {*given.declared, *given.definitions}
-    for line in lines:
-        tree = comparing(line).tree if "[" in line and not re.match(r"\w+ ?,", line) else None
+    for line in lemma.given:
+        text = since[1] if (since := SINCE.fullmatch(in_ascii(line))) else line
+        if "[" not in text or re.match(r"\w+ ?,", text):
+            yield marked(text)
+            continue
+        tree = (read := comparing(text)).tree
         inside = {name for part in walk(tree) if is_call(part, "at") for name in free_names(part)}
-        indices = [f"${n}$" for n in free_names(tree) if n in inside - named]
-        yield marked(line) + f" for all {joined(indices)}" * bool(indices)
+        indices = [n for n in free_names(tree) if n in inside - named]
+        links = {read.typed(link) for link in read.comparisons(tree)}
+        firsts = {first for c in problem.conditions if c.text in links for _, first in c.every}
+        start = f" >= {min(firsts)}" if len(firsts) == 1 and len(indices) == 1 else ""
+        every = joined([f"${name}{start}$" for name in indices])
+        yield marked(text) + f" for all {every}" * bool(indices)
+    yield from map(marked, problem.running)
 
 
 def replay_in_words(problem: Problem, witness: Values, outcome: Outcome) -> Replay:
@@ -114,13 +125,16 @@ def sides_in_words(outcome: Outcome) -> tuple[str, str]:
     digits, sides = 6, (outcome.left, outcome.right)
     while len({_rounded(x, digits) for x in sides}) == 1 and digits < 3000 and sides[0] != sides[1]:
         digits += max(2, digits // 4)
-    left, right = (
-        str(x)
-        if isinstance(x, fmpq) and len(str(x)) <= _LONGEST_FRACTION
-        else f"about {_rounded(x, digits + 1)}"
-        for x in sides
-    )
+    left, right = (_exactly(x) or f"about {_rounded(x, digits + 1)}" for x in sides)
     return left, right
+
+
+def _exactly(x: Any) -> str:
+    """As a witness would spell it, if that is short."""
+    if not isinstance(x, fmpq) or len(str(x)) > _LONGEST_FRACTION:
+        return ""
+    is_decimal = x.q > 1 and 10**6 % x.q == 0
+    return f"{Decimal(int(x.p)) / int(x.q):f}" if is_decimal else str(x)
 
 
 def _rounded(x: Any, digits: int) -> str:

@@ -25,7 +25,7 @@ from tailaudit.lemmas.prover.polynomial import (
 from tailaudit.lemmas.syntax import walk
 
 # Larger powers and roots go by logarithms, and longer sums by induction.
-_MOST_DEGREE, _MOST_ROOT, _MOST_TERMS = 24, 4, 64
+_MOST_DEGREE, _MOST_ROOT, _MOST_TERMS, _MOST_OUTER_TERMS = 24, 4, 64, 6
 ONE = Polynomial.of(1)
 
 
@@ -197,7 +197,9 @@ class Algebra:
     def _series(self, series: Term) -> Polynomial:
         operation, ends = series[0], [self(end) for end in series[3:]]
         size = ends[1] - ends[0] + 1 if ends else ONE
-        if ends and size.number is not None and size.offset <= _MOST_TERMS:
+        is_nested = any(is_call(part, "sum", "prod") for part in walk(series[1]))
+        most = _MOST_OUTER_TERMS if is_nested else _MOST_TERMS
+        if ends and size.number is not None and size.offset <= most:
             terms = [self.summand(series, ends[0] + k) for k in range(int(size.offset))]
             return total(terms) if operation == "sum" else prod(terms, start=ONE)
         taken = names_in(series)

@@ -15,7 +15,7 @@ _MOST_SERIES = 8
 
 
 @dataclass(frozen=True)
-class Span:
+class Indices:
     """The terms between two `ends`, or with no ends all outcomes. `index` is any one of them."""
 
     session: Session
@@ -23,7 +23,7 @@ class Span:
     index: Polynomial
 
     @classmethod
-    def of(cls, session: Session, series: Term) -> "Span":
+    def of(cls, session: Session, series: Term) -> "Indices":
         return cls(session, series[3:], session.fresh("#k" if series[3:] else OUTCOME))
 
     def holds(self, index: Polynomial) -> list[Sign]:
@@ -77,10 +77,10 @@ def series_in(session: Session, known: Known, goal: Sign) -> list[Atom]:
     return [atom for atom in atoms if atom.head in BINDERS][:_MOST_SERIES]
 
 
-def ranges_of(session: Session, series: Sequence[Atom]) -> list[Span]:
+def ranges_of(session: Session, series: Sequence[Atom]) -> list[Indices]:
     """One for each range over which these are summed."""
     first = {atom.term[3:]: atom for atom in series if atom.head != "prod"}
-    return [Span.of(session, atom.term) for atom in first.values()]
+    return [Indices.of(session, atom.term) for atom in first.values()]
 
 
 def with_signs(session: Session, known: Known, goal: Sign, effort: int = 0) -> Known:
@@ -103,7 +103,7 @@ def with_signs(session: Session, known: Known, goal: Sign, effort: int = 0) -> K
                 implies([Sign(ends[1] - ends[0])] if ends else [], Sign(way * value, ">"))
             )
         if effort and ends:
-            over = Span.of(session, atom.term)
+            over = Indices.of(session, atom.term)
             one = implies(over.holds(over.index), Sign(way * (value - over.summand(atom))))
             known = known.with_universal((over.index.term,), one)
             for part in (other for other in series if other.term[:3] == atom.term[:3]):
@@ -118,7 +118,7 @@ def _sign_of_terms(session: Session, known: Known, atom: Atom, less: int = 0) ->
 
     What the premises give from the first term on serves for every length, and is kept.
     """
-    over = Span.of(session, atom.term)
+    over = Indices.of(session, atom.term)
     term, inside = over.summand(atom) - less, over.holds(over.index)
     attempts = [((*atom.term[:4], less), session.premises.given(*inside[:1]))]
     attempts += [((atom.term, less), known.given(*inside))] * bool(inside)
@@ -140,6 +140,8 @@ def _sign_of_terms(session: Session, known: Known, atom: Atom, less: int = 0) ->
 
 def term_by_term(session: Session, known: Known, goal: Sign) -> Iterator[tuple[Known, Sign]]:
     """Goals about one term, any of which gives this one. Each may use up a condition or two."""
+    if goal.sign == "!=":  # Terms that are not 0 can add up to 0.
+        return
     for over in ranges_of(session, [a for a in goal.of.atoms if a.head in BINDERS]):
         about = [s for s in known.signs if s.sign != "!=" and any(map(over.has, s.of.atoms))]
         about = [s for s in about if not (len(s.of.parts) == 1 and s.sign != "==")][:2]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tailaudit.lemmas.problem import Term, is_whole
 from tailaudit.lemmas.prover.algebra import put
-from tailaudit.lemmas.prover.averages import Span
+from tailaudit.lemmas.prover.averages import Indices
 from tailaudit.lemmas.prover.logic import Known, Sign
 from tailaudit.lemmas.prover.polynomial import BINDERS
 from tailaudit.lemmas.prover.session import Session
@@ -39,7 +39,7 @@ class Domain:
             return
         session, algebra = self.session, self.session.algebra
         if term[0] in BINDERS:
-            over = Span.of(session, term)
+            over = Indices.of(session, term)
             for end, typed_end in zip(term[3:], typed[3:], strict=True):
                 yield from self.needs(end, typed_end, within, is_bound)
             inside = put(term[1], {term[2]: over.index.term})

@@ -12,7 +12,7 @@ from math import prod
 
 from tailaudit.lemmas.problem import Term, is_call
 from tailaudit.lemmas.prover.algebra import ONE, put
-from tailaudit.lemmas.prover.averages import Span, shown
+from tailaudit.lemmas.prover.averages import Indices, shown
 from tailaudit.lemmas.prover.logic import Known, Sign, signed
 from tailaudit.lemmas.prover.polynomial import BINDERS, Polynomial, names_in, total
 from tailaudit.lemmas.prover.session import Session
@@ -146,7 +146,7 @@ def _margins(session: Session, goals: list[Sign], n: Polynomial) -> Iterator[Pol
     sums = [a for a in room.atoms if a.head == "sum" and n.names <= names_in(a.term[4])]
     if len(goals) > 1 or ">" not in goals[0].sign or not sums:
         return
-    over = Span.of(session, sums[0].term)
+    over = Indices.of(session, sums[0].term)
     summand, rest = over.opened(room)
     first, last = map(algebra, over.ends)
     if any(is_call(part, "at") for part in walk(summand.term)):

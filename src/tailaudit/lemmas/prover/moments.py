@@ -5,7 +5,7 @@ from itertools import combinations, combinations_with_replacement, product
 
 from tailaudit.lemmas.problem import is_call
 from tailaudit.lemmas.prover.algebra import ONE, put
-from tailaudit.lemmas.prover.averages import Span, ranges_of, series_in
+from tailaudit.lemmas.prover.averages import Indices, ranges_of, series_in
 from tailaudit.lemmas.prover.calculus import slope
 from tailaudit.lemmas.prover.logic import Clause, Known, Sign, atoms_of, implies, signed
 from tailaudit.lemmas.prover.polynomial import Polynomial, total
@@ -27,7 +27,7 @@ def with_moments(session: Session, known: Known, goal: Sign) -> Known:
 
 
 def _conditions(
-    over: Span, known: Known, terms: dict[Polynomial, Polynomial]
+    over: Indices, known: Known, terms: dict[Polynomial, Polynomial]
 ) -> Iterator[Polynomial]:
     """Summands that are never negative, and bring in no new total but for those on an event."""
     session, (index,) = over.session, over.index.names
@@ -59,7 +59,7 @@ def _conditions(
 
 
 def _cauchy_schwarz(
-    over: Span, known: Known, terms: dict[Polynomial, Polynomial]
+    over: Indices, known: Known, terms: dict[Polynomial, Polynomial]
 ) -> Iterator[Sign]:
     """If f, g >= 0 and h^2 <= f g at every index, the same holds of their totals."""
     events = [value for value, term in terms.items() if is_call(term.term, "holds")]
@@ -73,7 +73,7 @@ def _cauchy_schwarz(
                 yield Sign(F * G - H * H)
 
 
-def _jensen(over: Span, known: Known, terms: dict[Polynomial, Polynomial]) -> Iterator[Clause]:
+def _jensen(over: Indices, known: Known, terms: dict[Polynomial, Polynomial]) -> Iterator[Clause]:
     """Where a summand stays on one side of its tangent at the mean, so does the total."""
     algebra, (index,) = over.session.algebra, over.index.names
     x = algebra("@x")
@@ -105,7 +105,7 @@ def _through_products(session: Session, known: Known, goal: Sign) -> Iterator[Si
         for place, letter in enumerate(letters):
             series = letter[1] if is_call(letter, "transpose") else letter
             if is_call(series, "sum", "E"):
-                over = Span.of(session, series)
+                over = Indices.of(session, series)
                 one, whole = algebra.summand(series, over.index), algebra(series)
                 word = (
                     "word",

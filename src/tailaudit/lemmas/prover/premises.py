@@ -16,7 +16,9 @@ def stated(
 ) -> tuple[Sign, list[Need]]:
     """The comparison with these values for its names, indices and outcome, and what it needs."""
     typed = "sub", comparison.left, comparison.right
-    term = put(_at_outcome(typed, session.problem, OUTCOME), values)
+    # A used lemma's plain number may have the name of a random one here.
+    random = {n for n, kind in session.problem.kinds.items() if kind.random} - values.keys()
+    term = put(_at_outcome(typed, random, OUTCOME), values)
     return signed(session.algebra(term), comparison.sign), list(
         Domain(session, known).needs(term, typed)
     )
@@ -101,14 +103,14 @@ def _is_about_many(condition: Relation, problem: Problem) -> bool:
     )
 
 
-def _at_outcome(term: Term, problem: Problem, outcome: str, depth: int = 0) -> Term:
+def _at_outcome(term: Term, random: set[str], outcome: str, depth: int = 0) -> Term:
     """The term with each random name as its value at this outcome, or at that of its mean."""
     if isinstance(term, str):
-        return ("at", term, outcome) if problem.kinds.get(term, Kind()).random else term
+        return ("at", term, outcome) if term in random else term
     if is_call(term, "E"):
         own = f"#{100 + depth}"
-        return "E", _at_outcome(term[1], problem, own, depth + 1), own
+        return "E", _at_outcome(term[1], random, own, depth + 1), own
     if not isinstance(term, tuple):
         return term
     kept = 2 if term[0] in ("at", "holds", "zero") else 1
-    return *term[:kept], *(_at_outcome(each, problem, outcome, depth) for each in term[kept:])
+    return *term[:kept], *(_at_outcome(each, random, outcome, depth) for each in term[kept:])

@@ -2,29 +2,32 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from fractions import Fraction
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from tailaudit.lemmas.problem import Problem
-from tailaudit.lemmas.search.building import lengths_in
+from tailaudit.lemmas.problem import Problem, is_whole
 from tailaudit.lemmas.search.control import FALSE, Cases, breaks, control
+from tailaudit.lemmas.search.dead_end import is_dead_end
 from tailaudit.lemmas.search.moves import Random
 from tailaudit.lemmas.search.shrink import by_plainness, plainest, smallest
 from tailaudit.lemmas.search.space import TIE, UNSURE, Landscape, Probed, Size
 from tailaudit.lemmas.search.sweep import sizes_of, sweep
 from tailaudit.lemmas.search.witness import (
+    GUESS,
     Witness,
     briefly,
     refutes,
     replayed,
+    tidied,
     trimmed,
     witness_at,
 )
 
 #: Work is counted in operations on single numbers, so that no result depends on the clock.
 QUICK, THOROUGH, _SHRINKING = 5e7, 5e8, 4e7
+# After a dead end, witnesses must meet the conditions for so many more terms.
+_MARGIN = 12
 _BEYOND_FLOATS = ("1e400", "1e-400", "1e9000", "1e-9000", "-1e400", "-1e-400")
 
 
@@ -61,7 +64,14 @@ def search(
     with np.errstate(all="ignore"):
         if (witness := hunt.witness(thorough, hints, work)) is None:
             return hunt.survived()
-    return Searched(trimmed(problem, witness), is_feasible=True, cases=max(1, hunt.count))
+    usual, count = replace(problem, margin=0), max(1, hunt.count)
+    witness = tidied(usual, trimmed(usual, witness))
+    if not (any(c.every for c in problem.conditions) and is_dead_end(usual, witness)):
+        return Searched(witness, is_feasible=True, cases=count)
+    if not problem.margin:
+        return search(replace(problem, margin=_MARGIN), thorough=thorough, hints=hints, work=work)
+    doubt = f"it fails at {briefly(witness)}, but no later terms then meet the conditions"
+    return Searched(is_feasible=True, cases=count, doubt=doubt)
 
 
 @dataclass
@@ -96,21 +106,24 @@ class _Hunt:
         broken = control(self.problem.goals, [*self.cases[:3], *ranked[:2]], self.rng)
         # Rounding alone can meet an inequality, so only an equation is given that benefit.
         is_feasible = bool(broken) or breaks(FALSE, self.feasible, self.rng)
-        if not (
-            is_feasible or (self.feasible and any(c.sign == "==" for c in self.problem.conditions))
-        ):
+        equations = [c.room for c in self.problem.conditions if c.sign == "=="]
+        has_real_equation = not all(is_whole(room, self.problem.kinds) for room in equations)
+        if not (is_feasible or (self.feasible and has_real_equation)):
             return Searched(undefined=self.undefined, is_feasible=bool(self.undefined))
         if not ranked:
             return Searched(is_feasible=True, undefined=self.undefined, doubt=self.doubt)
         space, cases = ranked[0]
         least = float(cases.slack[0])
         tightest = by_plainness(space, cases[cases.slack <= max(least, TIE)])
+        place = briefly(witness_at(space, tightest.points[0, 0]))
+        if least < 100 * TIE and any(goal.sign == "!=" for goal in self.problem.goals):
+            self.doubt = self.doubt or f"its sides may be equal near {place}"
         return Searched(
             is_feasible=True,
             cases=self.count,
             sizes=_in_words([space.size for space, _ in ranked]),
             least_slack=least if least > TIE else 0.0,
-            tightest=briefly(witness_at(space, tightest.points[0, 0])),
+            tightest=place,
             control=broken,
             undefined=self.undefined,
             doubt=self.doubt,
@@ -167,11 +180,9 @@ class _Hunt:
             base = witness_at(self.cases[0][0], self.cases[0][1].points[0, 0])
         changes = [{name: hint[name] for name in numbers if name in hint} for hint in hints]
         changes += [{name: text} for name in numbers for text in _BEYOND_FLOATS]
-        lengths = lengths_in(self.problem)
         for witness in (base | change for change in changes):
             with suppress(ValueError, TypeError, ZeroDivisionError):  # It does not fit the name.
-                is_short = all(abs(Fraction(witness[name])) <= 1000 for name in lengths)
-                if is_short and refutes(self.problem, witness):
+                if refutes(self.problem, witness, GUESS):
                     return witness
         return None
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tailaudit.lemmas.problem import Problem, Relation, Term, is_call, names_behind
+from tailaudit.lemmas.problem import Problem, Relation, Term, is_call, names_behind, offset_of
 from tailaudit.lemmas.search.floats import OPERATIONS, Array, Batch, Node, Place, node, plain
 from tailaudit.lemmas.syntax import walk
 
@@ -120,9 +120,10 @@ def _solved(problem: Problem, condition: Relation, name: str) -> Limit | None:
     ]
     if kind.sequence:
         own = [part for part in behind if part[1] == name]
-        if len(condition.every) == 1 and (moving := [p for p in own if _offset(p[2]) is not None]):
-            target = max(moving, key=lambda part: _offset(part[2]) or 0)
-            offset = _offset(target[2]) or 0
+        moving = [part for part in own if offset_of(part[2], "#0") is not None]
+        if len(condition.every) == 1 and moving:
+            target = max(moving, key=lambda part: offset_of(part[2], "#0") or 0)
+            offset = offset_of(target[2], "#0") or 0
             span = offset, condition.every[0][1] + offset
         elif own and not condition.every and all(isinstance(p[2], Fraction) for p in behind):
             target = max(own, key=lambda part: part[2])
@@ -172,13 +173,6 @@ def _centre(term: Term, target: Term) -> Term | None:
         centre = term[2] if term[1] == target else term[1]
         return None if target in walk(centre) else centre
     return Fraction(0) if term == target else None
-
-
-def _offset(subscript: Term) -> int | None:
-    match subscript:
-        case ("add" | "sub", "#0", Fraction() as step) | ("add", Fraction() as step, "#0"):
-            return int(step if subscript[0] == "add" else -step)
-    return 0 if subscript == "#0" else None
 
 
 def placed(wish: Array, pin: Array, low: Array, high: Array) -> Array:

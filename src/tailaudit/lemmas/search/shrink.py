@@ -3,7 +3,7 @@
 import numpy as np
 
 from tailaudit.lemmas.problem import CHANCES
-from tailaudit.lemmas.search.floats import CALL, Array
+from tailaudit.lemmas.search.floats import CALL, Array, OversizeError
 from tailaudit.lemmas.search.moves import (
     Random,
     one_of,
@@ -32,7 +32,10 @@ def smallest(
             smaller = Landscape(space.plan, space.size._replace(**{part: middle}))
             points = failing.points[:, np.argsort(failing.slack, kind="stable")[:6]]
             seeds = [resized(points, space, smaller, stretch=stretch) for stretch in (False, True)]
-            tried = explored(smaller, rng, np.hstack(seeds), work)
+            try:
+                tried = explored(smaller, rng, np.hstack(seeds), work)
+            except OversizeError:
+                break
             if found := tried[tried.slack < 0]:
                 space, failing = smaller, found
             else:

@@ -136,7 +136,7 @@ class Landscape:
         self.is_movable = self.among(movable) & bool(self.equations)
         self.work = self.cases = 0
         self.is_feasible = False
-        self._entries_each = 50.0 * size.dimension**2 * size.atoms * size.length**plan.depth
+        self.entries_each = 50.0 * size.dimension**2 * size.atoms * size.length**plan.depth
 
     def _shape(self, name: str, kind: Kind) -> tuple[int, int, int]:
         count = self.size.atoms if kind.random else 1
@@ -157,7 +157,7 @@ class Landscape:
         """Build the points and evaluate them, in portions that fit in memory."""
         portions = []
         while points.size:
-            count = max(1, int(_MOST_ENTRIES / self._entries_each))
+            count = max(1, int(_MOST_ENTRIES / self.entries_each))
             some, points = points[:, :count], points[:, count:]
             portions.append(
                 self._judged(self._on_equations(some) if self.is_movable.any() else some)
@@ -199,7 +199,7 @@ class Landscape:
             guide = np.fmin(guide, per_point(slope, np.fmin))
             is_open |= per_point(~(gap > noise) | (own < ROUNDING), np.logical_or)
         self.work += builder.batch.work
-        self._entries_each = (
+        self.entries_each = (
             (builder.batch.entries + points.size) / count * (1 + 12 * bool(self.equations))
         )
         lack += ~np.isfinite(points[0]).all(1)

@@ -54,6 +54,11 @@ def explored(
     count = np.clip(work / 100 / (len(space.owner) + space.size.length) // _CLIMBERS, 2, 100)
     count = max(2, int(count) // (1 + 5 * bool(space.equations)))
     climbers = _CLIMBERS if space.size.length < 5000 else 2
+    if space.plan.depth > 1:  # Nested sums may cost far more than their length suggests.
+        space.tried(starts(space, np.random.default_rng(0), 1))
+        if space.entries_each * climbers > max(work, _LEAST_WORK):
+            raise OversizeError
+        count = max(2, min(count, int(work / space.entries_each / climbers)))
     first = space.tried(starts(space, rng, count * climbers))
     best = first[ranks(first).reshape(climbers, count).argmin(1) + count * np.arange(climbers)]
     if seeds.size:

@@ -3,19 +3,24 @@
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from itertools import takewhile
 from textwrap import shorten
 from typing import Any
 
 import numpy as np
 
-from tailaudit.lemmas.exact import Outcome, Point, replay
+from tailaudit.lemmas.exact import MAX_OPERATIONS, Outcome, Point, replay
 from tailaudit.lemmas.numbers import UndecidedError
 from tailaudit.lemmas.problem import CHANCES, Problem
+from tailaudit.lemmas.search.building import lengths_in
 from tailaudit.lemmas.search.floats import Array
 from tailaudit.lemmas.search.ranges import ROUNDING
 from tailaudit.lemmas.search.space import Landscape
 
 Witness = dict[str, Any]
+#: The operations that a mere guess at a witness is worth.
+GUESS = 30_000
+_PLAIN = "1", "0", "2", "3", "5", "10", "100", "1000"
 
 
 def text_of(x: float) -> str:
@@ -42,15 +47,15 @@ def witness_at(space: Landscape, values: Array) -> Witness:
     return witness
 
 
-def replayed(problem: Problem, witness: Witness) -> Outcome | None:
+def replayed(problem: Problem, witness: Witness, most: int = MAX_OPERATIONS) -> Outcome | None:
     """None if exact arithmetic cannot tell."""
     with suppress(UndecidedError):
-        return replay(problem, witness)
+        return replay(problem, witness, most)
     return None
 
 
-def refutes(problem: Problem, witness: Witness) -> bool:
-    return bool((outcome := replayed(problem, witness)) and outcome.refutes)
+def refutes(problem: Problem, witness: Witness, most: int = MAX_OPERATIONS) -> bool:
+    return bool((outcome := replayed(problem, witness, most)) and outcome.refutes)
 
 
 def trimmed(problem: Problem, witness: Witness) -> Witness:
@@ -63,6 +68,16 @@ def trimmed(problem: Problem, witness: Witness) -> Witness:
     last = point.reach + problem.lookahead
     short = witness | {n: witness[n][: max(1, last + 1 - problem.sequences[n].start)] for n in own}
     return short if short == witness or refutes(problem, short) else witness
+
+
+def tidied(problem: Problem, witness: Witness) -> Witness:
+    """With the plainest value that will do for each number, such as one that is only a bound."""
+    for name in sorted(witness.keys() - set(lengths_in(problem))):
+        if isinstance(text := witness[name], str) and text not in _PLAIN[:3]:
+            plainer = takewhile(text.__ne__, (x for x in _PLAIN if len(x) <= len(text)))
+            changed = (witness | {name: x} for x in plainer)
+            witness = next((each for each in changed if refutes(problem, each, GUESS)), witness)
+    return witness
 
 
 def briefly(witness: Witness) -> str:

@@ -55,6 +55,11 @@ def test_a_false_step_is_named_and_refutes_nothing(answer):
     assert "The step x^2 >= x is false at x = " in found["summary"]
 
 
+def test_a_proof_lists_the_steps_that_were_proved(tailaudit):
+    text = tailaudit("lemma", "x^2 >= 0", "--using", "x^2 >= x", "--using", "x^4 >= 0").out
+    assert "x^4 >= 0, as a step" in text and "x^2 >= x, as a step" not in text
+
+
 def test_a_false_step_proves_nothing(answer):
     assert answer("x^2 + 1 >= 3*x", "--using", "x^2 >= 3*x")["verdict"] == "refuted"
 

@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 
 from tailaudit.audit.constant import passing_constant, rounded_down, rounded_up
-from tailaudit.audit.evidence import GrowthTest, InequalityTest, MeanTest, TailTest
+from tailaudit.audit.evidence import (
+    STEPS,
+    GrowthTest,
+    InequalityTest,
+    MeanTest,
+    Measurement,
+    TailTest,
+)
 from tailaudit.audit.foundations import proof_of
 from tailaudit.audit.instances import finding
 from tailaudit.audit.result import ClaimResult, Judgement
@@ -37,7 +44,10 @@ def lemma_brief(stored: ClaimResult) -> str:
     result = stored.marked()
     blocks: list[Block] = [Paragraph(summarise(result.model_copy(update={"repaired": None}), {}))]
     if proof := proof_of(result.printed):
-        blocks.append(Items(list(proof.steps)))
+        offered = (e for e in result.printed.evidence if e.description == STEPS)
+        steps = [pair for e in offered if isinstance(e, Measurement) for pair in e.values.items()]
+        used = [f"{step}, as a step" for step, state in steps if state == "proved"]
+        blocks.append(Items([*used, *proof.steps]))
     if repaired := result.repaired:
         blocks.append(Paragraph(f"A repair that is {repaired.verdict}. {repaired.statement}"))
     return terminal(blocks)

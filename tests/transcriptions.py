@@ -7,11 +7,38 @@ from types import SimpleNamespace
 
 import numpy as np
 
+from tailaudit.papers.chou2022.sgd.oracles import Additive, Logistic, Sign
 from tailaudit.simulation.streams import Streams
 
 
 def one_stream():
     return Streams.for_runs(0, "path", 0, 1)
+
+
+def gradient_draws(oracle, d, stream):
+    """Yields a function that picks g from the oracle's law at a point."""
+    if isinstance(oracle, Sign | Logistic):
+        while True:
+            u = stream.uniform()[0]
+            yield lambda law, u=u: law[1][np.searchsorted(np.cumsum(law[0]), u, "right")]
+    count = d if isinstance(oracle, Additive) else 1
+    steps = {5: 12, 8: 8, 11: 5}.get(count, 1)
+    share = 64 // steps
+    while True:
+        for bits in (stream.signs(steps * share) < 0).reshape(steps, share)[:, :count]:
+            yield lambda law, bits=bits: law[1][bits @ 2 ** np.arange(count)[::-1]]
+
+
+def algorithm_1(instance, steps, stream, ascend=False):
+    """Yields t, w_{t-1} - w*, g_t and w_t - w*."""
+    w = instance.start
+    draws = gradient_draws(instance.oracle, len(w), stream)
+    for t in range(1, steps + 1):
+        g = next(draws)(instance.oracle.outcomes(w))
+        before, w = w, w - (-g if ascend else g) / (instance.lam * t)
+        if np.linalg.norm(w) > instance.radius:
+            w = w * instance.radius / np.linalg.norm(w)
+        yield t, before - instance.optimum, g, w - instance.optimum
 
 
 def algorithm_3(instance, beta, steps, stream, sabotage=None):

@@ -36,7 +36,6 @@ def witness(claim, name):
         ("lemma-4.4", "inside-the-interval"),
         ("lemma-4.4", "at-its-end"),
         ("lemma-d.11", "two-steps"),
-        ("proof-4.1-last", "four-hundred"),
     ],
 )
 def test_a_witness_whose_only_logarithm_is_of_delta_stands_to_base_two(claim, name):
@@ -44,14 +43,6 @@ def test_a_witness_whose_only_logarithm_is_of_delta_stands_to_base_two(claim, na
     # The natural logarithm of this is the binary one of delta.
     delta = float(found.parameters["delta"]) ** (1 / math.log(2))
     assert found.evaluate(**found.parameters | {"delta": repr(delta)}).refutes
-
-
-@pytest.mark.parametrize("log", [math.log, math.log2])
-def test_the_uniform_proofs_witnesses_stand_in_both_bases(log):
-    i = witness("proof-4.1-uniform", "envelope").parameters["i"]
-    assert log(2 * i**2) > 2 * log(log(100 * 2 ** (i - 1) + 1))
-    first = witness("proof-4.1-uniform", "first-steps").parameters
-    assert 1000 * (log(1 / float(first["delta"])) + log(log(first["t"] + 1))) / first["t"] < 4
 
 
 @pytest.mark.parametrize("log", [math.log, math.log2])
@@ -116,8 +107,8 @@ def test_the_list_of_facts_is_exactly_what_derivations_assume():
 
 
 def test_a_result_names_the_facts_that_it_assumes():
-    (derivation,) = find_claim("lemma-4.2-difference").checks[0].run(QUICK)
-    assert derivation.assumes == ["the Cauchy-Schwarz inequality"]
+    (derivation,) = find_claim("footnote-a").checks[0].run(QUICK)
+    assert derivation.assumes[0] == "Jensen's inequality"
 
 
 def test_a_corner_that_is_not_about_delta_stays_one_at_ordinary_delta():

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from transcriptions import algorithm_3
+from transcriptions import algorithm_1, algorithm_3
 
 from tailaudit.papers.chou2022.bandit import instances as bandit_instances
 from tailaudit.papers.chou2022.bandit.dynamic import Bandit, BanditInstance
@@ -10,7 +10,7 @@ from tailaudit.papers.chou2022.oja import instances as oja_instances
 from tailaudit.papers.chou2022.oja.dynamic import Oja, OjaInstance, Phases
 from tailaudit.papers.chou2022.sgd import instances as sgd_instances
 from tailaudit.papers.chou2022.sgd.dynamic import Sgd, SgdInstance
-from tailaudit.papers.chou2022.sgd.oracles import Additive, Logistic, Sign
+from tailaudit.papers.chou2022.sgd.oracles import Additive, Logistic
 from tailaudit.papers.chou2022.sgd.worst_case import Curved
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
@@ -30,20 +30,6 @@ def assert_follows(dynamic, transcription):
             np.testing.assert_allclose(runs.peaks[name][run], peaks, **close)
 
 
-def gradient_draws(oracle, d, stream):
-    """Yields a function that picks g from the oracle's law at a point."""
-    if isinstance(oracle, Sign | Logistic):
-        while True:
-            u = stream.uniform()[0]
-            yield lambda law, u=u: law[1][np.searchsorted(np.cumsum(law[0]), u, "right")]
-    count = d if isinstance(oracle, Additive) else 1
-    steps = {5: 12, 8: 8, 11: 5}.get(count, 1)
-    share = 64 // steps
-    while True:
-        for bits in (stream.signs(steps * share) < 0).reshape(steps, share)[:, :count]:
-            yield lambda law, bits=bits: law[1][bits @ 2 ** np.arange(count)[::-1]]
-
-
 SGDS = sgd_instances.INSTANCES | {
     "five signs a step": lambda: SgdInstance(
         Additive(np.full(5, 0.1), 0.7, 0.05), 0.3, np.zeros(5)
@@ -60,18 +46,10 @@ SGDS = sgd_instances.INSTANCES | {
 def test_sgd(name, ascend):
     instance = SGDS[name]()
 
-    def algorithm_1(stream):
-        w, path = instance.start, []
-        draws = gradient_draws(instance.oracle, len(w), stream)
-        for t in range(1, STEPS + 1):
-            g = next(draws)(instance.oracle.outcomes(w))
-            w = w - (-g if ascend else g) / (instance.lam * t)
-            if np.linalg.norm(w) > instance.radius:
-                w = w * instance.radius / np.linalg.norm(w)
-            path.append(np.sum((w - instance.optimum) ** 2))
-        return {"X": path}
+    def transcription(stream):
+        return {"X": [after @ after for *_, after in algorithm_1(instance, STEPS, stream, ascend)]}
 
-    assert_follows(Sgd(instance, ascend), algorithm_1)
+    assert_follows(Sgd(instance, ascend), transcription)
 
 
 WIDE = OjaInstance.from_spectrum(np.r_[0.2, 0.15, 0.1, np.full(67, 0.55 / 67)], k=3)

@@ -217,10 +217,10 @@ def test_the_reference_names_what_lacks_a_docstring(tmp_path, monkeypatch):
         reference.summary("shapes", "area")
 
 
-def test_the_bounds_tried_on_the_lemmas_searches_hold():
-    names = {}
-    exec(programs_of("chou2022")[0], names)
-    assert (names["test"].violations, names["test"].control_refuted) == (0, True)
+def test_the_bounds_tried_on_a_shipped_lemma_get_the_verdicts_in_their_comments(capsys):
+    program = programs_of("chou2022")[0]
+    exec(program, {"__name__": __name__})
+    assert capsys.readouterr().out.split() == re.findall(r"  # (\w+)", program) != []
 
 
 def test_judge_gives_the_verdicts_in_its_examples_comments(capsys):

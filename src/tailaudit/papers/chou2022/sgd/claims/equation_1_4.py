@@ -1,26 +1,20 @@
-"""Equation (1.4): the recursion (1.2), unrolled. Its weights are printed twice too large."""
+"""Equation (1.4): the recursion (1.2), unrolled. Its weights are printed twice too large.
 
-from collections.abc import Iterator
+Only a path of SGD can refute it, and sequences that merely obey (1.2) need not be one.
+"""
 
-import numpy as np
 from flint import fmpq
 
-from tailaudit import Claim, Reading
-from tailaudit.checks import (
-    Context,
-    Exact,
-    Inequality,
-    Replay,
-    Sides,
-    Witness,
-    at_least,
-    never_negative,
-    sympy,
-    vanishes,
-)
+from tailaudit import Claim, Lemma, Reading
+from tailaudit.checks import Exact, Replay, Witness
 
-from .paths import paths
-from .recursion import coin_path, noise, weight
+from .recursion import coin_path, noise
+
+#: Any T0 >= 2 takes in the form that section 4.1 uses.
+UNROLLED = Lemma(
+    "X[t] <= T0*(T0 - 1)/(t*(t - 1))*(X[T0] + sum(s*(s - 1)/(T0*(T0 - 1))*N[s], s, T0 + 1, t))",
+    "X, N sequence; t, T0 integer; t >= T0 >= 2; X[k] <= (1 - 2/k)*X[k-1] + N[k] for k >= 3",
+)
 
 
 def on_coin(pushes: int, t: int) -> Replay:
@@ -35,32 +29,6 @@ def on_coin(pushes: int, t: int) -> Replay:
         claimed=f"a bound of {bound}, from $X_2 = {w[2] ** 2}$ and $M_{t} = {M}$",
         violated=w[t] ** 2 > bound,
     )
-
-
-def derivation() -> dict[str, bool]:
-    """For any T0 >= 2, which takes in the form that section 4.1 uses."""
-    T0 = at_least(2, "n")
-    t = T0 + at_least(1, "k")
-    start, M, N = sympy.symbols("start M N")
-    return {
-        "the bound starts at $X_{T0}$": vanishes(start / weight(T0, T0) - start),
-        "the factor $1 - 2/t$ is not negative, so bounds carry forward": never_negative(1 - 2 / t),
-        "the bound obeys (1.2) with equality": vanishes(
-            (1 - 2 / t) * (start + M) / weight(t - 1, T0)
-            + N
-            - (start + M + weight(t, T0) * N) / weight(t, T0)
-        ),
-    }
-
-
-def along_paths(context: Context) -> Iterator[Sides]:
-    for path in paths(context, T0=2):
-        s = path.steps
-        weights = weight(s.t, s.T0)
-        M = np.cumsum(weights * path.noise)
-        size = path.X + (s.G / s.lam) ** 2 / s.t
-        sides = Sides(s.label, path.X, (s.X[0] + M) / weights, size)
-        yield sides.with_variant("the printed weights", (s.X[0] + 2 * M) / weights)
 
 
 CLAIMS = [
@@ -85,8 +53,11 @@ CLAIMS = [
             "The same with $$M_t = sum_{s=3}^t (s (s - 1) / 2) N_s$$, as section 4.1 has it for "
             "$T_0 = 2$.",
             [
-                Exact("induction", "the bound follows from (1.2) by induction", derivation),
-                Inequality("paths", "Every step of a path on each named instance", along_paths),
+                Exact(
+                    "induction",
+                    "the bound follows from (1.2) by induction",
+                    lambda: {"(1.2) unrolls to it from any $T_0 >= 2$": UNROLLED.is_proved},
+                )
             ],
         ),
         impact="misprint",

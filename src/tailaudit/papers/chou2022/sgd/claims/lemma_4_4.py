@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq
 
-from tailaudit import Claim, Reading
+from tailaudit import Claim, Lemma, Reading
 from tailaudit.checks import (
     Context,
     Exact,
@@ -20,24 +20,37 @@ from tailaudit.checks import (
     Replay,
     Sides,
     Witness,
-    at_least,
-    never_negative,
     rational,
     real,
     show,
-    sympy,
-    vanishes,
 )
 
 from ...walk import least_lambda, rise_against
-from .lemma_4_2 import LEMMA_4_2, difference_bound, mean_bound, variance_bound
+from .lemma_4_2 import LEMMA_4_2
 from .recursion import weight, witness_steps
 
 LARGEST_DELTA = "0.95"
+DELTA = "Delta = T1*l/T0^2*(sqrt(70*T1*Lambda/l) + 50)"
+# Lemma 2.1 gives the larger of these two branches. V, B and the drift come from Lemma 4.2.
+COVERED = Lemma(
+    "2*sqrt(V*l) + drift <= Delta and 4*B*l + drift <= Delta",
+    f"T0, T1 integer; 100 <= T0 < T1; l >= log(1/{LARGEST_DELTA}); {DELTA}; Lambda > 0; "
+    "Lambda > Delta; V = sum(t^2/T0^4*(50*Lambda + 5/t^2), t, T0 + 1, T1); B = 15*T1/T0^2; "
+    "drift = 2*T1/T0^2",
+    uses=["0 <= V <= T1*(17.5*T1^2*Lambda + 5)/T0^4"],
+)
+NEVER_EXPANDS = Lemma("0 < T0*(T0 - 1)/(t*(t - 1)) <= 1", "100 <= T0 <= t")
+
+
+def derivation() -> dict[str, bool]:
+    return {
+        "$Delta$ covers the drift and either branch of the maximum": COVERED.is_proved,
+        "no step expands, so the pull-out condition holds": NEVER_EXPANDS.is_proved,
+    }
 
 
 def deviation(T0: Any, T1: Any, Lambda: Any, ell: Any, sqrt: Any = arb.sqrt) -> Any:
-    """The lemma's Delta, with ell = log(1/delta')."""
+    """`DELTA`, for intervals and floats."""
     return T1 * ell / T0**2 * (sqrt(70 * T1 * Lambda / ell) + 50)
 
 
@@ -79,37 +92,6 @@ def from_a_given_state(context: Context) -> dict[str, Any]:
         "the hypotheses are met": all(met.values()),
         "A_1": float(A1),
         "least $X_t$ one step later": (0.4 - 0.9 / (T0 + 1)) ** 2,
-    }
-
-
-def derivation(least_ell: str = "1/20") -> dict[str, bool]:
-    """Lemma 2.1 gives max(2 sqrt(V ell), 4 B ell) + drift. Each branch is at most Delta."""
-    T0, ell, Lambda = at_least(100, "n"), at_least(least_ell, "x"), at_least(0, "Lambda")
-    T1 = T0 + at_least(1, "k")
-    t = sympy.Symbol("t")
-    terms = sympy.expand(variance_bound(t, 1, Lambda))
-    V = sympy.summation(terms, (t, 1, T1)) / T0**4
-    B, drift = difference_bound(T1, T0), T1 * mean_bound(T0)
-    linear = deviation(T0, T1, Lambda, ell, sqrt=lambda _: 0)
-    root_squared = 70 * T1**3 * Lambda * ell / T0**4
-    return {
-        f"$delta' <= {LARGEST_DELTA}$ gives $log(1/delta') > {least_ell}$": (
-            -real(LARGEST_DELTA).log() > real(least_ell)
-        ),
-        "$Delta$ is $R + L$, with $R^2 = 70 T_1^3 Lambda ell / T_0^4$, "
-        "$L = 50 T_1 ell / T_0^2$": vanishes(
-            (deviation(T0, T1, Lambda, ell, sympy.sqrt) - linear).factor() ** 2 - root_squared
-        ),
-        "$L$ covers the drift": never_negative(linear - drift),
-        "the variance branch is at most $R + L - drift$": never_negative(
-            root_squared + (linear - drift) ** 2 - 4 * V * ell
-        ),
-        "so is the range branch, as $R < Lambda$ gives $R > R^2 / Lambda$": never_negative(
-            sympy.cancel(root_squared / Lambda) + linear - drift - 4 * B * ell
-        ),
-        "no step of the interval expands, so the pull-out condition holds": never_negative(
-            weight(T1, T0) - 1
-        ),
     }
 
 

@@ -18,7 +18,8 @@ from tailaudit.checks import (
 )
 from tailaudit.framework import Process
 
-from ..claims import equation_1_2, footnote_a
+from ..claims.equation_1_2 import ONE_STEP
+from ..claims.footnote_a import DISTANCE
 from ..claims.recursion import noise
 
 
@@ -53,11 +54,11 @@ def derivation(process: Process) -> dict[str, bool]:
     proxy = claimed["proxy_constant"] + claimed["proxy_slope"] * X
     return {
         "the process asks for the recursion from $t = 2$ at the earliest": process.start >= 1,
-        **footnote_a.derivation(),
+        "strong convexity gives $X <= G^2 / lambda^2$": DISTANCE.is_proved,
         "the initial and sure bounds are at least $G^2 / lambda^2$": all(
             never_negative(claimed[name] - (G / lam) ** 2) for name in ("initial", "sure")
         ),
-        **equation_1_2.derivation(),
+        "a projected step ends at most at the right side of (1.2)": ONE_STEP.is_proved,
         "$H_t X + N_t$ is above that by $eta^2 (G^2 - |g|^2)$": vanishes(
             claimed["contraction"] * X + N - (1 - 2 / t) * X - noise(X, gu, gg, t, lam) - room
         ),

@@ -1,51 +1,25 @@
-"""Search the states, oracles and step sizes of SGD for the worst case of a claimed bound.
+"""The states and oracle laws of SGD, as points of a cube, for the search of its profile."""
 
-The bound is a parameter. To try a variance bound of your own:
-
-    searched("mine", "What it is", lambda s: s.variance, lambda s: my_bound(s.t, s.T0, s.X))
-
-A bound that grows with the threshold is hardest at Lambda_{t-1} = X_{t-1}, which is `s.X`.
-"""
-
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from tailaudit.checks import Context, Sides, climb
-
-from ...moments import searched_by
-from .paths import paths
-from .recursion import Steps
-
-DIMENSIONS = (1, 2, 16, 256)
 _FREE_ATOMS = 3
-COORDINATES = 6 + 3 * _FREE_ATOMS
+COORDINATES = 4 + 3 * _FREE_ATOMS
 
 
-def _search(
-    name: str,
-    sides: Callable[[Steps], Sides],
-    context: Context,
-    least_T0: int = 99,
-    threshold_ratios: tuple[float, float] = (1, 1),
-) -> Iterator[Sides]:
-    """Along paths, on structured oracles, then by climbing."""
+@dataclass(frozen=True)
+class Steps:
+    """Step t of SGD from many states, with the oracle's whole law."""
 
-    def at(space: Space, points: np.ndarray) -> Sides:
-        return sides(space.at(points))
-
-    for path in paths(context, least_T0):
-        ratio = threshold_ratios[0] * path.steps.threshold_ratio
-        yield sides(replace(path.steps, threshold_ratio=ratio))
-    for d in DIMENSIONS:
-        space = Space(random_frame(d, context.rng(f"frame {d}")), least_T0, threshold_ratios)
-        yield from map(sides, space.structured())
-        yield from climb(partial(at, space), COORDINATES, context, f"sgd {name} {d}")
-
-
-searched = partial(searched_by, _search)
+    label: str
+    u: np.ndarray  # w_{t-1} - w*, [case, coordinate]
+    g: np.ndarray  # [atom, case, coordinate]
+    p: np.ndarray  # [atom, case]
+    t: np.ndarray
+    lam: np.ndarray
+    G: np.ndarray
 
 
 def random_frame(d: int, rng: np.random.Generator) -> np.ndarray:
@@ -66,21 +40,19 @@ class Space:
     """
 
     frame: np.ndarray
-    least_T0: int
-    threshold_ratios: tuple[float, float]
+    start: int
 
     def at(self, points: np.ndarray) -> Steps:
         """The cases that points of the unit cube, as `[coordinate, case]`, stand for."""
-        norm, turn, mass = points[6:].reshape(3, _FREE_ATOMS, -1)
+        norm, turn, mass = points[4:].reshape(3, _FREE_ATOMS, -1)
         along, across = norm * np.cos(np.pi * turn), norm * np.sin(np.pi * turn)
         mass = mass + 1e-12
-        return self._steps("searched oracle", points[:6], along, across, mass / mass.sum(axis=0))
+        return self._steps("searched oracle", points[:4], along, across, mass / mass.sum(axis=0))
 
     def structured(self) -> Iterator[Steps]:
-        """Known hard oracles, on a grid of distances and at both ends of the other ranges."""
-        ends = [0.0, 1.0]
-        grid = np.meshgrid(np.linspace(0, 1, 49), ends, ends, ends, [0.5], [0.5])
-        points = np.reshape(grid, (6, -1))
+        """Known hard oracles, on a grid of distances and steps."""
+        grid = np.meshgrid(np.linspace(0, 1, 49), [0, 0.25, 1], [0.5], [0.5])
+        points = np.reshape(grid, (4, -1))
         r = _distance(points[0])
         zero, one, side = 0 * r, 0 * r + 1, np.sqrt(1 - r**2)
         families = {
@@ -97,10 +69,8 @@ class Space:
         self, label: str, points: np.ndarray, along: np.ndarray, across: np.ndarray, p: np.ndarray
     ) -> Steps:
         r = _distance(points[0])
-        T0 = np.round(self.least_T0 * 1e4 ** points[1])
-        t = T0 + np.round(1e6 ** points[2])
-        least, most = self.threshold_ratios
-        lam, G = 10 ** (4 * points[4:] - 2)
+        t = self.start + np.round(1e6 ** points[1])
+        lam, G = 10 ** (4 * points[2:] - 2)
         # A last atom, G along u, takes just enough mass for strong convexity to hold.
         mean = np.sum(p * along, axis=0)
         mending = np.maximum(r - mean, 0) / (1 - np.minimum(mean, r))
@@ -112,10 +82,8 @@ class Space:
             g=g,
             p=np.vstack([p * (1 - mending), mending]),
             t=t,
-            T0=T0,
             lam=lam,
             G=G,
-            threshold_ratio=least * (most / least) ** points[3],
         )
 
 

@@ -45,6 +45,7 @@ def outcome(statement, given, **more):
         ("factorial(n) >= 1", "n integer; n <= -1", "open"),
         ("factorial(n) >= 2^(n-1)", "n integer; n >= 1", "confirmed"),
         ("x <= 1e400", "", "refuted"),
+        ("a[T] <= 1", f"{A}; T integer; T >= 1; a[t] <= 1", "confirmed"),
         ("sum(sum(sum(i*j*k*x^2, k, 1, 60), j, 1, 60), i, 1, 60) >= 0", "", "confirmed"),
     ],
 )

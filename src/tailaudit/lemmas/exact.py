@@ -200,6 +200,8 @@ class Point:
         listed += [
             s.start + len(self.values.get(n, ())) - 1 for n, s in self.problem.sequences.items()
         ]
+        if condition.every and max(listed) > self.most:
+            raise UndecidedError
         ranges = [range(first, max(*listed, first) + 2) for _, first in condition.every]
         try:
             for indices in product(*ranges):

@@ -169,7 +169,8 @@ def is_from_other_code(stored: Evidence) -> bool:
 
 def borne_out(stored: Evidence, checks: Iterable[Check]) -> str:
     """How a lemma among these checks bears out what other code recorded, or "" if none does."""
-    for check in (check for check in checks if isinstance(check, Decided)):
+    lemmas = [check for check in checks if isinstance(check, Decided)]
+    for check in [check for check in lemmas if check.name == stored.check] or lemmas:
         if isinstance(stored, Derivation) and stored.holds:
             is_about_it = stored.shows != "part" or stored.check == check.name
             if is_about_it and stored.shows != "ordinary" and check.derives(stored.shows):

@@ -5,11 +5,13 @@ import re
 import pytest
 
 from tailaudit import InputError, Lemma
+from tailaudit.checks.lemmas.suggested import suggestion
 from tailaudit.checks.lemmas.wording import sentence
 from tailaudit.lemmas.lemma import first_inquiry, inquiry
 from tailaudit.lemmas.search.dead_end import is_dead_end
 
 A = "a sequence"
+EMA = f"{A}; 0 < b < 1; m[0] = 0; m[t] = b*m[t-1] + (1 - b)*a[t]"
 CONVEX = f"T integer; T >= 1; {A}; a[t] <= M; a[t+2] - a[t+1] >= a[t+1] - a[t]"
 
 
@@ -30,6 +32,14 @@ def outcome(statement, given, **more):
         ("a[0] <= 0", f"{A}; p > 0; a[t] <= C*t^p", "confirmed"),
         ("a[2] <= 2", f"{A}; w[t] = 1/log(t); a[t] <= w[t]", "confirmed"),
         ("a[1] <= 2", f"{A}; w[t] = 1/log(t); a[t] <= w[t]", "refuted"),
+        ("m[1] <= 0", f"{EMA}; m[t]/(1 - b^t) <= 1", "refuted"),
+        ("m[1] <= 1 - b", f"{EMA}; m[t]/(1 - b^t) <= 1", "confirmed"),
+        ("a[1] <= 0", f"{A}; S[0] = 0; S[t] = S[t-1] + x^2; a[t] <= 1/sqrt(S[t])", "refuted"),
+        ("a[0] <= 0", f"{A}; c > 0; a[t] <= 1/(t^2 + c*t)", "refuted"),
+        ("a[k] <= 0", f"{A}; k integer; k >= 1; a[t] <= 1/(t - k)^2", "open"),
+        ("b > 0", f"{A}; a[0] <= 1; b >= 0; a[t] <= 1/(t + b)", "open"),
+        ("a[2] <= a[1]", f"{A}; a[t] > 0; a[t+1]/a[t] <= 1", "confirmed"),
+        ("a[2] <= 1", f"{A}; a[t] <= 1 for t > 2", "refuted"),
         ("a[2] <= 1", f"{A}; a[t] <= 1 for t >= 3", "refuted"),
         ("a[3] <= 1", f"{A}; 0 <= a[t] <= 1, for all t ≥ 3", "confirmed"),
         # Each is true, and only of sequences that go on for ever.
@@ -37,6 +47,8 @@ def outcome(statement, given, **more):
         ("a[T+1] <= a[T]", CONVEX, "open"),
         ("c <= 0", f"{A}; c <= a[t] <= 1/t", "open"),
         ("c <= 1", "c > 0; x[0] = 1; x[t] = c*x[t-1]; x[t] <= 100", "open"),
+        ("c <= 0", f"{A}; c <= a[t]; a[t]^2 <= 1/t", "open"),
+        ("a[1] <= 1", f"{A}; a[t+1] >= a[t]^2; a[t] <= 10", "open"),
         ("a[1] <= 1/2", f"{A}; a[t] > 0; a[t+1] <= a[t] - a[t]^2", "refuted"),
         # Floats, or the first terms, seem to meet these conditions.
         ("a[1] >= 0", f"{A}; t <= a[t] <= 2", "vacuous"),
@@ -107,6 +119,23 @@ def test_a_matrix_that_is_not_symmetric_may_be_ordered_through_its_parts():
 def test_the_sentence_says_where_each_index_starts():
     text, _ = sentence([Lemma("a[s] >= 0 and a[s-1] >= 0", f"{A}; a[t+1] >= t")])
     assert "for all $t >= 0$" in text and "s >= 2" in text
+
+
+def test_a_refutation_says_how_far_it_met_conditions_that_change_along_the_sequence(tailaudit):
+    def text(condition):
+        return tailaudit("lemma", "a[2] <= 0", "--given", f"{A}; {condition}").out
+
+    assert "checked up to term 4" in text("a[t+1] >= a[t]")
+    assert "checked up to" not in text("a[t] <= 1")
+
+
+def test_a_repair_leaves_an_event_as_it_is():
+    lemma = Lemma("Pr(X > a) < E(X)/a", "X random; X >= 0; a > 0")
+    assert suggestion(lemma)[0].statement == "Pr(X > a) <= E(X)/a"
+
+
+def test_a_trace_is_searched_in_more_dimensions():
+    assert len(inquiry(Lemma("trace(A) <= 10*norm(A)", "A psd")).searched.witness["A"]) == 11
 
 
 def test_a_number_that_is_only_a_bound_is_plain():

@@ -85,7 +85,9 @@ def conclude(hypotheses, statement, left, sign, right):
     sys.set_int_max_str_digits(0)
     for text, is_met in hypotheses.items():
         print("holds:" if is_met else "FAILS:", text)
-    print(f"left side:  {left}\nright side: {right}")
+    for name, side in (("left side: ", left), ("right side:", right)):
+        is_long = len(str(side)) > 3000
+        print(name, f"about {float(side)!r}" if is_long and abs(side) < 1e300 else side)
     is_refuted = all(hypotheses.values()) and not holds(left, sign, right)
     print("Refuted:" if is_refuted else "These values do not refute", statement)
     sys.exit(1 if is_refuted else 3)

@@ -32,7 +32,7 @@ _KINDS = {
 }
 _LONE_EQUALS = r"(?<![<>=!])=(?!=)"
 #: A condition, the index that it is about, and the first value of that.
-SINCE = re.compile(r"(.*?),? for (?:all )?([A-Za-z_]\w*) ?>= ?(\d{1,2})", re.ASCII)
+SINCE = re.compile(r"(.*?),? for (?:all )?([A-Za-z_]\w*) ?(>=?) ?(\d{1,2})", re.ASCII)
 
 
 @dataclass
@@ -77,7 +77,7 @@ def sorted_out(lines: Sequence[str]) -> Given:
             if re.search(_LONE_EQUALS, found[1]):
                 raise refusal(line, "a rule takes no 'for'; write a condition with ==")
             given.conditions.append(condition := Line(found[1], line))
-            given.since[condition] = {found[2]: int(found[3])}
+            given.since[condition] = {found[2]: int(found[4]) + (found[3] == ">")}
         else:
             others.append(line)
     for line in others:

@@ -25,7 +25,7 @@ from tailaudit.lemmas.subscripts import (
     INDEX,
     circular_term,
     constant,
-    exists,
+    defined_at,
     extreme_terms,
     least_index,
     offsets,
@@ -82,12 +82,11 @@ class _Reader:
         if circle := circular_term(sequences):
             cause = "{}[{}] is defined by itself; give its value a name".format(*circle)
             raise refusal(self._line_of(circle[0]), cause)
-        conditions = [_from_its_start(c, sequences) for c in conditions]
         firsts = {n: max(least_index(goal.room, n, starts) for goal in goals) for n in running}
         ranges = [Relation(">=", n, Fraction(i), f"{n} >= {i}") for n, i in firsts.items()]
         conditions += ranges
         used = names_behind([c.room for c in (*goals, *conditions)], sequences)
-        return Problem(
+        whole = Problem(
             tuple(goals),
             tuple(conditions),
             {name: kind for name, kind in self.kinds.items() if name in used or kind.random},
@@ -95,6 +94,7 @@ class _Reader:
             self.scope.typed,
             tuple(each.text for each in ranges),
         )
+        return replace(whole, conditions=tuple(_from_its_start(c, whole) for c in conditions))
 
     def _scope(self, line: Line, indices: Sequence[str] = ()) -> Scope:
         bound = {name: f"#{depth}" for depth, name in enumerate(indices)}
@@ -116,8 +116,9 @@ class _Reader:
             for name in free_names(line.tree):
                 is_running = name in running and line is self.statement
                 if name in indices and name not in own.get(line, ()) and not is_running:
+                    advice = f"rename one, or define this as a sequence, as in S[{name}] = ..."
                     raise line.mistake(
-                        name, "is one number here, and an index elsewhere; rename one"
+                        name, f"is one number here, and an index elsewhere; {advice}"
                     )
 
     def _conditions(self, line: Line) -> Iterator[Relation]:
@@ -257,13 +258,14 @@ class _Reader:
         return [value.whole for own, _, value in self.given.terms if own == name][-1]
 
 
-def _from_its_start(condition: Relation, sequences: dict[str, problem.Sequence]) -> Relation:
+def _from_its_start(condition: Relation, whole: Problem) -> Relation:
     """In a[t] <= C/t, the term C/t does not exist at 0, even if a[0] does."""
-    starts = {name: sequence.start for name, sequence in sequences.items()}
+    if not condition.every:
+        return condition
+    starts = {name: sequence.start for name, sequence in whole.sequences.items()}
     firsts = {i: max(i0, least_index(condition.room, i, starts)) for i, i0 in condition.every}
     tried = list(product(*(range(first, first + _TRIED) for first in firsts.values())))
-    found = [at for at in tried if exists(condition, at, sequences)]
-    if not (firsts and found):
+    if not (found := defined_at(whole, condition, tried)):
         return replace(condition, every=tuple(firsts.items()))
     least = [min(values) for values in zip(*found, strict=True)]
     for at in tried:

@@ -45,7 +45,7 @@ def suggestions(statement: str, given: Sequence[str], witness: dict) -> Iterator
         return False
 
     def standing() -> Iterator[Suggestion]:
-        if (weak := re.sub(r"([<>])(?!=)", r"\1=", statement)) != statement:
+        if (weak := _weakened(statement)) != statement:
             allowed = weak, given, "equality is allowed"
             if stands(allowed):
                 yield allowed
@@ -54,6 +54,16 @@ def suggestions(statement: str, given: Sequence[str], witness: dict) -> Iterator
             yield from islice(filter(stands, tries), 1)
 
     return islice(standing(), 3)
+
+
+def _weakened(statement: str) -> str:
+    """With <= for <, but not inside the brackets of an event."""
+
+    def sign(found: re.Match[str]) -> str:
+        before = statement[: found.start()]
+        return found[0] + "=" * (before.count("(") == before.count(")"))
+
+    return re.sub(r"[<>](?!=)", sign, statement)
 
 
 def _constants(statement: str, given: tuple[str, ...], problem: Problem) -> Iterator[Suggestion]:
@@ -87,7 +97,8 @@ def _constants(statement: str, given: tuple[str, ...], problem: Problem) -> Iter
         for value in _plain_above(bound):
             text = text_of(abs(value))
             was = f"is {text} in place of {leading[1]}" if leading else f"{text} is put in front"
-            yield f"{start}{text}{rest}", given, f"the constant {was}"
+            side = rest[1:] if text == "1" and rest.startswith("*") else text + rest
+            yield start + side, given, f"the constant {was}"
 
 
 def _ranges(

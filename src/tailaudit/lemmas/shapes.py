@@ -93,6 +93,8 @@ class Scope:
             case str():
                 return self._named(tree)
             case ("at", name, index):
+                if name in ("E", "Var", "Pr") and name not in self.kinds:
+                    raise self.line.mistake(tree, f"needs round brackets, as in {name}(X)")
                 if not self.kinds.get(name, Kind()).sequence:
                     advice = f"which must be declared, as in '{name} sequence'"
                     raise self.line.mistake(tree, f"is a term of a sequence, {advice}")
@@ -198,7 +200,7 @@ class Scope:
             factors = [("inv", base) if exponent < 0 else base] * abs(int(exponent))
             return reduce(lambda a, b: ("matmul", a, b), factors), shape
         if shape != "number":
-            raise self.line.mistake(tree, f"is a power of a {shape}; use norm, inv or a product")
+            raise self.line.mistake(tree, f"is a power of a {shape}; use transpose, norm or inv")
         if base == ("exp", ONE):
             return ("exp", exponent), shape
         return base[1] if is_call(base, "norm") and exponent == 2 else (

@@ -4,11 +4,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from graphlib import CycleError, TopologicalSorter
+from itertools import count
 from typing import Any
 
+from flint import fmpz
+
 from tailaudit.lemmas.exact import Point
-from tailaudit.lemmas.numbers import UndecidedError, UndefinedError
+from tailaudit.lemmas.numbers import OPERATIONS, UndecidedError, UndefinedError
 from tailaudit.lemmas.problem import (
+    CHANCES,
+    Kind,
     Problem,
     Relation,
     Sequence,
@@ -20,7 +25,7 @@ from tailaudit.lemmas.problem import (
 from tailaudit.lemmas.syntax import free_names, walk
 
 INDEX = "#0"
-_MOST_TERMS = 2000
+_MOST_TERMS, _LISTED, _FEW = 2000, 12, 20_000
 Sequences = Mapping[str, Sequence]
 
 
@@ -70,58 +75,68 @@ def circular_term(sequences: Sequences) -> tuple[str, int] | None:
     return None
 
 
-def exists(condition: Relation, at: tuple[int, ...], sequences: Sequences) -> bool:
-    """False if these indices alone leave it without a value, as t = 0 does C/(mu*t)."""
-    problem = Problem((), (), {}, sequences)
-    here = substituted(condition.room, {f"#{depth}": Fraction(i) for depth, i in enumerate(at)})
-    point = Point(Problem((), (), {}, {}), {})
-    try:
-        for part in _numbers_needed(_written_out(here, problem)):
-            with suppress(UndecidedError):
-                point.value(part, {})
-    except UndefinedError:
-        return False
-    return True
+def defined_at(
+    problem: Problem, condition: Relation, tried: list[tuple[int, ...]]
+) -> list[tuple[int, ...]]:
+    """Without the indices at which the condition has no value, whatever its names are.
+
+    That is so for C/(mu*t) and 1/(1 - b^t) at t = 0. A divisor that is 0 at two unrelated sets of
+    values is taken to be 0 at all.
+    """
+    points = [Point(problem, _arbitrary(problem, scale), _FEW) for scale in (Fraction(1, 99), 3)]
+
+    def is_defined(at: tuple[int, ...]) -> bool:
+        here = substituted(condition.room, {f"#{k}": Fraction(i) for k, i in enumerate(at)})
+        return not any(all(_fails(p, part) for p in points) for part in _parts(here, problem))
+
+    return list(filter(is_defined, tried))
 
 
 def _formula(sequences: Sequences, name: str, index: int) -> Term | None:
     return substituted(sequences[name].formula(index), {INDEX: Fraction(index)})
 
 
-def _written_out(term: Term, problem: Problem) -> Term:
-    """With the formulas of the terms that have a closed one."""
-    if not isinstance(term, tuple) or is_call(term, "sum", "prod"):
-        return term
-    if term[0] == "at" and term[1] not in problem.recursive:
-        index = constant(term[2])
-        formula = None if index is None else _formula(problem.sequences, term[1], index)
-        return term if formula is None else _written_out(formula, problem)
-    return term[0], *(_written_out(operand, problem) for operand in term[1:])
-
-
-def _numbers_needed(term: Term) -> Iterator[Term]:
-    """Terms without a name, each of which has a value wherever this one has."""
+def _parts(term: Term, problem: Problem) -> Iterator[Term]:
+    """Those that may lack a value, outside sums. Terms with a closed formula are written out."""
     if not isinstance(term, tuple) or is_call(term, "sum", "prod"):
         return
-    if _is_number(term):
+    if is_call(term, "div", "log", "pow", "sqrt"):
         yield term
+    if term[0] == "at" and term[1] not in problem.recursive:
+        if (index := constant(term[2])) is not None:
+            yield from _parts(_formula(problem.sequences, term[1], index), problem)
         return
-    match term:
-        case ("div", _, base) | ("log", base, *_) | ("pow", base, ("neg", _)):
-            yield from (("div", Fraction(1), factor) for factor in _factors(base))
     for operand in term[1:]:
-        yield from _numbers_needed(operand)
+        yield from _parts(operand, problem)
 
 
-def _factors(term: Term) -> list[Term]:
-    """The numbers that make it vanish if they do."""
-    if _is_number(term):
-        return [term]
-    if is_call(term, "mul"):
-        return [*_factors(term[1]), *_factors(term[2])]
-    return _factors(term[1]) if is_call(term, "div", "pow", "sqrt", "abs", "neg") else []
+def _fails(point: Point, part: Term) -> bool:
+    """A negative root or logarithm counts only where no name could change the sign."""
+    at = {CHANCES: 0}
+    with suppress(UndecidedError, UndefinedError):
+        operands = [point.value(operand, at) for operand in part[1:]]
+        is_zero = operands[part[0] == "div"] == 0
+        if is_zero or not (free_names(part) or any(is_call(p, "at") for p in walk(part))):
+            try:
+                OPERATIONS[part[0]](*operands)
+            except UndefinedError:
+                return True
+    return False
 
 
-def _is_number(term: Term) -> bool:
-    special = ("at", "I", "zero", "E", "sum", "prod")
-    return not free_names(term) and not any(is_call(part, *special) for part in walk(term))
+def _arbitrary(problem: Problem, scale: Fraction | int) -> dict[str, Any]:
+    """Values for all unknowns, no two alike."""
+    primes = (n for n in count(11) if fmpz(n).is_prime())
+
+    def element(kind: Kind) -> Any:
+        if kind.shape != "number":
+            inner = Kind("vector" if kind.shape == "matrix" else "number")
+            return [element(inner), element(inner)]
+        return str(next(primes) if kind.integer else next(primes) * scale)
+
+    values: dict[str, Any] = {CHANCES: ["1/3", "2/3"]} if problem.is_random else {}
+    for name in sorted(problem.unknowns, key=lambda name: name in problem.sequences):
+        kind = problem.kinds[name]
+        length = _LISTED if kind.sequence else 2 * kind.random
+        values[name] = [element(kind) for _ in range(length)] if length else element(kind)
+    return values

@@ -46,7 +46,7 @@ class Line(Formula):
         if word := re.search(r"\b(or|not|if|for)\b", text):
             cause = "each line holds comparisons joined by 'and'; state each case as a lemma"
             if word[0] == "for":
-                cause = "only a condition on all terms takes it, as 'for t >= 3', up to 99"
+                cause = "a condition holds for all subscripts, or from one on, as 'for t >= 3'"
             raise self._refusal(f"at {word[0]!r}, {cause}")
         return re.sub(r"\b_and\b", "and", super()._prefixed(text))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -13,10 +14,10 @@ from tailaudit.base.errors import InputError
 from tailaudit.base.formula import in_ascii
 from tailaudit.base.prose import literal
 from tailaudit.base.typeset import as_typed, latex, shorthand_of, symbol
-from tailaudit.lemmas.exact import Outcome, Values
+from tailaudit.lemmas.exact import Outcome, Point, Values
 from tailaudit.lemmas.given import SINCE, comparing, sorted_out
 from tailaudit.lemmas.lemma import Lemma
-from tailaudit.lemmas.problem import CHANCES, Problem, is_call
+from tailaudit.lemmas.problem import CHANCES, Problem, is_call, substituted
 from tailaudit.lemmas.syntax import free_names, walk
 
 _CLAIMED = {
@@ -85,12 +86,26 @@ def replay_in_words(problem: Problem, witness: Values, outcome: Outcome) -> Repl
         if not goal.text.startswith(goal.sides[0]):  # Arrays are compared through one number.
             side = goal.sides[0]
         observed, claimed = f"{place}{side} is {left}", f"{_CLAIMED[goal.sign]} {right}"
+    if horizon := _horizon(problem, witness):
+        observed = f"with the conditions checked up to term {horizon}, {observed}"
     return Replay(
         hypotheses=hypotheses or {"both sides are defined": not outcome.undefined},
         observed=observed,
         claimed=claimed,
         violated=outcome.violated,
     )
+
+
+def _horizon(problem: Problem, witness: Values) -> int:
+    """The last subscript listed, unless repeating the last terms surely meets the conditions."""
+    own = problem.sequences
+    free = {("at", name, "#0"): 1 for name, sequence in own.items() if sequence.rule is None}
+    if not any("#0" in walk(substituted(c.room, free)) for c in problem.conditions if c.every):
+        return 0
+    point = Point(problem, witness)
+    with suppress(ArithmeticError):
+        point.outcome()
+    return point.reach + problem.lookahead
 
 
 def values_in_words(problem: Problem, witness: Values) -> str:

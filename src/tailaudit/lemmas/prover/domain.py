@@ -1,7 +1,7 @@
 """What must hold for a term to be defined."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tailaudit.lemmas.problem import Term, is_whole
 from tailaudit.lemmas.prover.algebra import put
@@ -15,14 +15,14 @@ from tailaudit.lemmas.prover.session import Session
 class Need:
     """The term that was `typed` so is defined if, for the indices `within`, one `option` holds.
 
-    An option is a list of signs. If the need `is_exact`, the term is defined only then.
+    An option is a list of signs.
     """
 
     typed: str
     within: tuple[Sign, ...]
     options: list[list[Sign]]
-    is_subscript: bool = False
     is_bound: bool = False  # It is about an index of its own, so about many terms.
+    is_of_rule: bool = False  # It is about all terms of a sequence, whichever were asked for.
 
 
 class Domain:
@@ -50,10 +50,10 @@ class Domain:
         words = session.problem.typed.get(typed, "a term")
         if term[0] == "at":
             start = Sign(algebra(term[2]) - session.problem.sequences[term[1]].start)
-            yield Need(words, within, [[start]], True, is_bound)
+            yield Need(words, within, [[start]], is_bound)
             yield from self._of_sequence(term[1], term[2], within, is_bound)
         elif (options := self._options(term)) is not None:
-            yield Need(words, within, options, False, is_bound)
+            yield Need(words, within, options, is_bound)
 
     def _options(self, term: Term) -> list[list[Sign]] | None:
         algebra = self.session.algebra
@@ -83,9 +83,9 @@ class Domain:
             )
         elif name not in self._opened:
             self._opened.add(name)
-            for _, value in sequence.fixed:
-                yield from self.needs(value, value, (), True)
+            needs = [n for _, value in sequence.fixed for n in self.needs(value, value, (), True)]
             if sequence.rule is not None:
                 k = session.fresh()
                 rule = put(sequence.rule, {"#0": k.term})
-                yield from self.needs(rule, sequence.rule, (Sign(k - sequence.ruled_from),), True)
+                needs += self.needs(rule, sequence.rule, (Sign(k - sequence.ruled_from),), True)
+            yield from (replace(need, is_of_rule=True) for need in needs)

@@ -1,6 +1,7 @@
 """A problem's conditions, and the lemmas that it uses, as what the prover knows."""
 
 from collections.abc import Mapping
+from itertools import chain, islice, product
 
 from tailaudit.lemmas.problem import Kind, Problem, Relation, Term, is_call, names_behind
 from tailaudit.lemmas.prover.algebra import put
@@ -9,6 +10,8 @@ from tailaudit.lemmas.prover.logic import Known, Sign, implies, signed
 from tailaudit.lemmas.prover.polynomial import BINDERS
 from tailaudit.lemmas.prover.session import OUTCOME, Session
 from tailaudit.lemmas.syntax import walk
+
+_MOST_CASES = 4
 
 
 def stated(
@@ -25,30 +28,38 @@ def stated(
 
 
 def conditions(session: Session) -> Known:
-    """A condition that is met is also defined, so 1/x < 1 says that x is not 0."""
+    """A condition that is met is also defined, so 1/x < 1 says that x is not 0.
+
+    One on all terms says nothing at a subscript at which it has no value.
+    """
     known = Known()
     for condition in sorted(session.problem.conditions, key=lambda each: bool(each.every)):
         indices = {index: session.fresh() for index, _ in condition.every}
         guard = [Sign(indices[index] - first) for index, first in condition.every]
         inside = known.given(*guard)
         sign, needs = stated(session, condition, {i: k.term for i, k in indices.items()}, inside)
-        if indices:  # It says nothing where one of its terms does not exist.
-            unsure = [
-                need
-                for need in needs
-                if need.is_subscript
-                and not session.surely(inside.given(*need.within), need.options[0][0])
-            ]
-            if any(need.is_bound for need in unsure):
-                continue
-            guard += [need.options[0][0] for need in unsure]
-        sure = [n.options[0][0] for n in needs if not n.is_bound and len(n.options) == 1]
-        for each in (sign, *(s for s in sure if not (indices and s.of.is_whole))):
-            bound = (*(k.term for k in indices.values()), *[OUTCOME] * (OUTCOME in each.of.names))
-            known = (
-                known.with_universal(bound, implies(guard, each)) if bound else known.given(each)
-            )
+        if not indices:
+            sure = [n.options[0][0] for n in needs if not n.is_bound and len(n.options) == 1]
+            for each in (sign, *sure):
+                if OUTCOME in each.of.names:
+                    known = known.with_universal((OUTCOME,), (each,))
+                else:
+                    known = known.given(each)
+            continue
+        unsure = [n for n in needs if not (n.is_of_rule or _is_sure(session, inside, n))]
+        if any(need.is_bound for need in unsure):
+            continue
+        for options in islice(product(*(need.options for need in unsure)), _MOST_CASES):
+            clause = implies([*guard, *chain(*options)], sign)
+            is_random = any(OUTCOME in each.of.names for each in clause)
+            bound = (*(k.term for k in indices.values()), *[OUTCOME] * is_random)
+            known = known.with_universal(bound, clause)
     return known
+
+
+def _is_sure(session: Session, known: Known, need: Need) -> bool:
+    inside = known.given(*need.within)
+    return any(all(session.surely(inside, sign) for sign in option) for option in need.options)
 
 
 def with_lemma(session: Session, known: Known, lemma: Problem) -> Known:

@@ -1,7 +1,8 @@
 """Whether a witness breaks the statement only because its sequences stop.
 
 If c <= a[t] <= 1/t for every t, then c <= 0, though any first terms allow a positive c. So the
-conditions on later terms are put to z3, with each part that is not linear as an unknown of its own.
+conditions on later terms are put to z3. A part that is not linear is an unknown of its own, which
+for a square lies above some tangents.
 """
 
 from contextlib import suppress
@@ -21,6 +22,7 @@ from tailaudit.lemmas.syntax import walk
 #: How many more terms are tried, for a condition with one index and for one with two.
 _FURTHER = 200, 10
 _FAR = 10**3, 10**6, 10**12, 10**24
+_TANGENTS = [sign * Fraction(10) ** k for k in range(-2, 2) for sign in (1, 0, -1)]
 _STEPS, _HUGE = 2_000_000, 10**200
 
 
@@ -73,6 +75,10 @@ class _Later:
     def _linear(self, term: Term, at: Values) -> Any:
         if term[0] == "at":
             return self._term(term[1], int(self.point.value(term[2], at)))
+        if term[0] == "pow" and term[2] == 2:
+            x, square = self.value(term[1], at), self._unknown()
+            self.solver.add(*(square >= 2 * p * x - p * p for p in _TANGENTS))
+            return square
         if term[0] not in ("add", "sub", "neg", "mul", "div", "abs", "min", "max"):
             return self._unknown()
         x, y = self.value(term[1], at), self.value(term[-1], at)

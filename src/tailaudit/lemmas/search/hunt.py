@@ -28,7 +28,7 @@ from tailaudit.lemmas.search.witness import (
 QUICK, THOROUGH, _SHRINKING = 5e7, 5e8, 4e7
 # After a dead end, witnesses must meet the conditions for so many more terms.
 _MARGIN = 12
-_BEYOND_FLOATS = ("1e400", "1e-400", "1e9000", "1e-9000", "-1e400", "-1e-400")
+_BEYOND_FLOATS = ("1e400", "1e-400", "1e9999", "1e-9999", "-1e400", "-1e-400")
 
 
 @dataclass(frozen=True)

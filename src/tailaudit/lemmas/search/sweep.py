@@ -15,7 +15,10 @@ from tailaudit.lemmas.search.space import INFEASIBLE, Landscape, Probed, Size
 
 Rank = Callable[[Landscape, Probed], Array]
 _LENGTHS = (1, 2, 3, 5, 8, 13, 21, 34, 55, 100, 300)
-_DIMENSIONS, _ATOMS = (1, 2, 3, 5, 8), (1, 2, 3, 4, 6)
+_DIMENSIONS: tuple[int, ...] = (1, 2, 3, 5, 8)
+_ATOMS = (1, 2, 3, 4, 6)
+# Traces and determinants grow with the dimension, where inner products do not.
+_MORE_DIMENSIONS = (13, 21)
 _CLIMBERS, _LEAST_WORK = 12, 1.5e7
 
 
@@ -29,6 +32,8 @@ def sizes_of(problem: Problem, *, thorough: bool) -> list[Size]:
         lengths = [3, 13, 100, 1000, 10_000, 100_000][: 6 if thorough else 4]
     has_arrays = any(kind.shape != "number" for kind in problem.kinds.values())
     dimensions = _DIMENSIONS[: 1 if not has_arrays else 5 if thorough else 3]
+    if thorough and has_arrays and not (problem.sequences or problem.is_random):
+        dimensions += _MORE_DIMENSIONS * any(is_call(part, "I", "top", "det") for part in parts)
     atoms = _ATOMS[: 1 if not problem.is_random else 5 if thorough else 3]
     ladders = lengths, dimensions, atoms
     rungs = sorted(product(*(range(len(ladder)) for ladder in ladders)), key=sum)

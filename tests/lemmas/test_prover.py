@@ -52,6 +52,11 @@ TWINS = [
         *("1", "2", T + "a sequence; a[t] >= 0", {"T": "1", "a": ["1", "0"]}),
     ),
     (
+        "sum((a[t] - a[t+1])/h[t], t, 1, T) <= 1/h[{}]",
+        *("T", "1", T + "a, h sequence; 0 <= a[t] <= 1; 0 < h[t+1] <= h[t]"),
+        {"T": "2", "a": ["1", "1", "0", "0", "0"], "h": ["2", "1", "1", "1", "1"]},
+    ),
+    (
         "abs(m[T]) <= 1 - b^{}",
         "T",
         "(T - 1)",
@@ -195,3 +200,10 @@ def test_a_proof_that_the_watch_stops_says_so(monkeypatch):
     monkeypatch.setattr(proving, "Allowance", lambda steps: smt.Allowance(steps, seconds=-1))
     found = proof("x <= 2*log(1 + x)", "0 <= x <= 5/2")
     assert not found.is_proved and found.was_timed_out
+
+
+def test_a_discounted_return_is_bounded_by_its_geometric_series():
+    """The false twin fails at T = 2, q = 1/2 and a = -1, where 3/4 exceeds 1/2."""
+    given = T + "a sequence; 0 < q < 1; abs(a[t]) <= 1"
+    assert proof("abs(sum(q^t*a[t], t, 1, T)) <= q/(1 - q)", given).is_proved
+    assert not proof("abs(sum(q^t*a[t], t, 1, T)) <= q^2/(1 - q)", given).is_proved

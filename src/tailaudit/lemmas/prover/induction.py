@@ -151,6 +151,7 @@ def _margins(session: Session, goals: list[Sign], n: Polynomial) -> Iterator[Pol
     first, last = map(algebra, over.ends)
     if any(is_call(part, "at") for part in walk(summand.term)):
         yield from _potentials(session, rest, n, last - first + 1)
+        yield from _remainders(over, summand, rest)
         return
 
     def term(ahead: int) -> Polynomial:
@@ -172,6 +173,21 @@ def _margins(session: Session, goals: list[Sign], n: Polynomial) -> Iterator[Pol
         yield from (factor * last * term(0) for factor in (1, 2))
     else:
         yield from (factor * term(0) for factor in (Fraction(1, 2), Fraction(-1, 2)))
+
+
+def _remainders(over: Indices, summand: Polynomial, rest: Polynomial) -> Iterator[Polynomial]:
+    """What summation by parts leaves at the end, and a geometric series' share of its bound."""
+    algebra, index = over.session.algebra, over.index
+    first, last = map(algebra, over.ends)
+
+    def is_ahead(part: Polynomial) -> bool:
+        return any(is_call(p, "at") and p[2] == (index + 1).term for p in walk(part.term))
+
+    if ahead := [*filter(is_ahead, (Polynomial([part]) for part in summand.parts.items()))]:
+        yield algebra.at(total(ahead), {index.term: last})
+    for atom in summand.atoms:
+        if atom.head == "pow" and index.names <= atom.inside[1].names:
+            yield rest * algebra.apply("pow", atom.inside[0], last - first + 1)
 
 
 def _potentials(

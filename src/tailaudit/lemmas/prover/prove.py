@@ -164,6 +164,11 @@ def _how(session: Session, known: Known, goal: Sign, effort: int) -> str | None:
             return f"term by term, {how}"
     if how := by_induction(session, known, [goal], effort, holds):
         return how
+    for atom in goal.of.atoms:  # Induction sees a sum only outside abs.
+        if atom.head == "abs" and any(each.head == "sum" for each in atom.inside[0].atoms):
+            hows = (_how(session, *case, effort) for case in _cases(session, known, goal, atom))
+            if (how := next(hows)) and next(hows):
+                return f"by cases, each {how}"
     if averages.series_in(session, known, goal) and effort:
         more = with_moments(session, averages.with_signs(session, known, goal), goal)
         if session.follows(more, goal, effort):
@@ -184,13 +189,7 @@ def _without_induction(session: Session, known: Known, goal: Sign, effort: int) 
             else f"by {' and '.join(means or ['arithmetic'])}, with z3"
         )
     if kink := _kink(goal):
-        cases = [
-            (
-                known.given(Sign(value)),
-                Sign(session.algebra.at(goal.of, {kink.term: value}), goal.sign),
-            )
-            for value in (kink.inside[0], -kink.inside[0])
-        ]
+        cases = _cases(session, known, goal, kink)
         hows = [_without_induction(session, *case, effort) for case in cases]
         return f"by cases, each {hows[0]}" if all(hows) else None
     if found := by_slopes(session, known, goal, effort):
@@ -200,6 +199,14 @@ def _without_induction(session: Session, known: Known, goal: Sign, effort: int) 
             + f" in {found[0]}" * found[0][0].isalpha()
         )
     return None
+
+
+def _cases(session: Session, known: Known, goal: Sign, kink: Atom) -> list[tuple[Known, Sign]]:
+    """The goal for each sign of what is inside an abs."""
+    return [
+        (known.given(Sign(x)), Sign(session.algebra.at(goal.of, {kink.term: x}), goal.sign))
+        for x in (kink.inside[0], -kink.inside[0])
+    ]
 
 
 def _kink(goal: Sign) -> Atom | None:

@@ -35,7 +35,7 @@ STUDY = Study(
         ],
         "decay": Lemma("1 - alpha[t] + (alpha[t+1] - alpha[t])*W[t]/w[t+1] == 0", SCHEDULE),
         "smoothness": Claim(
-            place="Proof of Corollary 1, first line",
+            place="Proof of Corollary 1 (first line)",
             says=Lemma("B >= 2*L*norm(h*d)^2", SMOOTH),
             repair=Repair(
                 says=Lemma("B >= norm(h*d)^2/(2*L)", SMOOTH),
@@ -44,7 +44,7 @@ STUDY = Study(
             ),
         ),
         "three-vectors": Claim(
-            place="Proof of Corollary 1, Young's inequality",
+            place="Proof of Corollary 1 (Young's inequality)",
             says=Lemma(THREE, "a, b, c vector; lambda > 0"),
             repair=Repair(given="lambda >= 1", impact="corner", why="Only lambda = 3 is used."),
         ),

@@ -233,3 +233,8 @@ def test_the_workflow_judges_just_an_edited_lemma_again(
     snakemake(tmp_path, "results/quick/claims/my-one.json", "results/quick/claims/my-other.json")
     assert json.loads(one.read_text())["printed"]["verdict"] == "confirmed"
     assert other.stat().st_mtime_ns == written
+
+
+def test_a_studys_lemma_is_called_by_its_key():
+    results = judge(Study(claims={"square": Lemma("x^2 >= 0"), "fourth": Lemma("x^4 >= 0")}))
+    assert [result["name"] for result in results.values()] == ["square", "fourth"]

@@ -32,6 +32,7 @@ def study_claims(file: StudyFile) -> list[Claim]:
             claim,
             id=f"{file.name}-{name}",
             group=claim.group or f"Study {file.name}",
+            name=claim.name or name * bool(lemmas_of(claim.says) and not claim.place),
             place=claim.place or file.path.as_posix(),
             notes=[*claim.notes, *[file.description] * bool(file.description)],
         )

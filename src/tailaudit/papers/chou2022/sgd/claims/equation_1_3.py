@@ -8,7 +8,7 @@ MEAN_STEP = Lemma(
     "E(N) <= G^2/(lambda*t)^2", f"{ORACLE}; t >= 3; {NOISE}", uses=["E(norm(g)^2) <= G^2"]
 )
 UNROLLED = Lemma(
-    "5/T >= (2*x[2] + sum((s - 1)/s, s, 3, T))/(T*(T - 1)) >= x[T]",
+    "x[T] <= (2*x[2] + sum((s - 1)/s, s, 3, T))/(T*(T - 1)) <= 5/T",
     "x sequence; T integer; T >= 3; x[2] <= 4; x[t] <= (1 - 2/t)*x[t-1] + 1/t^2 for t >= 3",
 )
 

@@ -82,7 +82,7 @@ def _whole(indices):
 
 
 def by_sympy(statement, given):
-    """Sums in closed form; then `simplify` with the names' signs, or `solveset` for one name."""
+    """Sums in closed form; then `simplify` and `factor` with signs, or `solveset` for one name."""
     problem = Lemma(statement, given).problem
     if not _has_numbers_only(problem) or problem.sequences:
         return "undecided"
@@ -122,7 +122,7 @@ def by_sympy(statement, given):
         rooms = [sympy.simplify(written(goal.room).subs(shifts)) for goal in problem.goals]
         tests = {"<": "is_positive", ">": "is_positive", "==": "is_zero", "!=": "is_nonzero"}
         if all(
-            getattr(room, tests.get(goal.sign, "is_nonnegative"))
+            any(getattr(x, tests.get(goal.sign, "is_nonnegative")) for x in (room, room.factor()))
             for room, goal in zip(rooms, problem.goals, strict=True)
         ):
             return "confirmed"

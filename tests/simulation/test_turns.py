@@ -1,4 +1,6 @@
+import signal
 import threading
+import time
 from itertools import count
 
 import pytest
@@ -50,3 +52,20 @@ def test_an_error_stops_tasks_that_would_never_end():
 
     with pytest.raises(ZeroDivisionError):
         turns.run_in_turns([(None for _ in count()), failing()], threads=2)
+
+
+def test_a_signal_that_does_not_wake_the_main_thread_is_handled_while_a_task_hangs():
+    handled, outcomes = threading.Event(), []
+
+    def task():
+        time.sleep(0.2)  # The main thread is waiting by now.
+        signal.pthread_kill(threading.get_ident(), signal.SIGUSR1)
+        outcomes.append(handled.wait(20))
+        yield
+
+    before = signal.signal(signal.SIGUSR1, lambda *_: handled.set())
+    try:
+        turns.run_in_turns([task()], 1)
+    finally:
+        signal.signal(signal.SIGUSR1, before)
+    assert outcomes == [True]

@@ -20,7 +20,8 @@ def run_in_turns(tasks: Iterable[Iterator[None]], threads: int) -> None:
         started = islice(waiting, tasks_at_once(threads))
         turns = {pool.submit(_outlasts_a_turn, task): task for task in started}
         while turns:
-            for turn in wait(turns, return_when=FIRST_COMPLETED).done:
+            # A signal that comes just before the wait is handled only once that ends.
+            for turn in wait(turns, timeout=0.5, return_when=FIRST_COMPLETED).done:
                 task = turns.pop(turn)
                 if following := task if turn.result() else next(waiting, None):
                     turns[pool.submit(_outlasts_a_turn, following)] = following

@@ -306,7 +306,7 @@ def test_each_shipped_formula_stands_once_in_the_source():
     source = "".join(path.read_text() for path in papers.rglob("*.py"))
     theorems = [claim for claim in all_claims() if claim.kind == "theorem"]
     assert theorems and all(claim.says for claim in theorems)
-    for claim in filter(lambda claim: claim.says, all_claims()):
+    for claim in filter(lambda claim: isinstance(claim.says, Bound), all_claims()):
         assert source.count(f'"{claim.says.formula}"') == 1, claim.id
 
 

@@ -73,7 +73,7 @@ def test_terms_that_differ_from_a_number_may_have_it_as_their_mean():
 def test_a_used_lemmas_number_is_not_taken_for_a_random_name():
     step = Lemma("n^2 >= n", "n integer")
     assert first_inquiry(step).is_proved
-    lemma = Lemma("E(n^2) >= E(n)", "n random", uses=[step])
+    lemma = Lemma("E(n^2) >= E(n) - a[k]^2", f"n random; {A}; k integer; k >= 1", uses=[step])
     assert not lemma.is_proved
 
 

@@ -5,7 +5,6 @@ import builtins
 import keyword
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from fractions import Fraction
 from itertools import count
 from typing import Any
@@ -50,12 +49,10 @@ def lemma_script(about: str, problem: Problem, witness: Values, digits: int) -> 
 
 class _Writer:
     def __init__(self, problem: Problem, witness: Values) -> None:
-        self.problem, self.witness, point = problem, witness, Point(problem, witness)
-        with suppress(ArithmeticError):  # It is asked only how far the sequences matter.
-            point.outcome()
+        self.problem, self.witness, self.outcome = problem, witness, replay(problem, witness)
         lengths = [len(value) for name, value in witness.items() if name in problem.sequences]
-        self.last = max([point.reach + problem.lookahead, *lengths]) + 1
-        self.dimension = point.dimension or 1
+        self.last = max([self.outcome.reach + problem.lookahead, *lengths]) + 1
+        self.dimension = Point(problem, witness).dimension or 1
         self.names: dict[str, str] = {}
         for name in problem.kinds:
             self.names[name] = name if name not in _TAKEN else self._unused(f"{name}_")
@@ -64,7 +61,7 @@ class _Writer:
         self.is_rational = not any(kind.psd for kind in problem.kinds.values())
 
     def lines(self) -> Iterator[str]:
-        problem, goal = self.problem, replay(self.problem, self.witness).goal
+        problem, goal = self.problem, self.outcome.goal
         yield from self._values()
         yield from ("", "hypotheses = {")
         checks: dict[str, list[str]] = {}

@@ -7,7 +7,7 @@ value at each outcome, whose chances stand under "Pr". The entry of a fixed term
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import product
 from typing import Any
@@ -41,6 +41,7 @@ class Outcome:
     """Whether each condition is met, by its text, and both sides of the `goal` that fails.
 
     If none fails, the sides are those of the first. `undefined` words a term that has no value.
+    `reach` is the largest subscript that the statement uses.
     """
 
     hypotheses: dict[str, bool]
@@ -49,6 +50,7 @@ class Outcome:
     right: Any = None
     violated: bool = False
     undefined: str = ""
+    reach: int = 0
 
     @property
     def is_feasible(self) -> bool:
@@ -65,7 +67,7 @@ def replay(problem: Problem, witness: Values, most: int = MAX_OPERATIONS) -> Out
         with ctx.workprec(precision):
             point = Point(problem, witness, most)
             try:
-                return point.outcome()
+                return replace(point.outcome(), reach=point.reach)
             except UndecidedError:
                 if point.operations > most // 20:
                     break

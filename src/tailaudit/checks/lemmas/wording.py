@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -14,7 +13,7 @@ from tailaudit.base.errors import InputError
 from tailaudit.base.formula import in_ascii
 from tailaudit.base.prose import literal
 from tailaudit.base.typeset import as_typed, latex, shorthand_of, symbol
-from tailaudit.lemmas.exact import Outcome, Point, Values
+from tailaudit.lemmas.exact import Outcome, Values
 from tailaudit.lemmas.given import SINCE, comparing, sorted_out
 from tailaudit.lemmas.lemma import Lemma
 from tailaudit.lemmas.problem import CHANCES, Problem, is_call, substituted
@@ -86,8 +85,8 @@ def replay_in_words(problem: Problem, witness: Values, outcome: Outcome) -> Repl
         if not goal.text.startswith(goal.sides[0]):  # Arrays are compared through one number.
             side = goal.sides[0]
         observed, claimed = f"{place}{side} is {left}", f"{_CLAIMED[goal.sign]} {right}"
-    if horizon := _horizon(problem, witness):
-        observed = f"with the conditions checked up to term {horizon}, {observed}"
+    if _has_changing_conditions(problem) and (last := outcome.reach + problem.lookahead):
+        observed = f"with the conditions checked up to term {last}, {observed}"
     return Replay(
         hypotheses=hypotheses or {"both sides are defined": not outcome.undefined},
         observed=observed,
@@ -96,16 +95,11 @@ def replay_in_words(problem: Problem, witness: Values, outcome: Outcome) -> Repl
     )
 
 
-def _horizon(problem: Problem, witness: Values) -> int:
-    """The last subscript listed, unless repeating the last terms surely meets the conditions."""
+def _has_changing_conditions(problem: Problem) -> bool:
+    """If not, a witness meets them for ever by repeating its last terms."""
     own = problem.sequences
     free = {("at", name, "#0"): 1 for name, sequence in own.items() if sequence.rule is None}
-    if not any("#0" in walk(substituted(c.room, free)) for c in problem.conditions if c.every):
-        return 0
-    point = Point(problem, witness)
-    with suppress(ArithmeticError):
-        point.outcome()
-    return point.reach + problem.lookahead
+    return any("#0" in walk(substituted(c.room, free)) for c in problem.conditions if c.every)
 
 
 def values_in_words(problem: Problem, witness: Values) -> str:

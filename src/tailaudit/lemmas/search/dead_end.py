@@ -14,7 +14,7 @@ from typing import Any
 import z3
 from flint import arb, fmpq
 
-from tailaudit.lemmas.exact import NoSuchTermError, Point, Values
+from tailaudit.lemmas.exact import NoSuchTermError, Point, Values, replay
 from tailaudit.lemmas.numbers import OPERATIONS, TESTS, UndecidedError
 from tailaudit.lemmas.problem import CHANCES, Problem, Relation, Term, is_call, names_behind
 from tailaudit.lemmas.syntax import walk
@@ -22,19 +22,17 @@ from tailaudit.lemmas.syntax import walk
 #: How many more terms are tried, for a condition with one index and for one with two.
 _FURTHER = 200, 10
 _FAR = 10**3, 10**6, 10**12, 10**24
-_TANGENTS = [sign * Fraction(10) ** k for k in range(-2, 2) for sign in (1, 0, -1)]
+_TANGENTS = [Fraction(0), *(sign * Fraction(10) ** k for k in range(-2, 2) for sign in (1, -1))]
 _STEPS, _HUGE = 2_000_000, 10**200
 
 
 def is_dead_end(problem: Problem, witness: Values) -> bool:
     """True only with a proof that no later terms continue those which the statement uses."""
-    point = Point(problem, witness)
-    point.outcome()
-    own = problem.sequences.items()
-    used = {n: witness[n][: max(1, point.reach + 1 - s.start)] for n, s in own if n in witness}
+    reach, own = replay(problem, witness).reach, problem.sequences.items()
+    used = {n: witness[n][: max(1, reach + 1 - s.start)] for n, s in own if n in witness}
     later = _Later(Point(problem, {**witness, **used}))
     for condition in (c for c in problem.conditions if c.every):
-        for indices in product(*_indices(problem, condition, point.reach)):
+        for indices in product(*_indices(problem, condition, reach)):
             at = {index: fmpq(i) for (index, _), i in zip(condition.every, indices, strict=True)}
             with suppress(ArithmeticError):  # A term does not exist there.
                 gap = later.value(("sub", condition.left, condition.right), at | {CHANCES: 0})

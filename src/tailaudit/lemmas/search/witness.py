@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tailaudit.lemmas.exact import MAX_OPERATIONS, Outcome, Point, replay
+from tailaudit.lemmas.exact import MAX_OPERATIONS, Outcome, replay
 from tailaudit.lemmas.numbers import UndecidedError
 from tailaudit.lemmas.problem import CHANCES, Problem
 from tailaudit.lemmas.search.building import lengths_in
@@ -62,10 +62,7 @@ def trimmed(problem: Problem, witness: Witness) -> Witness:
     """Without the terms that the statement does not reach."""
     if not (own := problem.sequences.keys() & witness.keys()):
         return witness
-    point = Point(problem, witness)
-    with suppress(UndecidedError):
-        point.outcome()
-    last = point.reach + problem.lookahead
+    last = replay(problem, witness).reach + problem.lookahead
     short = witness | {n: witness[n][: max(1, last + 1 - problem.sequences[n].start)] for n in own}
     return short if short == witness or refutes(problem, short) else witness
 

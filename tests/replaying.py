@@ -1,5 +1,6 @@
 """A paper's `Lemma` at values that a test computed, and with its statement edited."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -28,8 +29,15 @@ def evaluated(lemma, term, **values):
     return float(outcome.left), unmet(outcome)
 
 
+def changed(lemma, old, new):
+    """The lemma with other text in its statement and its conditions."""
+    assert old in "; ".join([lemma.statement, *lemma.given])
+    given = [line.replace(old, new) for line in lemma.given]
+    return replace(lemma, statement=lemma.statement.replace(old, new), given=given, uses=())
+
+
 def is_refuted(lemma, old="", new="", given=""):
     """Whether the search breaks it, with `new` for `old` in its statement and more `given`."""
     assert old in lemma.statement
-    changed = Lemma(lemma.statement.replace(old, new), [*lemma.given, given])
-    return search(changed.problem, thorough=False).witness is not None
+    variant = Lemma(lemma.statement.replace(old, new), [*lemma.given, given])
+    return search(variant.problem, thorough=False).witness is not None

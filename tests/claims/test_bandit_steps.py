@@ -2,11 +2,11 @@
 
 import importlib
 import math
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
+from replaying import changed, is_refuted
 from transcriptions import algorithm_3, one_stream
 
 from tailaudit import Lemma
@@ -17,7 +17,6 @@ from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.claims import with_readings
 from tailaudit.checks.verify import verify_result
 from tailaudit.lemmas.exact import replay
-from tailaudit.lemmas.search.hunt import search
 from tailaudit.papers.chou2022.bandit.beta import paper_beta
 from tailaudit.papers.chou2022.bandit.claims import (
     equation_e_1,
@@ -59,16 +58,6 @@ def test_verdicts_and_their_replay(module):
     assert all(finding.passed for finding in verify_result(result, claim))
 
 
-def is_refuted(lemma):
-    return search(lemma.problem, thorough=False).witness is not None
-
-
-def edited(lemma, old, new):
-    """With this change in its statement or in what is given."""
-    given = [line.replace(old, new) for line in lemma.given]
-    return replace(lemma, statement=lemma.statement.replace(old, new), given=given, uses=())
-
-
 @pytest.mark.parametrize(
     ("lemma", "old", "new"),
     [
@@ -94,7 +83,7 @@ def edited(lemma, old, new):
     ],
 )
 def test_a_false_version_is_refuted(lemma, old, new):
-    assert is_refuted(edited(lemma, old, new))
+    assert is_refuted(changed(lemma, old, new))
 
 
 @cache
@@ -161,7 +150,7 @@ def test_lemma_e_6_needs_its_step_size():
     # One action with eta q = 3: 3 > 2 log 4.
     widths = "sum(eta*dot(x[i], inv(V[i-1])*x[i]), i, 1, t)"
     middle = Lemma(f"{widths} <= 2*log(det(V[t])/det(V[0]))", lemma_e_6.ROUNDS)
-    assert is_refuted(edited(middle, "eta <= lambda", "eta <= 3*lambda"))
+    assert is_refuted(changed(middle, "eta <= lambda", "eta <= 3*lambda"))
 
 
 def test_the_repaired_lemma_e_7_is_tested_at_the_edge_of_its_hypotheses():

@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+from replaying import changed, is_refuted
 from transcriptions import algorithm_1, one_stream
 
 from tailaudit import Lemma
@@ -15,7 +16,6 @@ from tailaudit.audit.judge import judge
 from tailaudit.base.settings import Settings
 from tailaudit.checks.verify import verify_result
 from tailaudit.lemmas.exact import replay
-from tailaudit.lemmas.search.hunt import search
 from tailaudit.papers.chou2022.sgd.claims import (
     equation_1_2,
     equation_1_3,
@@ -73,13 +73,6 @@ def test_equation_1_4_by_hand():
     assert not equation_1_4.on_coin(pushes=3, t=3).violated
 
 
-def changed(lemma, old, new):
-    """The lemma with other text in its statement and its conditions."""
-    assert old in "; ".join([lemma.statement, *lemma.given])
-    given = [line.replace(old, new) for line in lemma.given]
-    return replace(lemma, statement=lemma.statement.replace(old, new), given=given, uses=())
-
-
 def fails(lemma, **values):
     outcome = replay(lemma.problem, {name: as_text(value) for name, value in values.items()})
     assert all(outcome.hypotheses.values())
@@ -115,10 +108,6 @@ def test_lemma_4_2_has_its_known_least_constant(lemma, constant, least, values):
     low, high = (changed(lemma, constant, f"{start}{least * k:.5f}*") for k in (0.998, 1.002))
     assert fails(low, **LATE, **values)
     assert not fails(high, **LATE, **values)
-
-
-def is_refuted(lemma):
-    return search(lemma.problem, thorough=False).witness is not None
 
 
 def test_the_search_finds_a_narrow_failure_that_no_structured_case_has():

@@ -18,6 +18,9 @@ if TYPE_CHECKING:  # Fingerprints, too, learn here where each name is defined.
     from tailaudit.base.errors import InputError
     from tailaudit.base.settings import Settings
     from tailaudit.checks.algorithm import Algorithm, Instance
+    from tailaudit.checks.proved.check import Proof
+    from tailaudit.checks.proved.kernel import Rules, Theorem
+    from tailaudit.checks.proved.model import Model
     from tailaudit.lemmas.lemma import Lemma
     from tailaudit.pipeline.results import read_results
     from tailaudit.pipeline.studies.judging import judge

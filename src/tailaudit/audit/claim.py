@@ -49,6 +49,10 @@ class Check(ABC):
     name: str
     uses: Sequence[str] = ()  # the claims whose results `run` finds in its context
 
+    def about(self, bound: Any) -> "Check":
+        """This check as a proof of that bound of a study, if it needs to know which."""
+        return self
+
     def experiments(self, settings: Settings) -> Sequence[Experiment]:
         """The simulations that the workflow must finish before `run`."""
         return []

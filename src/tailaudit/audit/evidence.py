@@ -9,6 +9,9 @@ from tailaudit.tails.limits import ALPHA, lower_limit, upper_limit
 from tailaudit.tails.tally import AT_ONCE, HUGE, Event, Needs
 
 Shows = Literal["statement", "ordinary", "part", "unsatisfiable"]
+LemmaStanding = Literal[
+    "proved", "proved by hand in the manual", "vouched for by code", "not proved"
+]
 #: The description of the measurement that tells how each step of a lemma stands.
 STEPS = "each was offered for the proof, and counts only if it is proved"
 
@@ -56,7 +59,10 @@ class Derivation(_Finding):
     Together they show the whole `statement`, the statement at every `ordinary` delta, some other
     `part` of it, or that its hypotheses are `unsatisfiable`. `uses` tells of each claim that they
     take as given whether it is proved. `assumes` names the textbook facts that no code decides,
-    those beneath these claims included.
+    those beneath these claims included, and `lemmas` the named lemmas that the prover did not.
+
+    A proof by the rules of inference has the `setting` from which it starts, and a fingerprint of
+    what it `proves`. One that `is_vouched` is other Python code, whose logic nothing checks.
     """
 
     kind: Literal["derivation"] = "derivation"
@@ -64,6 +70,10 @@ class Derivation(_Finding):
     steps: dict[str, bool]
     assumes: list[str] = []
     uses: dict[str, bool] = {}
+    lemmas: dict[str, LemmaStanding] = {}
+    setting: list[str] = []
+    proves: str = ""
+    is_vouched: bool = False
 
     @property
     def holds(self) -> bool:
@@ -71,7 +81,15 @@ class Derivation(_Finding):
 
     @property
     def is_proof(self) -> bool:
-        return self.holds and all(self.uses.values())
+        return self.holds and not self.lacking
+
+    @property
+    def lacking(self) -> list[str]:
+        """The claims and lemmas on which it is conditional."""
+        lemmas = [
+            f"the lemma {name}" for name, state in self.lemmas.items() if state == "not proved"
+        ]
+        return [claim for claim, is_proved in self.uses.items() if not is_proved] + lemmas
 
 
 class InequalityTest(_Finding):

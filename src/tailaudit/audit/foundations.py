@@ -50,13 +50,21 @@ def unconfirmed(claims: Sequence[str], results: Mapping[str, ClaimResult]) -> li
     return list(dict.fromkeys(found))
 
 
-def facts_beneath(claims: Sequence[str], results: Mapping[str, ClaimResult]) -> list[str]:
-    """The textbook facts that the proofs of these claims assume, directly or not."""
-    found: list[str] = []
+def proofs_beneath(
+    claims: Sequence[str], results: Mapping[str, ClaimResult]
+) -> list[tuple[str, Derivation]]:
+    """The proofs that confirm these claims and those that they rest on, each after its claim."""
+    found = []
     for claim in claims:
         if proof := _confirming(results.get(claim)):
-            found += [*proof.assumes, *facts_beneath(ground(proof, results[claim]), results)]
-    return list(dict.fromkeys(found))
+            found += [(claim, proof), *proofs_beneath(ground(proof, results[claim]), results)]
+    return found
+
+
+def facts_beneath(claims: Sequence[str], results: Mapping[str, ClaimResult]) -> list[str]:
+    """The textbook facts that the proofs of these claims assume, directly or not."""
+    proofs = proofs_beneath(claims, results)
+    return list(dict.fromkeys(fact for _, proof in proofs for fact in proof.assumes))
 
 
 def ground(proof: Derivation, result: ClaimResult) -> list[str]:

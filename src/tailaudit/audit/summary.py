@@ -78,8 +78,8 @@ def _supporting(judgement: Judgement, largest: float = 1) -> list[TailTest]:
 def _unproved(judgement: Judgement) -> Iterator[str]:
     for item in judgement.evidence:
         if isinstance(item, Derivation) and item.holds and not item.is_proof:
-            lacking = joined([claim for claim, is_proved in item.uses.items() if not is_proved])
-            yield f"The derivation '{item.check}' would count once {lacking} is proved."
+            lacking = joined(item.lacking)
+            yield f"The proof is conditional: '{item.check}' would count once {lacking} is proved."
 
 
 def _idle_steps(judgement: Judgement) -> Iterator[str]:
@@ -156,6 +156,13 @@ def _proof(judgement: Judgement, given: list[str], *, ordinary_only: bool, where
     if given and not proof.uses:
         lead = f"The arithmetic holds{where}, given {joined(given)}"
     sentences = [f"{lead}: {proof.description.rstrip('.')}."]
+    if proof.is_vouched:
+        sentences.append(
+            "Python code of the claim's own vouches for this; no rule checks its logic."
+        )
+    if proof.lemmas:
+        lemmas = [f"{name} ({state})" for name, state in proof.lemmas.items()]
+        sentences.append(f"It rests on the lemma{'s' * (len(lemmas) > 1)} {joined(lemmas)}.")
     if proof.assumes:
         sentences.append(f"It assumes {joined(proof.assumes)}.")
     if constant := _constant(judgement, ordinary_only, lead=""):
@@ -233,6 +240,8 @@ def _what_it_would_take(judgement: Judgement) -> str:
         match item:
             case TailTest():
                 return f"{item.description} {scope([item])}, {why_undecided(item, evidence)}"
+            case Derivation() if item.setting:
+                return item.description
             case DeepTailTest():
                 return deep_doubt(item)
             case ForcedConstant():

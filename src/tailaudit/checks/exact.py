@@ -57,8 +57,9 @@ class Witness(Check):
 
 @dataclass(frozen=True)
 class Exact(Check):
-    """A derivation. `steps()` maps each step, in words, to whether it was decided true without
-    sampling.
+    """A derivation in Python, for what neither a `Lemma` nor a `Proof` can state. `steps()` maps
+    each step, in words, to whether it was decided true without sampling. Its result says that this
+    code vouches for the claim.
 
     `assumes` names the textbook facts that join the steps and that no code decides. `uses` names
     the claims, repaired if need be, that the steps take as given. They replace the claim's
@@ -83,6 +84,7 @@ class Exact(Check):
                 steps=steps,
                 assumes=list(dict.fromkeys(facts)),
                 uses={claim: not unconfirmed([claim], context.beneath) for claim in self.uses},
+                is_vouched=True,
             )
         ]
 

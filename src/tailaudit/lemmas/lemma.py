@@ -86,11 +86,17 @@ class Inquiry:
 
 
 @cache
-def first_inquiry(lemma: Lemma) -> Inquiry:
-    """A quick search, and then the prover."""
+def first_search(lemma: Lemma) -> "Searched":
+    """A quick search for a witness."""
     from tailaudit.lemmas.search.hunt import search
 
-    searched = search(lemma.problem, thorough=False)
+    return search(lemma.problem, thorough=False)
+
+
+@cache
+def first_inquiry(lemma: Lemma) -> Inquiry:
+    """A quick search, and then the prover."""
+    searched = first_search(lemma)
     if searched.witness is not None:
         return Inquiry(searched)
     # Floats meet an equation only nearly, and a condition on all terms only for the first few.
@@ -110,6 +116,21 @@ def inquiry(lemma: Lemma) -> Inquiry:
     if first.is_settled or first.proof is None:
         return first
     return replace(first, searched=search(lemma.problem, thorough=True, hints=first.proof.hints))
+
+
+@cache
+def objection(lemma: Lemma) -> "Searched | None":
+    """None if it is proved, and otherwise a quick search. Its conditions may contradict each other.
+
+    Most steps of a proof are easy, and a false one is refuted sooner than the prover gives up.
+    """
+    from tailaudit.lemmas.prover.prove import BUDGET, prove
+
+    if prove(lemma.problem, budget=BUDGET // 40).is_proved:
+        return None
+    searched = first_search(lemma)
+    is_proved = searched.witness is None and prove(lemma.problem, budget=BUDGET // 6).is_proved
+    return None if is_proved else searched
 
 
 @cache

@@ -72,7 +72,8 @@ def _with_readings(claim: Claim, file: StudyFile, name: str) -> Claim:
         return with_lemmas(claim)
     bound = StudyBound(file, name, claim.says)
     proofs, of_repair = claim.proofs
-    checks = [*each(claim.witness), *_tests(bound), *each(claim.also), *proofs]
+    checks = [*each(claim.witness), *_tests(bound), *each(claim.also)]
+    checks += [proof.about(bound) for proof in proofs]
     claim = replace(
         claim,
         title=claim.title or str(claim.says.title) or Sentence(bound).title,
@@ -85,7 +86,8 @@ def _with_readings(claim: Claim, file: StudyFile, name: str) -> Claim:
     mended = StudyBound(file, name, repair.applied_to(bound.bound), is_repair=True)
     # The claim's further checks may hold the printed formula, or its constant.
     also = [*each(None if repair.says else claim.also), *each(repair.also)]
-    checks = [*_remaining(claim, repair), *_tests(mended, ", repaired"), *also, *of_repair]
+    checks = [*_remaining(claim, repair), *_tests(mended, ", repaired"), *also]
+    checks += [proof.about(mended) for proof in of_repair]
     repaired = Sentence(mended, repair.hypotheses or claim.hypotheses).reading(checks)
     return replace(claim, repaired=repaired, impact=repair.impact, failure=repair.why)
 

@@ -40,9 +40,9 @@ class Attempt:
     was_timed_out: bool = False
 
 
-def prove(problem: Problem, used: Sequence[Problem] = ()) -> Attempt:
+def prove(problem: Problem, used: Sequence[Problem] = (), budget: int = BUDGET) -> Attempt:
     """`used` holds lemmas that are proved. Failing to prove this one says nothing against it."""
-    session, steps, unsure = _session(problem, BUDGET), [], ""
+    session, steps, unsure = _session(problem, budget), [], ""
     with suppress(GiveUpError, RecursionError):
         known = conditions(session)
         for lemma in used:

@@ -1,0 +1,173 @@
+"""A proof as a claim's check: its argument is run, matched with the claim, and tied to the runs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import Literal
+
+from tailaudit.audit.claim import Check, Context
+from tailaudit.audit.evidence import Derivation, Evidence, LemmaStanding
+from tailaudit.audit.foundations import proofs_beneath, unconfirmed
+from tailaudit.audit.result import ClaimResult
+from tailaudit.audit.study import Study
+from tailaudit.audit.verdict import ORDINARY_DELTA
+from tailaudit.base.blame import blaming
+from tailaudit.base.errors import InputError
+from tailaudit.base.settings import Settings
+from tailaudit.checks.bounds.study_bound import StudyBound
+from tailaudit.checks.lemmas.wording import marked
+from tailaudit.checks.proved import printing
+from tailaudit.checks.proved.comparison import compare
+from tailaudit.checks.proved.goal import Goal, goal_of
+from tailaudit.checks.proved.kernel import NotProvedError, Rules, Theorem
+from tailaudit.checks.proved.model import Model
+from tailaudit.checks.proved.vocabulary import as_typed
+from tailaudit.lemmas.lemma import Lemma, first_search
+from tailaudit.proofs.by_hand import BY_HAND
+
+Argument = Callable[[Rules], Theorem | Sequence[Theorem]]
+
+
+class Proof(Check):
+    """A proof of a claim's `Bound`. `argument(p)` applies the `Rules` p to the `model`, and returns
+    the theorems from which the bound follows. The claim's runs must take the model's step.
+
+    With `shows="ordinary"` it proves the bound for delta <= 0.1. `uses` lists the ids of the claims
+    whose theorems it cites. If the bound holds `for_some` choice, `on` is a study of the one that
+    the model makes.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        argument: Argument,
+        *,
+        shows: Literal["statement", "ordinary"] = "statement",
+        uses: Sequence[str] = (),
+        on: Study | None = None,
+        name: str = "",
+    ) -> None:
+        if not (isinstance(model, Model) and callable(argument)) or isinstance(uses, str):
+            raise InputError("a Proof takes a Model and a function, and a list of ids as uses=")
+        if shows not in ("statement", "ordinary"):
+            raise InputError('a Proof shows the "statement", or that for "ordinary" delta')
+        self.model, self.argument, self.shows, self.on = model, argument, shows, on
+        self.name = name or "proof" + ", ordinary delta" * (shows == "ordinary")
+        self.uses = [*uses, *model.uses]
+        self._bound: StudyBound | None = None
+
+    def about(self, bound: StudyBound) -> "Proof":
+        if self.on and not bound.bound.for_some:
+            raise InputError("on= is for a bound with for_some; any other is about its own study")
+        own = copy(self)
+        own._bound = bound
+        return own
+
+    def try_out(self, settings: Settings) -> None:
+        _ = self._goal
+
+    def seconds(self, settings: Settings) -> float:
+        return 3
+
+    def run(self, context: Context) -> list[Evidence]:
+        goal, bound = self._goal, self._bound
+        assert bound is not None
+        if self.on:
+            bound = StudyBound(replace(bound.file, study=self.on), bound.name, bound.bound)
+        with blaming(bound.file.path):
+            found = compare(self.model, bound, context.settings)
+            outcome = (
+                f"the simulation takes that step in all {found.steps:,} cases compared, on "
+                f"{found.instances} instance{'s' * (found.instances > 1)} and up to "
+                f"$t$ = {found.last_step:,}"
+            )
+            if found.mismatch:
+                outcome = f"the simulation takes another step than the proof: {found.mismatch}"
+                return [self._failed(printing.worded(outcome))]
+            proof = self.derived([goal], context.beneath)
+        if not proof.holds:
+            return [proof]
+        update = {
+            "description": f"{proof.description}; {outcome}",
+            "proves": goal.fingerprint(self.model),
+        }
+        return [proof.model_copy(update=update)]
+
+    def replay(self, stored: Evidence, settings: Settings) -> Evidence | None:
+        return self.run(Context(settings, {}))[0]
+
+    def derived(self, goals: Sequence[Goal], beneath: Mapping[str, ClaimResult]) -> Derivation:
+        """Run the argument, and conclude each goal from what it returns."""
+        try:
+            with as_typed():
+                rules = Rules(self.model, goals[0].given)
+                ends = self.concluded(rules, goals)
+            used = printing.rested_on(ends)
+            lemmas = dict(_standing(each.about["lemma"]) for each in used if each.rule == "lemma")
+        except NotProvedError as error:
+            return self._failed(f"the proof stops: {printing.failure(error)}")
+        below = proofs_beneath(self.uses, beneath)
+        uses = {claim: not unconfirmed([claim], beneath) for claim in self.uses}
+        for cited in (each.about for each in used if each.rule == "theorem"):
+            if cited["claim"] not in uses:
+                raise InputError(f"the proof cites {cited['claim']}, so list that in its uses=")
+            proves = [proof.proves for claim, proof in below if claim == cited["claim"]]
+            uses[cited["claim"]] &= cited["fingerprint"] in proves
+        steps = printing.steps(rules, ends, lemmas)
+        for claim, proof in below:
+            lemmas |= proof.lemmas | ({claim: "vouched for by code"} if proof.is_vouched else {})
+        facts = [
+            *self.model.assumes,
+            *(each.about["fact"] for each in used if "fact" in each.about),
+        ]
+        facts += [fact for _, proof in below for fact in proof.assumes]
+        return Derivation(
+            check=self.name,
+            description="for every process that takes the step which the proof states",
+            shows=self.shows,
+            steps=dict.fromkeys(steps, True),
+            setting=printing.setting(self.model),
+            assumes=list(dict.fromkeys(map(str, facts))),
+            uses=uses,
+            lemmas={name: state for name, state in lemmas.items() if state != "proved"},
+        )
+
+    def concluded(self, rules: Rules, goals: Sequence[Goal]) -> list[Theorem]:
+        """The last steps."""
+        return [rules.conclude(goal, *returned(self.argument(rules))) for goal in goals]
+
+    @property
+    def _goal(self) -> Goal:
+        if (bound := self._bound) is None:
+            raise InputError("a Proof is the proof= of a Claim or a Repair that says a Bound")
+        with blaming(bound.file.path), as_typed():
+            goal = goal_of(bound, self.model)
+        ordinary = [f"delta <= {ORDINARY_DELTA}"] * (self.shows == "ordinary")
+        return replace(goal, given=(*goal.given, *ordinary))
+
+    def _failed(self, why: str) -> Derivation:
+        return Derivation(
+            check=self.name,
+            description=why,
+            shows=self.shows,
+            steps={f"Not proved: {why}.": False},
+            setting=printing.setting(self.model),
+        )
+
+
+def returned(theorems: object) -> Sequence[Theorem]:
+    """What an argument returned, as a list."""
+    listed = theorems if isinstance(theorems, list | tuple) else [theorems]
+    if not all(isinstance(theorem, Theorem) for theorem in listed):
+        raise InputError("a proof's function must return its last theorem, or a list of theorems")
+    return listed
+
+
+def _standing(lemma: Lemma) -> tuple[str, LemmaStanding]:
+    """Only the manual's own lemmas count without the prover, and only while a search spares them."""
+    name = printing.name_of(lemma)
+    if first_search(lemma).witness is not None:
+        raise NotProvedError(f"its lemma {marked(lemma.statement)} is false")
+    if lemma in BY_HAND.values():
+        return name, "proved by hand in the manual"
+    return name, "proved" if lemma.is_proved else "not proved"

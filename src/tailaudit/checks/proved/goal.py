@@ -1,0 +1,67 @@
+"""What a claim's `Bound` says, in the names of a model."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tailaudit.audit.claim import Claim
+from tailaudit.audit.study import StudyFile
+from tailaudit.base.errors import InputError
+from tailaudit.base.fingerprint import object_fingerprint
+from tailaudit.checks.bounds.study_bound import StudyBound
+from tailaudit.checks.proved.model import Model
+from tailaudit.checks.proved.vocabulary import NOW, flat, read, substitute
+
+
+@dataclass(frozen=True)
+class Goal:
+    """For all fixed values that meet what is `given`, `line` holds at all the steps of `window`,
+    but for a chance of `chance`. If it is `strict`, the chance is less than that.
+    """
+
+    line: str
+    window: tuple[str, ...] = ()
+    given: tuple[str, ...] = ()
+    chance: str = "0"
+    strict: bool = False
+
+    def fingerprint(self, model: Model) -> str:
+        """It ties a theorem that is cited to the result that confirms it."""
+        return object_fingerprint([repr(self), model.parameters, model.start, model.step])
+
+
+def goal_of(bound: StudyBound, model: Model) -> Goal:
+    """All of it comes from the bound itself, so no proof can be about another statement."""
+    said, names = bound.bound, model.vocabulary()
+    if callable(said.formula) or said.event == "mean" or bound.constant is None:
+        raise InputError("a Proof needs a typed formula with known constants, and no event 'mean'")
+    if said.quantity + NOW not in names.kinds:
+        raise InputError(f"the bound is on {said.quantity}, so the model needs {said.quantity}[t]")
+    values = {name: repr(value) for name, value in said.constants.items()}
+    formula = substitute(flat(bound.study.expanded(said.formula)), values)
+    given = [flat(bound.study.expanded(said.given))] * bool(said.given)
+    terms = {name: name + NOW for name in read(formula).names if name + NOW in names.kinds}
+    named = (read(formula).names - {"t", *terms}).union(*(read(line).names for line in given))
+    if loose := sorted(n for n in named if n not in names.kinds or not names.is_fixed(n)):
+        raise InputError(f"the bound names {loose[0]}, so the model's parameters must too")
+
+    first, formula = said.first_step, substitute(formula, terms)
+    if bound.meaning == "each":
+        formula = substitute(formula, {"T": "t"})
+    # An algorithm that is tuned to T has no run of its own that ends at an earlier step.
+    if bound.only_at_horizon or (bound.meaning == "each" and not model.mentions("T")):
+        window, given = ["t == T"], [*given, f"T >= {first}"]
+    else:
+        window = [f"t >= {first}", *["t <= T"] * ("T" in read(formula).names)]
+    is_sure = said.event == "always"
+    line = f"{said.quantity}{NOW} <= {formula}"
+    chance = "0" if is_sure else "delta"
+    return Goal(line, tuple(window), tuple(given), chance, said.strict and not is_sure)
+
+
+def stated_by(claim: Claim) -> tuple[Goal, Model]:
+    """What a paper's claim says as printed, and the model from which its proof starts."""
+    model = getattr(getattr(claim, "proof", None), "model", None)
+    if not (isinstance(model, Model) and claim.id and claim.about):
+        raise InputError("a theorem that is cited is a paper's Claim, with a Proof as its proof=")
+    bound = StudyBound(StudyFile(Path(claim.id), claim.id, claim.about), claim.id, claim.says)  # type: ignore[arg-type]
+    return goal_of(bound, model), model

@@ -1,0 +1,60 @@
+"""One statement of an algorithm's step, from which its proofs start."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
+
+from tailaudit.base.errors import InputError
+from tailaudit.checks.proved.vocabulary import Vocabulary
+from tailaudit.lemmas.given import split
+from tailaudit.proofs.facts import Fact
+
+Values = Mapping[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Model:
+    """What holds at every `step` t >= 1, in lines like a lemma's `given`.
+
+    The state is written w[t-1] before the step and w[t] after it, and w[0] in `start`. The names in
+    `parameters` are fixed for a whole run, like T and delta. A name that is declared `random` is
+    drawn in the step, and `E` is its mean given the past. Any other name is known before the draw.
+
+    To compare the model with a simulation, each name is looked for among the instance's parameters,
+    what its dynamic observes, and its state after the step. `reads(dynamic, state)` may give
+    further parameters and parts of the state, or None to leave an instance out. `draws(dynamic,
+    state, streams, t)` may give the names of step t, from a copy of the streams before it.
+
+    `meaning` says in words what the names stand for. `assumes` names the textbook facts, and `uses`
+    the claims, by which a paper's setting gives these lines.
+    """
+
+    step: str | Sequence[str]
+    start: str | Sequence[str] = ()
+    parameters: str | Sequence[str] = ()
+    reads: Callable[..., Values | None] | None = None
+    draws: Callable[..., Values] | None = None
+    meaning: str = ""
+    assumes: Sequence[Fact] = ()
+    uses: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("step", "start", "parameters"):
+            object.__setattr__(self, name, split(getattr(self, name)))
+        if not isinstance(self.meaning, str) or isinstance(self.uses, str):
+            raise InputError("a Model's meaning is one text, and its uses a list of claims' ids")
+        self.vocabulary()  # A mistake is reported where the model is written.
+
+    def vocabulary(self) -> Vocabulary:
+        """Its names and hypotheses, for one proof to add to."""
+        return Vocabulary(self.parameters, self.start, self.step)
+
+    def where(self, parameters: str) -> "Model":
+        """The same step, with further lines on its parameters. It inherits this one's theorems."""
+        return replace(self, parameters=(*self.parameters, *split(parameters)))
+
+    def mentions(self, name: str) -> bool:
+        """Whether one of its lines has this name."""
+        names = self.vocabulary()
+        return name in names.reach([*names.definitions, *chain(*names.hypotheses.values())])

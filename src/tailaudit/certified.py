@@ -3,3 +3,4 @@
 from tailaudit.checks.certified.moments import Laws, Step, moment_checks
 from tailaudit.checks.certified.record import DELTA, Certified, Target, table_path
 from tailaudit.checks.certified.stored import certificate_claims, certificate_files
+from tailaudit.checks.proved.profile import ProfileProof, interval_moments

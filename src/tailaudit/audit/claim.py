@@ -37,6 +37,7 @@ class Context:
     settings: Settings
     bounds: dict[str, Arrays]
     beneath: Mapping[str, ClaimResult] = field(default_factory=dict)
+    memo: dict[object, Any] = field(default_factory=dict, repr=False)  # What its checks share.
 
     def rng(self, name: str) -> np.random.Generator:
         """A generator that depends on the configured seed and on `name` alone."""

@@ -9,9 +9,7 @@ from tailaudit.tails.limits import ALPHA, lower_limit, upper_limit
 from tailaudit.tails.tally import AT_ONCE, HUGE, Event, Needs
 
 Shows = Literal["statement", "ordinary", "part", "unsatisfiable"]
-LemmaStanding = Literal[
-    "proved", "proved by hand in the manual", "vouched for by code", "not proved"
-]
+LemmaStanding = Literal["proved", "proved by hand in the manual", "not proved"]
 #: The description of the measurement that tells how each step of a lemma stands.
 STEPS = "each was offered for the proof, and counts only if it is proved"
 
@@ -59,7 +57,7 @@ class Derivation(_Finding):
     Together they show the whole `statement`, the statement at every `ordinary` delta, some other
     `part` of it, or that its hypotheses are `unsatisfiable`. `uses` tells of each claim that they
     take as given whether it is proved. `assumes` names the textbook facts that no code decides,
-    those beneath these claims included, and `lemmas` the named lemmas that the prover did not.
+    those beneath these claims included, and `lemmas` how each named lemma stands.
 
     A proof by the rules of inference has the `setting` from which it starts, and a fingerprint of
     what it `proves`. One that `is_vouched` is other Python code, whose logic nothing checks.

@@ -8,21 +8,14 @@ from tailaudit.checks.bounds.claims import sampled
 from tailaudit.checks.exact import Exact, Measure, Witness
 from tailaudit.checks.hill_climb import climb
 from tailaudit.checks.inequality import HALF, Inequality, Sides
+from tailaudit.proofs.by_hand import BY_HAND
 from tailaudit.proofs.exact import rational, real, show
 from tailaudit.proofs.facts import Fact
 from tailaudit.proofs.polynomials import (
     at_least,
     never_negative,
-    rises_from_zero,
     unit_interval,
     vanishes,
-)
-from tailaudit.proofs.symbolic import symbolic_formulas
-from tailaudit.proofs.tails_from_moments import (
-    chi_square_level,
-    chi_square_tail,
-    interval_moments,
-    stated_interval,
 )
 from tailaudit.tails.limits import ALPHA, lower_limit, runs_needed, runs_to_refute, upper_limit
 from tailaudit.tails.quantiles import quantile_limits

@@ -82,6 +82,9 @@ def _finding(subject: str, check: Check, stored: Evidence, settings: Settings) -
         return Finding(subject, False, f"its parameters cannot be evaluated ({cause})")
     if fresh is None:
         return Finding(subject, False, "the claim has no such check")
+    if isinstance(fresh, Derivation) and isinstance(stored, Derivation) and not stored.setting:
+        # A proof by the rules bears out one that other code made, whatever that one used.
+        stored = stored.model_copy(update={"uses": fresh.uses} if fresh.setting else {})
     if isinstance(fresh, Derivation) and fresh.uses:
         without_uses = fresh.model_copy(update={"uses": {}})
         if _substance(stored) == _substance(without_uses):

@@ -51,4 +51,4 @@ def _used(result: ClaimResult) -> Iterator[Block]:
     state = judgement.verdict + (", as repaired" if result.repaired else "")
     yield Heading(3, f"`{result.claim}`: {result.title} ({state})")
     proofs = [item for item in judgement.evidence if isinstance(item, Derivation)]
-    yield from reading(judgement.model_copy(update={"evidence": proofs, "tested": ""}), [])
+    yield from reading(judgement.model_copy(update={"evidence": proofs, "tested": ""}), [], 4)

@@ -119,14 +119,22 @@ def inquiry(lemma: Lemma) -> Inquiry:
 
 
 @cache
-def objection(lemma: Lemma) -> "Searched | None":
-    """None if it is proved, and otherwise a quick search. Its conditions may contradict each other.
+def is_easy(lemma: Lemma) -> bool:
+    """Whether little work proves it. Its conditions may contradict each other."""
+    from tailaudit.lemmas.prover.prove import BUDGET, prove
 
-    Most steps of a proof are easy, and a false one is refuted sooner than the prover gives up.
+    return prove(lemma.problem, budget=BUDGET // 40).is_proved
+
+
+@cache
+def objection(lemma: Lemma) -> "Searched | None":
+    """None if this step of a proof is proved, and otherwise a quick search.
+
+    Most steps are easy, and a false one is refuted sooner than the prover gives up.
     """
     from tailaudit.lemmas.prover.prove import BUDGET, prove
 
-    if prove(lemma.problem, budget=BUDGET // 40).is_proved:
+    if is_easy(lemma):
         return None
     searched = first_search(lemma)
     is_proved = searched.witness is None and prove(lemma.problem, budget=BUDGET // 6).is_proved

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 # A longer rational becomes an interval, since squaring in a recursion doubles its length.
 _MOST_BITS = 20_000
@@ -104,28 +104,17 @@ def _extreme(pick: Callable[..., Any], of_intervals: Callable[..., Any]) -> Call
     return lambda a, b: pick(a, b) if a <= b or b <= a else of_intervals(arb(a), arb(b))
 
 
-def _eliminated(matrix: np.ndarray) -> tuple[Any, np.ndarray | None]:
-    """The determinant and the inverse, if there is one, by Gauss and Jordan."""
-    size, determinant = len(matrix), fmpq(1)
-    rows = np.hstack([matrix, identity(size)])
-    for column in range(size):
-        pivot = next((row for row in range(column, size) if rows[row, column] != 0), None)
-        if pivot is None:
-            if not all(compare("==", entry) for entry in rows[column:, column]):
-                raise UndecidedError
-            return fmpq(0), None
-        rows[[column, pivot]] = rows[[pivot, column]]
-        determinant *= rows[column, column] * (1 if pivot == column else -1)
-        rows[column] = rows[column] * (1 / rows[column, column])
-        for row in set(range(size)) - {column}:
-            rows[row] = rows[row] - rows[column] * rows[row, column]
-    return determinant, rows[:, size:]
+def _in_flint(matrix: np.ndarray) -> Any:
+    is_exact = all(isinstance(entry, fmpq) for entry in matrix.flat)
+    return (fmpq_mat if is_exact else arb_mat)(matrix.tolist())
 
 
 def _inverse(matrix: np.ndarray) -> np.ndarray:
-    if (inverse := _eliminated(matrix)[1]) is None:
-        raise UndefinedError
-    return inverse
+    own = _in_flint(matrix)
+    try:
+        return np.array(own.inv().tolist(), object)
+    except ZeroDivisionError:
+        raise (UndefinedError if own.det() == 0 else UndecidedError) from None
 
 
 def _top(matrix: np.ndarray) -> Any:
@@ -169,7 +158,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "matmul": np.dot,
     "transpose": np.transpose,
     "trace": np.trace,
-    "det": lambda matrix: _eliminated(matrix)[0],
+    "det": lambda matrix: _in_flint(matrix).det(),
     "inv": _inverse,
     "top": _top,
 }

@@ -111,5 +111,6 @@ def _proof(judgement: Judgement) -> str:
     if judgement.verdict != "confirmed" or not (proof := proof_of(judgement)):
         return ""
     count, uses = len(proof.steps), list(proof.uses)
-    steps = f"{count} step{'s' * (count > 1)}, decided exactly"
+    how = "for which its own code vouches" if proof.is_vouched else "decided exactly"
+    steps = f"{count} step{'s' * (count > 1)}, {'checked by the rules' if proof.setting else how}"
     return f"{steps}, from {joined(uses)}." if uses else f"{steps}."

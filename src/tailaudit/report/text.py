@@ -43,7 +43,8 @@ from tailaudit.report.terminal import terminal
 from tailaudit.tails.limits import ALPHA
 
 VERDICTS = {
-    "confirmed": "proved, by steps that code checks, from the facts that it names",
+    "confirmed": "proved from the facts and lemmas that it names, by checked steps unless it says "
+    "that its own code vouches for them",
     "supported": "passed a test that could have failed; not a proof",
     "refuted": f"false, by an exact witness or by runs in a test at level {ALPHA:g}",
     "vacuous": "nothing meets its hypotheses, or it says no more than what holds surely",
@@ -109,7 +110,7 @@ def entry(result: ClaimResult, level: int) -> Iterator[Block]:
         impact = result.impact if is_printed and result.cited else None
         verdict = Span("verdict", judgement.verdict, impact or "")
         heading = Heading(level, ["As printed: " if is_printed else "Repaired: ", verdict])
-        yield Part("reading", [heading, *reading(judgement, shown)])
+        yield Part("reading", [heading, *reading(judgement, shown, level + 1)])
     if result.rests_on:
         proof = "printed proof" if result.cited else "proof"
         yield Paragraph([f"Its {proof} rests on ", ids(result.rests_on), "."], is_aside=True)
@@ -135,11 +136,14 @@ def _terms(meanings: dict[str, str]) -> list[Block]:
     return [Glossary(list(meanings.items()))] if meanings else []
 
 
-def reading(judgement: Judgement, shown: list[Evidence]) -> Iterator[Block]:
+def reading(judgement: Judgement, shown: list[Evidence], level: int) -> Iterator[Block]:
     """Evidence that is in `shown` already is only referred to. The rest is added to it."""
     yield Paragraph([judgement.statement, Span("display", judgement.latex.strip())])
     event = judgement.event and f"The event is `{judgement.event}`: {EVENTS[judgement.event]}. "
     yield Paragraph((event + judgement.tested).strip(), is_aside=True)
+    for proof in (e for e in judgement.evidence if isinstance(e, Derivation) and e.setting):
+        is_repeated = any(isinstance(e, Derivation) and e.steps == proof.steps for e in shown)
+        yield from section(level, "Proof", list(_proof(proof, is_repeated)))
     blocks: list[Block] = []
     listed = [e for e in judgement.evidence if not isinstance(e, TailTest | MeanTest | GrowthTest)]
     if repeated := {f"`{literal(item.check)}`": None for item in listed if item in shown}:
@@ -149,6 +153,18 @@ def reading(judgement: Judgement, shown: list[Evidence]) -> Iterator[Block]:
     tables = [Grid(TAIL_HEADER, tail_rows(judgement), f"Sampled runs. {_TAIL_KEY}")]
     tables += needed_tables(judgement.evidence)
     yield Part("evidence", [*blocks, *(t.without_empty_columns() for t in tables if t.rows)])
+
+
+def _proof(proof: Derivation, is_repeated: bool) -> Iterator[Block]:
+    """Its setting ends with the claim's conditions, in which alone two readings may differ."""
+    if is_repeated:
+        yield Paragraph(
+            f"{proof.setting[-1]} The steps above were checked again under these conditions."
+        )
+        return
+    yield from map(Paragraph, proof.setting)
+    for lead, _, text in (step.partition(": ") for step in proof.steps):
+        yield Paragraph([strong(f"{lead}."), " ", text])
 
 
 def _evidence(item: Evidence) -> Items:
@@ -161,8 +177,10 @@ def _evidence(item: Evidence) -> Items:
             lines = [f"found: {item.replay.observed}", f"claimed: {item.replay.claimed}"]
         case Derivation():
             used = {f"{claim}, which it uses, is proved": ok for claim, ok in item.uses.items()}
-            kind, checks = "Derivation", item.steps | used
-            lines = [f"assumed: {fact}" for fact in item.assumes]
+            kind = "Derivation" + " (this code vouches for it)" * item.is_vouched
+            checks = used if item.setting else item.steps | used
+            lines = [f"lemma: {name}, {state}" for name, state in item.lemmas.items()]
+            lines += [f"assumed: {fact}" for fact in item.assumes]
         case InequalityTest(is_search=True):
             kind, lines = "Search", [f"{item.cases:,} cases tried"]
             if item.least_slack is not None:

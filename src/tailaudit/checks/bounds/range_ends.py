@@ -15,7 +15,7 @@ _HALVINGS = 60
 
 def ways_out(family: Family, member: Member) -> Iterator[tuple[Approach, list[Member]]]:
     """For each limit that an end may stand for, up to three instances on the way to it."""
-    for name, low, high in _stretches(family, member):
+    for name, low, high in stretches(family, member):
         for sign, end, other in ((1, high, low), (-1, low, high)) if low < high else ():
             span = high - low
             nearest = _NEAREST_ELSEWHERE * min(span, abs(end)) or _NEAREST_TO_ZERO * span
@@ -32,7 +32,7 @@ def ways_out(family: Family, member: Member) -> Iterator[tuple[Approach, list[Me
                 yield way, list(filter(family.admits, distinct if name in family.whole else line))
 
 
-def _stretches(family: Family, member: Member) -> Iterator[tuple[str, float, float]]:
+def stretches(family: Family, member: Member) -> Iterator[tuple[str, float, float]]:
     """Each range, as far as the assumption admits it, and cut in two if it holds 0."""
     for name, (low, high) in family.ranges.items():
         for ends in [(low, 0.0), (0.0, high)] if low < 0 < high else [(low, high)]:

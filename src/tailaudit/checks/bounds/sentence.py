@@ -105,6 +105,9 @@ class Sentence:
     def as_decided(self, evidence: Sequence[Evidence]) -> tuple[str, str]:
         """Support covers the deltas that passed. A deep delta enters only by failing."""
         verdict = decide(evidence)
+        if verdict == "confirmed" and any(getattr(item, "setting", None) for item in evidence):
+            words, typeset = self.in_general()
+            return f"{words} It is proved for the step that the proof states.", typeset
         if verdict == "confirmed" or any(refutes(e) for e in evidence if e.kind == "witness"):
             return self.in_general()  # A proof and a witness are about the statement itself.
         tests = without_controls(evidence)

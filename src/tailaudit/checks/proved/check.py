@@ -18,11 +18,11 @@ from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.lemmas.wording import marked
 from tailaudit.checks.proved import printing
 from tailaudit.checks.proved.comparison import compare
-from tailaudit.checks.proved.goal import Goal, goal_of
+from tailaudit.checks.proved.goal import Goal, goal_of, parameter_ranges
 from tailaudit.checks.proved.kernel import NotProvedError, Rules, Theorem
 from tailaudit.checks.proved.model import Model
-from tailaudit.checks.proved.vocabulary import as_typed
-from tailaudit.lemmas.lemma import Lemma, first_search
+from tailaudit.checks.proved.vocabulary import as_typed, read, stem
+from tailaudit.lemmas.lemma import Lemma, first_search, is_easy, objection
 from tailaudit.proofs.by_hand import BY_HAND
 
 Argument = Callable[[Rules], Theorem | Sequence[Theorem]]
@@ -53,7 +53,7 @@ class Proof(Check):
             raise InputError('a Proof shows the "statement", or that for "ordinary" delta')
         self.model, self.argument, self.shows, self.on = model, argument, shows, on
         self.name = name or "proof" + ", ordinary delta" * (shows == "ordinary")
-        self.uses = [*uses, *model.uses]
+        self.uses = list(uses)
         self._bound: StudyBound | None = None
 
     def about(self, bound: StudyBound) -> "Proof":
@@ -75,7 +75,11 @@ class Proof(Check):
         if self.on:
             bound = StudyBound(replace(bound.file, study=self.on), bound.name, bound.bound)
         with blaming(bound.file.path):
-            found = compare(self.model, bound, context.settings)
+            for lemma in filter(objection, parameter_ranges(bound, self.model, goal.given)):
+                needed = printing.shown(lemma.statement)
+                why = f"the proof needs {needed}, which the family does not ensure"
+                return [self._failed(why, goal.given)]
+            found = compare(self.model, bound, context)
             outcome = (
                 f"the simulation takes that step in all {found.steps:,} cases compared, on "
                 f"{found.instances} instance{'s' * (found.instances > 1)} and up to "
@@ -83,8 +87,8 @@ class Proof(Check):
             )
             if found.mismatch:
                 outcome = f"the simulation takes another step than the proof: {found.mismatch}"
-                return [self._failed(printing.worded(outcome))]
-            proof = self.derived([goal], context.beneath)
+                return [self._failed(printing.worded(outcome), goal.given)]
+            proof = self.derived(goal.given, context.beneath)
         if not proof.holds:
             return [proof]
         update = {
@@ -96,26 +100,25 @@ class Proof(Check):
     def replay(self, stored: Evidence, settings: Settings) -> Evidence | None:
         return self.run(Context(settings, {}))[0]
 
-    def derived(self, goals: Sequence[Goal], beneath: Mapping[str, ClaimResult]) -> Derivation:
-        """Run the argument, and conclude each goal from what it returns."""
+    def derived(self, given: Sequence[str], beneath: Mapping[str, ClaimResult]) -> Derivation:
+        """Run the argument under these conditions, and record what it rests on."""
         try:
             with as_typed():
-                rules = Rules(self.model, goals[0].given)
-                ends = self.concluded(rules, goals)
+                rules = Rules(self.model, given)
+                ends = self.concluded(rules)
             used = printing.rested_on(ends)
-            lemmas = dict(_standing(each.about["lemma"]) for each in used if each.rule == "lemma")
+            cited = [each.about["lemma"] for each in used if each.rule == "lemma"]
+            lemmas = dict(map(_standing, [*self.model.lemmas, *cited]))
         except NotProvedError as error:
-            return self._failed(f"the proof stops: {printing.failure(error)}")
+            return self._failed(f"the proof stops: {printing.failure(error)}", given)
         below = proofs_beneath(self.uses, beneath)
         uses = {claim: not unconfirmed([claim], beneath) for claim in self.uses}
-        for cited in (each.about for each in used if each.rule == "theorem"):
-            if cited["claim"] not in uses:
-                raise InputError(f"the proof cites {cited['claim']}, so list that in its uses=")
-            proves = [proof.proves for claim, proof in below if claim == cited["claim"]]
-            uses[cited["claim"]] &= cited["fingerprint"] in proves
+        for claim, fingerprint in (each.about.values() for each in used if each.rule == "theorem"):
+            if claim not in uses:
+                raise InputError(f"the proof cites {claim}, so list that in its uses=")
+            uses[claim] &= (claim, fingerprint) in [(own, proof.proves) for own, proof in below]
         steps = printing.steps(rules, ends, lemmas)
-        for claim, proof in below:
-            lemmas |= proof.lemmas | ({claim: "vouched for by code"} if proof.is_vouched else {})
+        lemmas |= {name: state for _, proof in below for name, state in proof.lemmas.items()}
         facts = [
             *self.model.assumes,
             *(each.about["fact"] for each in used if "fact" in each.about),
@@ -126,15 +129,19 @@ class Proof(Check):
             description="for every process that takes the step which the proof states",
             shows=self.shows,
             steps=dict.fromkeys(steps, True),
-            setting=printing.setting(self.model),
+            setting=printing.setting(self.model, given),
             assumes=list(dict.fromkeys(map(str, facts))),
             uses=uses,
-            lemmas={name: state for name, state in lemmas.items() if state != "proved"},
+            lemmas=lemmas,
         )
 
-    def concluded(self, rules: Rules, goals: Sequence[Goal]) -> list[Theorem]:
-        """The last steps."""
-        return [rules.conclude(goal, *returned(self.argument(rules))) for goal in goals]
+    def concluded(self, rules: Rules) -> list[Theorem]:
+        """The last steps, in which the claim itself follows from what the argument returns."""
+        goal, premises = self._goal, returned(self.argument(rules))
+        # If the premises are about the bounded quantity by name, its definition is of no use.
+        quantity = goal.line.split()[0]
+        is_named = any(quantity in read(line).names for each in premises for line in each.lines)
+        return [rules.conclude(goal, *premises, keeping=stem(quantity) * is_named)]
 
     @property
     def _goal(self) -> Goal:
@@ -145,13 +152,13 @@ class Proof(Check):
         ordinary = [f"delta <= {ORDINARY_DELTA}"] * (self.shows == "ordinary")
         return replace(goal, given=(*goal.given, *ordinary))
 
-    def _failed(self, why: str) -> Derivation:
+    def _failed(self, why: str, given: Sequence[str]) -> Derivation:
         return Derivation(
             check=self.name,
             description=why,
             shows=self.shows,
             steps={f"Not proved: {why}.": False},
-            setting=printing.setting(self.model),
+            setting=printing.setting(self.model, given),
         )
 
 
@@ -164,10 +171,12 @@ def returned(theorems: object) -> Sequence[Theorem]:
 
 
 def _standing(lemma: Lemma) -> tuple[str, LemmaStanding]:
-    """Only the manual's own lemmas count without the prover, and only while a search spares them."""
-    name = printing.name_of(lemma)
+    """Only the manual's own lemmas count without the prover, and only if a search spares them."""
+    name, is_by_hand = printing.name_of(lemma), lemma in BY_HAND.values()
+    if not is_by_hand and is_easy(lemma):
+        return name, "proved"
     if first_search(lemma).witness is not None:
         raise NotProvedError(f"its lemma {marked(lemma.statement)} is false")
-    if lemma in BY_HAND.values():
+    if is_by_hand:
         return name, "proved by hand in the manual"
     return name, "proved" if lemma.is_proved else "not proved"

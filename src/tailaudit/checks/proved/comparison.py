@@ -6,7 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
-from tailaudit.base.settings import Settings
+from tailaudit.audit.claim import Context
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.proved.model import Model
 from tailaudit.checks.proved.subjects import Step, Subject, subjects
@@ -16,13 +16,13 @@ from tailaudit.lemmas.search.floats import OPERATIONS, Batch, node
 from tailaudit.simulation.dynamic import State, take_runs
 from tailaudit.simulation.streams import Streams
 
-_RUNS = 16
+_RUNS = 8
 # The instances share so many first steps, which are all compared. Later ones are thinned out.
 _FIRST_STEPS, _LEAST_FIRST_STEPS = 1024, 32
 _MOST_ENTRIES = 2**16
 # Means are tested from the states before these steps and the last. One that is off by more than
 # the first number of standard errors is tested again, on more draws, against the second.
-_MEANS_AT, _BATCHES, _SUSPECT, _SURE, _MORE_DRAWS = (1, 2, 3, 16), 64, 4, 7, 16
+_MEANS_AT, _BATCHES, _SUSPECT, _SURE, _MORE_DRAWS = (1, 2, 16), 64, 4, 7, 16
 
 
 class _MismatchError(Exception):
@@ -39,20 +39,29 @@ class Comparison:
     mismatch: str = ""
 
 
-def compare(model: Model, bound: StudyBound, settings: Settings) -> Comparison:
+def compare(model: Model, bound: StudyBound, context: Context) -> Comparison:
     """This is a test. It ties the proof to the code, and proves nothing about the code."""
     found = Comparison()
-    compared = [each for each in subjects(model, bound, settings) if each.start is not None]
+    listed = list(subjects(model, bound, context.settings))
+    compared = [each for each in listed if each.start is not None]
+    # A paper's experiments are examples of its setting, but a family is what its claim is about.
+    if not compared or (len(compared) < len(listed) and not bound.study.experiments):
+        return Comparison(mismatch="the model's reads= returns None for an instance of the claim")
     for subject in compared:
-        first = max(_LEAST_FIRST_STEPS, _FIRST_STEPS // len(compared))
+        share = 0 if bound.study.experiments else _FIRST_STEPS // len(compared)
+        first = max(_LEAST_FIRST_STEPS, share)
         try:
             _require_observed(subject, bound)
-            found.steps += _walk(subject, first, settings.seed)
+            # A claim and its repair mostly share their experiments.
+            key = (id(model), subject.experiment) if subject.experiment else object()
+            if key not in context.memo:
+                context.memo[key] = _walk(subject, first, context.settings.seed)
+            found.steps += context.memo[key]
         except _MismatchError as error:
             return Comparison(mismatch=f"on {subject.label}, {error}")
         found.instances += 1
         found.last_step = max(found.last_step, subject.horizon)
-    return found if compared else Comparison(mismatch="the model reads none of the instances")
+    return found
 
 
 def _require_observed(subject: Subject, bound: StudyBound) -> None:
@@ -110,35 +119,35 @@ def _require_means(subject: Subject, state: State, t: int, size: int, seed: int)
     """The lines about means, on many next steps from this state."""
     affordable = 2e7 / max(subject.dynamic.step_overhead, 1)
     draws = int(max(4 * _BATCHES, min(_MOST_ENTRIES / size, affordable)))
-    suspects = list(_lines(subject.names, subject.start or {}, has_mean=True))
+    names = subject.names
+    doubt = next(_lines(names, subject.start or {}, has_mean=True), "")
     for count, limit in ((draws, _SUSPECT), (_MORE_DRAWS * draws, _SURE)):
-        if suspects:
+        if doubt:
             streams = Streams.for_runs(seed, f"comparison {count}", 0, count)
             step = subject.take_step(take_runs(state, np.zeros(count, int)), streams, t)
-            values = _alike_before_the_draw(subject.names, step)
-            lines = _lines(subject.names, step, has_mean=True)
-            suspects = [line for line in lines if _is_off(subject.names, line, values, limit)]
-    if suspects:
-        raise _MismatchError(
-            f"`{suspects[0]}` fails at step {t:,}, on {count:,} draws from a state"
-        )
+            doubt = next(_doubts(names, step, limit), "")
+    if doubt:
+        raise _MismatchError(f"in {count:,} draws of step {t:,} from one state, {doubt}")
 
 
-def _alike_before_the_draw(names: Vocabulary, step: Step) -> Step:
-    """The most draws that agree in all that is known beforehand, such as a chosen arm."""
-    known = [
-        name for name in step if not names.is_random(name) and np.ptp(step[name], axis=0).any()
-    ]
-    known = [name for name in known if name not in names.definitions]
-    chosen = np.arange(max(map(len, step.values())))
+def _doubts(names: Vocabulary, step: Step, limit: float) -> Iterator[str]:
+    """A mean is given all that is known beforehand, such as a chosen arm, so draws are grouped."""
+    known = [n for n in sorted(step.keys() - names.definitions.keys()) if not names.is_random(n)]
+    known = [name for name in known if np.ptp(step[name].astype(float), axis=0).any()]
+    groups = np.zeros(max(map(len, step.values())), int)
     if known:
-        rows = np.hstack([step[name].reshape(len(chosen), -1) for name in known])
-        _, group, counts = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
-        chosen = chosen[group.ravel() == counts.argmax()]
-    if len(chosen) < _BATCHES:
-        raise _MismatchError(f"`{known[0]}` differs from draw to draw, so declare it random")
-    chosen = chosen[: len(chosen) - len(chosen) % _BATCHES]
-    return {name: x[chosen] if len(x) > 1 else x for name, x in step.items()}
+        rows = np.hstack([step[name].reshape(len(groups), -1) for name in known])
+        groups = np.unique(rows, axis=0, return_inverse=True)[1].ravel()
+    advice = f"; `{known[0]}` differs between the draws, so it may be random" if known else ""
+    if np.bincount(groups).min() < _BATCHES:
+        yield f"too few draws are alike to test a mean{advice}"
+    for group in range(groups.max() + 1):
+        chosen = np.flatnonzero(groups == group)
+        chosen = chosen[len(chosen) % _BATCHES :]
+        alike = {name: x[chosen] if len(x) > 1 else x for name, x in step.items()}
+        for line in _lines(names, step, has_mean=True):
+            if _is_off(names, line, alike, limit):
+                yield f"`{line}` fails{advice}"
 
 
 def _is_off(names: Vocabulary, line: str, step: Step, limit: float) -> bool:

@@ -4,19 +4,19 @@ A theorem is about every process whose steps meet the model. It holds for all va
 names that meet the model's parameters and the claim's conditions. docs/proofs.md states the rules.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any
 
 from tailaudit.audit.claim import Claim
 from tailaudit.base.errors import InputError
-from tailaudit.base.formula import expanded
+from tailaudit.base.formula import expanded, in_ascii
 from tailaudit.checks.proved.goal import Goal, stated_by
 from tailaudit.checks.proved.model import Model
 from tailaudit.checks.proved.vocabulary import (
     BEFORE,
-    NOW,
     START,
     Vocabulary,
     flat,
@@ -25,8 +25,8 @@ from tailaudit.checks.proved.vocabulary import (
     stem,
     substitute,
 )
-from tailaudit.lemmas.given import sorted_out
-from tailaudit.lemmas.lemma import Lemma, objection
+from tailaudit.lemmas.given import sorted_out, split
+from tailaudit.lemmas.lemma import Lemma, is_easy, objection
 from tailaudit.lemmas.problem import Kind
 from tailaudit.proofs.facts import Fact
 
@@ -62,7 +62,7 @@ class Theorem:
     assumed: tuple[str, ...]
     risks: tuple[Risk, ...]
     premises: tuple["Theorem", ...]
-    about: dict[str, Any] = field(default_factory=dict)
+    about: Mapping[str, Any]
 
 
 class Rules:
@@ -114,11 +114,13 @@ class Rules:
         """A named `Lemma`, with values for its names as in where="x = 1/t". Its conditions must
         follow from the premises. Unless it is proved too, the proof is conditional on it.
         """
+        if not isinstance(lemma, Lemma) or lemma.problem.sequences:
+            raise InputError("a proof cites a Lemma(...) that has no sequence")
         names, given, kinds = self._names, sorted_out(lemma.given), lemma.problem.kinds
-        typed = dict(map(str.strip, line.partition("=")[::2]) for line in where.split(";") if line)  # type: ignore[misc]
-        if lemma.problem.sequences or typed.keys() - kinds.keys():
-            raise InputError("a cited lemma has no sequence, and `where` sets only its own names")
-        values = {n: names.formula(typed.get(n, n), kind.shape) for n, kind in kinds.items()}
+        chosen = {n.strip(): x for n, _, x in (in_ascii(w).partition("=") for w in split(where))}
+        if strays := chosen.keys() - kinds.keys():
+            raise InputError(f"where= sets {min(strays)}, which is no unknown of the lemma")
+        values = {n: names.formula(chosen.get(n, n), kind.shape) for n, kind in kinds.items()}
         definitions = {name: line.text for name, line in given.definitions.items()}
         statement, *conditions = (
             substitute(flat(expanded(read(text).text, definitions)), values)
@@ -128,11 +130,10 @@ class Rules:
         if lemma.problem.is_random or names.has_mean(statement, names.kinds):
             self._require_sure(risks)
             self._require_known(*(values[n] for n, kind in kinds.items() if not kind.random))
-        for name, kind in kinds.items():
-            conditions += [
-                f"{values[name]} == {values[name]}",
-                *kind_conditions(values[name], kind),
-            ]
+        for name, value in values.items():
+            declared = kind_conditions(value, names.kinds.get(read(value).tree, Kind()))
+            needed = [line for line in kind_conditions(value, kinds[name]) if line not in declared]
+            conditions += [f"{value} == {value}", *needed]
         self._decide(conditions, known, keeping, on_path=bool(risks))
         return self._make("lemma", [statement], premises, assumed, risks, lemma=lemma)
 
@@ -143,17 +144,18 @@ class Rules:
         *premises: Theorem,
         noise: str,
         radius: str,
+        mean: str = "0",
         keeping: str = "",
     ) -> Theorem:
-        """E exp(exponent) <= exp(at_most), by Hoeffding's lemma.
-
-        It needs abs(noise) <= radius, and exponent <= at_most + noise - E(noise) - radius^2/2.
+        """E exp(exponent) <= exp(at_most), by Hoeffding's lemma. It needs abs(noise) <= radius,
+        E(noise) <= mean, and exponent <= at_most + noise - mean - radius^2/2.
         """
-        N, c = self._names.formula(noise), self._names.formula(radius)
-        self._require_known(c)
+        Z, most, N, c, m = map(self._names.formula, (exponent, at_most, noise, radius, mean))
         self._require(Lemma(f"cosh(c) <= exp({HOEFFDING})", "c = 1/100"))  # A fair coin attains it.
-        price, about = substitute(HOEFFDING, {"c": c}), {"noise": N, "fact": Fact.HOEFFDING}
-        return self._moment(exponent, at_most, premises, f"abs{N} <= {c}", price, keeping, about)
+        price = substitute(HOEFFDING, {"c": c})
+        needed = [f"abs{N} <= {c}", f"E{N} <= {m}", f"{Z} <= {most} + {N} - {m} - {price}"]
+        self._require_known(most, c, m)
+        return self._moment(Z, most, premises, keeping, needed=needed, fact=Fact.HOEFFDING)
 
     def two_moments(
         self,
@@ -163,19 +165,22 @@ class Rules:
         noise: str,
         largest: str,
         factor: str,
+        mean: str,
         keeping: str = "",
     ) -> Theorem:
-        """E exp(exponent) <= exp(at_most), since exp(y) <= 1 + y + factor*y^2 up to y = largest.
-
-        It needs noise <= largest, and exponent <= at_most + noise - E(noise) - factor*E(noise^2).
-        `largest` and `factor` are numbers.
+        """E exp(exponent) <= exp(at_most), if exp(y) <= 1 + y + factor*y^2 up to y = largest. These
+        two are numbers. It needs noise <= largest, E(noise) + factor*E(noise^2) <= mean, and
+        exponent <= at_most + noise - mean.
         """
-        N, b, c = map(self._names.formula, (noise, largest, factor))
+        Z, most, N, b, c, m = map(
+            self._names.formula, (exponent, at_most, noise, largest, factor, mean)
+        )
         if self._names.reach([b, c]):
             raise NotProvedError("largest and factor must be numbers")
         self._require(Lemma(curve := f"exp(y) <= 1 + y + {c}*y^2", f"y <= {b}"))
-        price, about = f"{c}*E({N}^2)", {"noise": N, "curve": curve, "largest": b}
-        return self._moment(exponent, at_most, premises, f"{N} <= {b}", price, keeping, about)
+        needed = [f"{N} <= {b}", f"E{N} + {c}*E({N}^2) <= {m}", f"{Z} <= {most} + {N} - {m}"]
+        self._require_known(most, m)
+        return self._moment(Z, most, premises, keeping, needed=needed, curve=curve, largest=b)
 
     def induction(
         self, lines: str, *premises: Theorem, until: str = "", keeping: str = ""
@@ -198,7 +203,7 @@ class Rules:
         *premises: Theorem,
         start: str = "1",
         first_step: int = 0,
-        at_first: Sequence[Theorem] = (),
+        at_first: Theorem | Sequence[Theorem] = (),
         cap: str = "",
         until: str = "",
         keeping: str = "",
@@ -209,6 +214,7 @@ class Rules:
         step `until`, and after the first step at which the lines of `cap` fail.
         """
         names, window = self._names, self._until(until)
+        at_first = [at_first] if isinstance(at_first, Theorem) else at_first
         M, most, caps = names.formula(process), names.formula(start), names.comparisons(cap)
         self._require_of_state(M, *caps)
         self._require_fixed(most)
@@ -224,7 +230,13 @@ class Rules:
         self._require_sure([*risks, *more])
         self._decide([f"{M} >= 0", f"E{M} <= {names.at(M, BEFORE)}"], known, keeping)
         self._decide([f"{most} >= 0"], [])
-        about = {"process": M, "start": most, "first": first_step, "cap": caps, "window": window}
+        about = {
+            "process": M,
+            "start": most,
+            "first": first_step,
+            "cap": (*caps,),
+            "window": (*window,),
+        }
         return self._make("drift", (), (*at_first, *premises), **about)
 
     def ville(self, drift: Theorem, *premises: Theorem, level: str, keeping: str = "") -> Theorem:
@@ -251,7 +263,9 @@ class Rules:
 
         `starts` gives an epoch's first step, as in "2^k". It ends where the next one starts.
         """
-        names = self._names
+        names, index = self._names, flat(index)
+        if not index.isidentifier():
+            raise InputError(f"an epoch's index is one new name, and {index!r} is not")
         names.define(f"{index} real")
         names.kinds[index] = Kind(integer=True)
         self._base.append(f"{index} >= 0")
@@ -269,7 +283,7 @@ class Rules:
         if epoch.rule != "epoch":
             raise NotProvedError("a union needs the epochs, which epoch makes")
         names, index = self._names, epoch.about["index"]
-        assumed = [line for line in theorem.assumed if line not in epoch.lines]
+        assumed = [line for line in theorem.assumed if not _is_among(line, epoch.lines)]
         if any(index in names.sources(line) for line in (*theorem.lines, *assumed)):
             raise NotProvedError(f"what holds in every epoch may not depend on `{index}`")
         self._require_fixed(rest := expanded(names.formula(total), names.definitions))
@@ -300,11 +314,10 @@ class Rules:
         about = {"claim": claim.id, "fingerprint": goal.fingerprint(model)}
         return self._make("theorem", [line], premises, goal.window, risks, **about)
 
-    def conclude(self, goal: Goal, *premises: Theorem) -> Theorem:
+    def conclude(self, goal: Goal, *premises: Theorem, keeping: str = "") -> Theorem:
         """Weaken the premises to the goal. A `Proof` does this with what its argument returns."""
+        self._require_known(*goal.window)
         self._decide(goal.given, [])
-        stated = {name for p in premises for line in p.lines for name in read(line).names}
-        keeping = " ".join(stem(n) for n in read(goal.line).names & stated if n.endswith(NOW))
         known, risks = self._within(goal.window, premises, keeping)
         self._decide([goal.line], known, keeping, on_path=bool(risks))
         if risks and goal.chance == "0":
@@ -328,30 +341,19 @@ class Rules:
         risks: Iterable[Risk] = (),
         **about: Any,
     ) -> Theorem:
-        made = Theorem(rule, tuple(lines), tuple(assumed), tuple(risks), tuple(premises), about)
+        parts: Any = map(tuple, (lines, assumed, risks, premises))
+        made = Theorem(rule, *parts, about=MappingProxyType(about))
         self._made.append(made)
         return made
 
     def _moment(
-        self,
-        exponent: str,
-        at_most: str,
-        premises: Sequence[Theorem],
-        limit: str,
-        price: str,
-        keeping: str,
-        about: dict[str, Any],
+        self, Z: str, most: str, premises: Sequence[Theorem], keeping: str, **about: Any
     ) -> Theorem:
-        """Given the `limit` on the noise N, log E exp(N - E N) is at most the `price`."""
-        Z, most, N = self._names.formula(exponent), self._names.formula(at_most), about["noise"]
         known, assumed, risks = self._merged(premises)
         self._require_sure(risks)
-        self._require_known(most)
-        needed = [limit, f"{Z} <= {most} + {N} - E{N} - {price}"]
-        for line in needed:
+        for line in about["needed"]:
             self._decide([line], known, keeping)
-        lines = [f"E(exp{Z}) <= exp{most}"]
-        return self._make("moment", lines, premises, assumed, needed=needed, **about)
+        return self._make("moment", [f"E(exp{Z}) <= exp{most}"], premises, assumed, **about)
 
     def _merged(self, premises: Sequence[Theorem]) -> tuple[list[str], list[str], tuple[Risk, ...]]:
         """All that the premises say, what they assume, and their risks."""
@@ -368,7 +370,7 @@ class Rules:
         keeping: str = "",
         on_path: bool = False,
     ) -> tuple[list[str], tuple[Risk, ...]]:
-        """What is known where the context holds. Each premise must apply there, given the earlier."""
+        """What is known in the context. Each premise must apply there, given those before it."""
         known, risks = list(context), self._merged(premises)[2]
         for premise in premises:
             self._decide(premise.assumed, known, keeping, on_path or bool(risks))
@@ -387,7 +389,7 @@ class Rules:
                 raise NotProvedError(
                     "what holds only with some probability shows nothing of a mean"
                 )
-            if read(line).tree not in [read(other).tree for other in (*known, *self._base)]:
+            if not _is_among(line, [*known, *self._base]):
                 self._prove(line, known, hidden, on_path)
             known.append(line)
 
@@ -398,6 +400,11 @@ class Rules:
         for name in sorted(unseen.intersection(hidden)):
             self._prove(f"{name} == {name}", known, set(hidden) - {name}, on_path)
         base = names.relevant(self._base, [line, *known], hidden)
+        if not names.has_mean(line, hidden):  # It mostly follows sooner from one outcome alone.
+            plain = [each for each in known if not names.has_mean(each, hidden)]
+            if is_easy(names.lemma(line, [*base, *plain], hidden, on_path=True)):
+                return
+            on_path = plain == known
         self._require(names.lemma(line, [*base, *known], hidden, on_path))
 
     def _require(self, lemma: Lemma) -> None:
@@ -429,3 +436,7 @@ class Rules:
 def chance_of(risks: Sequence[Risk]) -> str:
     """A bound on the chance that any of them happens."""
     return " + ".join(risk.chance for risk in risks) or "0"
+
+
+def _is_among(line: str, lines: Iterable[str]) -> bool:
+    return any(read(line).tree == read(other).tree for other in lines)

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
+from tailaudit.audit.bound import require_text
 from tailaudit.base.errors import InputError
 from tailaudit.checks.proved.vocabulary import Vocabulary
 from tailaudit.lemmas.given import split
+from tailaudit.lemmas.lemma import Lemma
 from tailaudit.proofs.facts import Fact
 
 Values = Mapping[str, Any]
@@ -26,8 +28,8 @@ class Model:
     further parameters and parts of the state, or None to leave an instance out. `draws(dynamic,
     state, streams, t)` may give the names of step t, from a copy of the streams before it.
 
-    `meaning` says in words what the names stand for. `assumes` names the textbook facts, and `uses`
-    the claims, by which a paper's setting gives these lines.
+    `meaning` says in words what the names stand for. `assumes` names the textbook facts, and
+    `lemmas` the lemmas, by which a paper's setting gives these lines.
     """
 
     step: str | Sequence[str]
@@ -37,13 +39,15 @@ class Model:
     draws: Callable[..., Values] | None = None
     meaning: str = ""
     assumes: Sequence[Fact] = ()
-    uses: Sequence[str] = ()
+    lemmas: Sequence[Lemma] = ()
 
     def __post_init__(self) -> None:
         for name in ("step", "start", "parameters"):
             object.__setattr__(self, name, split(getattr(self, name)))
-        if not isinstance(self.meaning, str) or isinstance(self.uses, str):
-            raise InputError("a Model's meaning is one text, and its uses a list of claims' ids")
+        require_text(self, "meaning")
+        for given, kind in ((self.assumes, Fact), (self.lemmas, Lemma)):
+            if not isinstance(given, list | tuple) or not all(isinstance(x, kind) for x in given):
+                raise InputError("a Model's assumes lists Facts, and its lemmas Lemmas")
         self.vocabulary()  # A mistake is reported where the model is written.
 
     def vocabulary(self) -> Vocabulary:

@@ -29,19 +29,26 @@ def worded(message: str) -> str:
     return re.sub(r"`([^`]+)`", lambda quoted: shown(quoted[1]), message)
 
 
-def setting(model: Model) -> list[str]:
-    """Sentences that define every symbol of the model."""
-    names = model.vocabulary()
+def setting(model: Model, given: Sequence[str]) -> list[str]:
+    """Sentences that define every symbol of the model. The last has the claim's conditions."""
+    names, lemmas = model.vocabulary(), joined(list(map(name_of, model.lemmas)))
     free = [n for n in names.kinds if "__" not in n and n not in (*names.definitions, "t")]
     known = [shown(n) for n in free if not (names.is_fixed(n) or names.is_random(n))]
-    sentences = [model.meaning]
-    for lead, lines in (("For a whole run", model.parameters), ("At the start", model.start)):
-        sentences.append(f"{lead}: {'; '.join(map(marked, lines))}." * bool(lines))
-    sentences.append(f"At each step $t >= 1$: {'; '.join(map(marked, model.step))}.")
-    before = f", and given {joined(known)}" * bool(known)
+    parts = {"For a whole run": model.parameters, "At the start": model.start}
+    parts["At each step $t >= 1$"] = model.step
+    sentences = [f"{lead}: {'; '.join(map(marked, own))}." for lead, own in parts.items() if own]
+    words = [
+        "$E$ is the mean over a step's draw, given the past"
+        + f" and {joined(known)}" * bool(known)
+        + ".",
+        model.meaning,
+        f"These lines rest on the lemma {lemmas}." * bool(lemmas),
+    ]
+    conditions = _all(["T >= 1", "0 < delta < 1", *given])
     return [
-        *filter(None, sentences),
-        f"$E$ is the mean over a step's draw, given the past{before}.",
+        *sentences,
+        " ".join(filter(None, words)),
+        f"Fix a whole $T$ and $delta$, with {conditions}.",
     ]
 
 
@@ -132,9 +139,11 @@ def _sentence(theorem: Theorem, standing: Mapping[str, str]) -> str:
                 f"At $t = {about['first']}$ its mean is at most {shown(about['start'])}."
             )
         case "epoch":
-            return f"For {shown(about['index'])} = 0, 1, 2, ... the epochs {_all(theorem.lines)} hold every step."
+            index, inside = shown(about["index"]), _all(theorem.lines)
+            return f"Every step lies in an epoch, with {inside} for a whole {index} from 0 on."
         case "union":
-            return f"The chances of the epochs from any one on add up to at most {shown(about['total'])}. So by {about['fact']}, {said}."
+            total = f"From any epoch on, the chances add up to at most {shown(about['total'])}"
+            return f"{total}. So by {about['fact']}, {said}."
         case "ville":
             return f"By {about['fact']}, {said}."
         case "theorem":

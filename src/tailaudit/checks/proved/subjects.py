@@ -11,6 +11,7 @@ import numpy as np
 from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.members import some_members
+from tailaudit.checks.bounds.range_ends import stretches
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.proved.model import Model, Values
 from tailaudit.checks.proved.vocabulary import BEFORE, NOW, START, Vocabulary, stem, typed
@@ -21,8 +22,8 @@ from tailaudit.simulation.streams import Streams
 Step = dict[str, np.ndarray]
 _RANKS = {"number": 0, "vector": 1, "row": 1, "matrix": 2}
 _MOST_CORNERS = 16
-# An experiment's own runs may take hours.
-_LONGEST_EXPERIMENT = 4096
+# For one run of an experiment, whose own runs may take hours.
+_MOST_STEPS, _MOST_NANOSECONDS = 4096, 2e7
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Subject:
     constants: Callable[[], Values]
     horizon: int
     rising: Mapping[str, str] = field(default_factory=dict)
+    experiment: tuple[str, int, float] | None = None
 
     @cached_property
     def dynamic(self) -> Dynamic:
@@ -84,7 +86,10 @@ class Subject:
 
     def _arrays(self, found: Values, is_wanted: Callable[[str], bool] = bool) -> Step:
         arrays = {}
-        for name in filter(is_wanted, sorted(found.keys() & self.names.kinds.keys())):
+        # A formula of the state was compared after the last step, and may have no value at t = 0.
+        formulas = [stem(name) for name in self.names.definitions if name.endswith(BEFORE)]
+        wanted = self.names.kinds.keys() - {name + s for name in formulas for s in (BEFORE, START)}
+        for name in filter(is_wanted, sorted(found.keys() & wanted)):
             array, shape = np.array(found[name]), self.names.kinds[name].shape
             if array.dtype.kind not in "biuf" or not 0 <= array.ndim - _RANKS[shape] <= 1:
                 raise InputError(f"{stem(name)} is a {shape} in the model, and not in the runs")
@@ -101,21 +106,29 @@ def subjects(model: Model, bound: StudyBound, settings: Settings) -> Iterator[Su
         for delta in deltas * (not runs.is_control):
             given = {"T": runs.horizon, "delta": delta}
             constants = partial(lambda own, more: {**own(), **more}, runs.constants, given)
-            steps = min(runs.horizon, _LONGEST_EXPERIMENT)
-            yield Subject(model, runs.label or runs.name, runs.build, constants, steps, runs.rising)
+            steps = min(runs.horizon, _MOST_STEPS, 1 + int(_MOST_NANOSECONDS / runs.step_cost))
+            yield Subject(
+                model,
+                runs.label or runs.name,
+                runs.build,
+                constants,
+                steps,
+                runs.rising,
+                (runs.name, runs.horizon, delta * is_tuned),
+            )
     if study.experiments:
         return
     family = bound.family
-    horizons = study.horizons[::-1][: None if "T" in family.tuned_to else 1]
+    has_horizon = "T" in family.tuned_to | family.assumed_names or model.mentions("T")
+    horizons = study.horizons[::-1][: None if has_horizon else 1]
     is_tuned |= "delta" in family.tuned_to | family.assumed_names
     for T, delta in product(horizons, bound.deltas(settings)[: None if is_tuned else 1]):
         for inner in some_members(bound.file, T, delta):
-            corners = islice(product(*family.ranges.values()), _MOST_CORNERS * bool(family.ranges))
-            ends = (dict(zip(family.ranges, corner, strict=True)) for corner in corners)
-            members = [inner, *(family.member({**inner.parameters, **e}, T, delta) for e in ends)]
-            for member in filter(family.admits, members):
-                label, build = (
-                    family.name_of(member) or "the dynamic",
-                    partial(family.build, member),
-                )
-                yield Subject(model, label, build, member.values.copy, T)
+            corners = islice(product(*family.ranges.values()), _MOST_CORNERS)
+            ends = [dict(zip(family.ranges, corner, strict=True)) for corner in corners]
+            ends += [{name: end} for name, *both in stretches(family, inner) for end in both]
+            members = (family.member({**inner.parameters, **own}, T, delta) for own in [{}, *ends])
+            distinct = {family.name_of(member): member for member in filter(family.admits, members)}
+            for label, member in distinct.items():
+                build = partial(family.build, member)
+                yield Subject(model, label or "the dynamic", build, member.values.copy, T)

@@ -39,6 +39,8 @@ def flat(text: str) -> str:
     def plain(term: re.Match[str]) -> str:
         if (suffix := _SUFFIXES.get(term[2].replace(" ", ""))) is None:
             raise refusal(text, "a subscript must be t, t-1 or 0")
+        if term[1] in ("t", "T", "delta") or term[1].endswith("_"):
+            raise refusal(text, f"{term[1]} cannot name a part of the state; choose another name")
         return term[1] + suffix
 
     return _TERM.sub(plain, ascii_text)
@@ -99,6 +101,12 @@ class Vocabulary:
                         f"the model's {part} may name only what is fixed for a whole run, and "
                         f"{moving[0]} is not"
                     )
+            named = {*self.fixed, "t", *chain(*_introduced(lines["step"]))}
+            if vague := [name for name in self.kinds if name not in named and "__" not in name]:
+                raise InputError(
+                    f"list {vague[0]} in the model's parameters, or declare it: as random "
+                    "if the step draws it, and as real if it is known before the draw"
+                )
             for line in chain(*self.hypotheses.values()):
                 self.lemma(line, ())
 
@@ -263,6 +271,8 @@ class Vocabulary:
             declarations.setdefault(" ".join(words), []).append(name)
         if any("I" in read(text).names for text in (line, *known, *definitions)):
             declarations.setdefault("matrix", []).append("any__matrix")  # So I is the identity.
+        if not on_path:  # The mean of what is not random is then itself.
+            declarations.setdefault("random real", []).append("any__draw")
         lines = [f"{', '.join(names)} {words}" for words, names in declarations.items()]
         return Lemma(line, [*lines, *definitions, *dict.fromkeys(known)])
 

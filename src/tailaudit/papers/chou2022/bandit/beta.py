@@ -7,6 +7,7 @@ from tailaudit.numerics import portable
 from .dynamic import BanditInstance
 
 CONSTANT = 288
+FORMULA = f"{CONSTANT}*max(L_star^2*lambda, d*lambda/L^2*log(1 + T/d)*log(1/delta))"
 
 
 def beta_at(given: Mapping[str, float], horizon: int, ell: float) -> float:

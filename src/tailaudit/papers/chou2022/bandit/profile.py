@@ -10,11 +10,12 @@ from itertools import product
 import numpy as np
 
 from tailaudit import Settings
-from tailaudit.certified import Step
-from tailaudit.checks import Check, Context, Exact, Fact, Inequality, Sides
+from tailaudit.certified import ProfileProof, Step
+from tailaudit.checks import Check, Context, Inequality, Sides
 from tailaudit.framework import Formulas, Process
 
-from .proofs.one_round import FACTS, profile_steps
+from .model import ROUND
+from .proofs.one_round import NUMBERS, profile
 
 _PROPERTIES = {
     "recursion": "$X_t <= X_{t-1} + N_t$, for every outcome",
@@ -38,12 +39,7 @@ def checks(process: Process) -> list[Check]:
     def cases(name: str, context: Context) -> Iterator[Sides]:
         return (_sides(formulas, name, step) for step in steps(context.settings))
 
-    proof = Exact(
-        "proof",
-        "the recursion and every budget hold for any arms, noise law and dimension",
-        partial(profile_steps, process),
-        assumes=[*FACTS, Fact.HOEFFDING],
-    )
+    proof = ProfileProof(ROUND, profile, process, keeping=f"{NUMBERS}, swing")
     sampled = [Inequality(name, text, partial(cases, name)) for name, text in _PROPERTIES.items()]
     return [*sampled, proof]
 

@@ -5,13 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from tailaudit.certified import Laws, Step, moment_checks
-from tailaudit.checks import Check, Context, Exact, Fact
+from tailaudit.certified import Laws, ProfileProof, Step, moment_checks
+from tailaudit.checks import Check, Context
 from tailaudit.framework import Process
 
 from .claims.families import directions, laws
 from .claims.noise import terms
-from .proofs.one_step import FACTS, profile_steps
+from .model import OJA_STEP
+from .proofs.one_step import profile
 
 _ATOMS = 4
 
@@ -21,12 +22,7 @@ def checks(process: Process) -> list[Check]:
         Laws(f"k = {k}", 2 + _ATOMS * (n + 2) + (n - k) * k, partial(_searched, n, k))
         for n, k in ((2, 1), (4, 2))
     ]
-    proof = Exact(
-        "proof",
-        "the recursion and every moment hold up to the limit, for any law, $n$ and $k$",
-        partial(profile_steps, process),
-        assumes=[*FACTS, Fact.HOEFFDING],
-    )
+    proof = ProfileProof(OJA_STEP.where("offset = t_0"), profile, process, keeping="X, N")
     # The proxy is the difference squared, which is 4 times what an even two-point law needs.
     return [*moment_checks(process, searched, _structured, false_proxy=Fraction(1, 5)), proof]
 

@@ -18,8 +18,8 @@ from tailaudit.tightness import Comparison, Contender, Proved, WorstCase, tightn
 from .claims.theorem_d2 import LAST, UNIFORM
 from .dynamic import Harmonic, Oja, OjaInstance
 from .instances import INSTANCES
+from .model import SCALE, offset_for
 from .process import PROCESS, oja_offset
-from .proofs.theorems import SCALE, offset_for
 from .schedule_d31 import schedule_d31
 
 RANGES: dict[str, Any] = {

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from tailaudit.certified import Laws, Step, moment_checks
+from tailaudit.certified import Laws, ProfileProof, Step, moment_checks
 from tailaudit.checks import Check
 from tailaudit.framework import Process
 
-from .proofs.one_step import profile_proof
+from . import proofs
+from .model import SGD_STEP
 from .search import COORDINATES, Space, Steps, random_frame
 
 
@@ -18,7 +19,8 @@ def checks(process: Process) -> list[Check]:
         for d, space in spaces.items()
     ]
     structured = [_step(steps) for space in spaces.values() for steps in space.structured()]
-    return [*moment_checks(process, searched, lambda context: structured), profile_proof(process)]
+    proof = ProfileProof(SGD_STEP, proofs.profile, process, keeping="pull, X")
+    return [*moment_checks(process, searched, lambda context: structured), proof]
 
 
 def _step(steps: Steps) -> Step:

@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from tailaudit.certified import Laws, Step, moment_checks
+from tailaudit.certified import Laws, ProfileProof, Step, moment_checks
 from tailaudit.checks import Check, Context, Inequality, Sides, climb
 from tailaudit.framework import Formulas, Process
 
 from .claims.thresholding import threshold
-from .proofs.one_step import profile_proof
+from .model import PCA_STEP
+from .proofs import NUMBERS, profile
 
 _ATOMS = 3
 
@@ -24,7 +25,7 @@ def checks(process: Process) -> list[Check]:
             "$X_1$ is within the initial bound, and $X_t$ within the sure one from $t = 2$",
             partial(_start, Formulas(process)),
         ),
-        profile_proof(process),
+        ProfileProof(PCA_STEP, profile, process, keeping=NUMBERS),
     ]
 
 

@@ -6,13 +6,11 @@ from tailaudit import Bound, Claim, Lemma, Reading
 from tailaudit.checks import Exact, Fact, Replay, Witness, rational, real, show
 
 from ...sgd.claims.recursion import witness_steps
-from ..beta import CONSTANT
-from ..proofs.theorems import covers_regret
+from ..beta import CONSTANT, FORMULA
 from .parameters import LARGEST_DELTA, level, radius
 from .theorem_e2 import REGRET
 from .theorem_e3 import ERROR
 
-_SUMMED = Bound("sqrt(4*beta*T*2*d*log(1 + T/d)*L^2/lambda)", event="last")
 START = Lemma(
     "lambda*norm(theta)^2 <= beta",
     f"theta vector; norm(theta) <= L_star; lambda > 0; beta >= {CONSTANT}*L_star^2*lambda",
@@ -45,6 +43,10 @@ def leaves_the_ball(noisy: int, T: int, L_star: str, delta: str) -> Replay:
 
 
 def derivation(claimed: Bound = REGRET) -> dict[str, bool]:
+    summed = Lemma(
+        f"4*beta*T*2*d*log(1 + T/d)*L^2/lambda <= ({claimed.formula})^2",
+        f"lambda, L, L_star > 0; d, T >= 1; 0 < delta < 1; beta = {FORMULA}",
+    )
     return {
         "$X_0 <= lambda L_*^2 <= beta$, and Theorem E.3 puts $theta_*$ in the later $B_t$": (
             START.is_proved
@@ -52,7 +54,7 @@ def derivation(claimed: Bound = REGRET) -> dict[str, bool]:
         "by optimism a round's regret is then at most $2 sqrt(beta q)$, where $q$ is $|x_t|^2$ in "
         "the inverse of $V_{t-1}$": ONE_ROUND.is_proved,
         "Cauchy-Schwarz and Lemma E.6 give $R_T^2 <= 4 beta T (2 d log(1 + T/d) / eta)$, which is "
-        "within the theorem's bound": covers_regret(claimed, _SUMMED, CONSTANT),
+        "within the theorem's bound": summed.is_proved,
     }
 
 

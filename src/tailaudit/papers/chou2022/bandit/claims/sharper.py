@@ -3,14 +3,13 @@
 import math
 from functools import partial
 
-from tailaudit import Bound, Claim, Experiment, Settings, Study
-from tailaudit.checks import Exact, Fact
+from tailaudit import Bound, Claim, Experiment, Proof, Settings, Study
 
 from ..background import ABOUT
 from ..dynamic import Bandit
 from ..instances import INSTANCES
-from ..proofs import one_round
-from ..proofs.theorems import radius_steps, regret_steps
+from ..model import OPTIMISTIC, ROUND
+from ..proofs import theorems
 from ..setting import SABOTAGE, Quantity, sure
 
 _ERROR = Bound(
@@ -19,9 +18,13 @@ _ERROR = Bound(
     strict=False,
 )
 _REGRET = Bound(
-    "2*L*sqrt(beta*T*(D + min(d, D))/lambda)", event="last", quantity="regret", strict=False
+    "2*L*sqrt(beta*T*(D + min(d, D))/lambda)",
+    event="last",
+    quantity="regret",
+    strict=False,
+    given="beta >= lambda*L_star^2 + lambda/L^2*(D_T + min(3*d, 2*D_T) + 2*log(1/delta))",
 )
-_DEFINITIONS = {"D": "d*log(1 + t/d)"}
+_DEFINITIONS = {"D": "d*log(1 + t/d)", "D_T": "d*log(1 + T/d)"}
 _DELTA = 0.1
 
 
@@ -57,7 +60,7 @@ _ERRORS = Study(experiments=partial(_experiments, "X"), definitions=_DEFINITIONS
 _REGRETS = Study(experiments=partial(_experiments, "regret"), definitions=_DEFINITIONS)
 SHARPER_ERROR, SHARPER_REGRET = _ERRORS.written_out(_ERROR), _REGRETS.written_out(_REGRET)
 
-CLAIMS = [
+CLAIMS = PROVED_ERROR, PROVED_REGRET = [
     Claim(
         id="sharper-bandit-error",
         name="Sharper bandit bound (error)",
@@ -68,13 +71,7 @@ CLAIMS = [
         says=_ERROR,
         about=_ERRORS,
         hypotheses="The arms may be chosen in any way.",
-        proof=Exact(
-            "proof",
-            "the pull towards $theta_*$ pays for the noise, in every dimension and for all $t$",
-            partial(radius_steps, SHARPER_ERROR),
-            assumes=[*one_round.FACTS, Fact.HOEFFDING, Fact.VILLE],
-            uses=["profile-bandit"],
-        ),
+        proof=Proof(ROUND, theorems.error),
         **ABOUT,
     ),
     Claim(
@@ -86,14 +83,8 @@ CLAIMS = [
         title="A sharper regret bound for LinUCB-SGD, with a smaller $beta$",
         says=_REGRET,
         about=_REGRETS,
-        hypotheses=f"Algorithm 3 may use any $beta$ that is at least ${_ERROR.formula}$.",
-        proof=Exact(
-            "proof",
-            "optimism turns the sharper ellipsoid into this bound, for all $T$ and arms",
-            partial(regret_steps, SHARPER_REGRET, SHARPER_ERROR),
-            assumes=one_round.FACTS,
-            uses=["sharper-bandit-error"],
-        ),
+        hypotheses="Algorithm 3 may use any $beta$ that is large enough.",
+        proof=Proof(OPTIMISTIC, theorems.regret),
         **ABOUT,
     ),
 ]

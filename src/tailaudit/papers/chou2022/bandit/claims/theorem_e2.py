@@ -3,21 +3,19 @@
 Beta depends on T, so only the horizon is judged; earlier steps are drawn for comparison.
 """
 
-from dataclasses import replace
-from functools import partial
-
 from flint import arb, fmpq
 
-from tailaudit import Bound, Claim, Repair
-from tailaudit.checks import Exact, Replay, Witness, rational, real, show
+from tailaudit import Bound, Claim, Proof, Repair, Rules, Theorem
+from tailaudit.checks import Replay, Witness, rational, real, show
 from tailaudit.tightness import Forces
 
-from .. import beta
 from ..background import ABOUT
-from ..proofs.theorems import theorem_e2_steps
+from ..beta import CONSTANT
+from ..model import AS_PRINTED
+from ..proofs.theorems import papers_level
 from ..setting import HYPOTHESES, with_papers_beta
 from .parameters import LARGEST_DELTA, level, radius
-from .sharper import SHARPER_ERROR, SHARPER_REGRET
+from .sharper import PROVED_REGRET
 
 REGRET = Bound(
     "34*sqrt(2*d*T*max(L_star^2*L^2, d*log(1 + T/d)*log(1/delta))*log(1 + T/d))",
@@ -52,13 +50,19 @@ def stuck_on_one_arm(arm: str, theta: str, T: int, delta: str) -> Replay:
     )
 
 
-_PROOF = Exact(
-    "proof",
-    f"for $delta <= {LARGEST_DELTA}$ and all $T$, $d$ and arms, with Algorithm 3's own $beta$, the "
-    "bound lies above that of sharper-bandit-regret",
-    partial(theorem_e2_steps, REGRET, SHARPER_ERROR, SHARPER_REGRET, beta.CONSTANT, LARGEST_DELTA),
-    uses=["sharper-bandit-regret"],
-)
+def _from_the_sharper(p: Rules) -> Theorem:
+    """The paper's beta is large enough for the sharper bound."""
+    level = papers_level(p, "delta")
+    beta = p.show(f"beta == {CONSTANT}*M; D_T > 0")
+    sharper = p.theorem(PROVED_REGRET, p.show("beta >= b", level, beta, keeping="beta, b, M, D_T"))
+    p.let("D = d*log(1 + t/d); K = max(L_star^2*L^2, D_T*l)")
+    same = p.show("D == D_T; M == eta*K; K > 0", p.assume("t == T"))
+    bound = p.show(
+        "regret[t] <= 2*L*sqrt(beta*T*(D + min(d, D))/lambda)", sharper, keeping="regret, beta"
+    )
+    lines = f"regret[t] <= 2*sqrt({CONSTANT})*sqrt(2*T*K*D_T)"
+    return p.show(lines, bound, same, beta, keeping="regret, beta, D, D_T, M, K")
+
 
 CLAIMS = [
     Claim(
@@ -78,13 +82,13 @@ CLAIMS = [
             stuck_on_one_arm,
             {"arm": "0.99", "theta": "1e-6", "T": 50_000, "delta": "0.99999999999996"},
         ),
-        proof=replace(_PROOF, name="proof, ordinary delta", shows="ordinary"),
+        proof=Proof(AS_PRINTED, _from_the_sharper, shows="ordinary", uses=[PROVED_REGRET.id]),
         repair=Repair(
             given=f"delta <= {LARGEST_DELTA}",
             about=with_papers_beta("regret", edge=float(LARGEST_DELTA)),
             impact="corner",
             why="With $delta$ next to 1 and $L_*$ next to 0, $beta$ is too small to explore.",
-            proof=_PROOF,
+            proof=Proof(AS_PRINTED, _from_the_sharper, uses=[PROVED_REGRET.id]),
         ),
         also=[Forces("theorem-e.2")],
         rests_on=["proof-e.2", "theorem-e.3"],

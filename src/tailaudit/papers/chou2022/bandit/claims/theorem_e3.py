@@ -4,17 +4,17 @@ It prints X_T for X_t. The witness has T = 1 and so fits both; the samples judge
 """
 
 from dataclasses import replace
-from functools import partial
 
-from tailaudit import Bound, Claim, Repair
-from tailaudit.checks import Exact, Replay, Witness, rational, real, show
+from tailaudit import Bound, Claim, Proof, Repair, Rules, Theorem
+from tailaudit.checks import Replay, Witness, rational, real, show
 from tailaudit.tightness import Forces
 
 from ..background import ABOUT
-from ..proofs.theorems import theorem_e3_steps
+from ..model import ROUND
+from ..proofs.theorems import papers_level
 from ..setting import HYPOTHESES, with_papers_beta
 from .parameters import LARGEST_DELTA, level
-from .sharper import SHARPER_ERROR
+from .sharper import PROVED_ERROR
 
 ERROR = Bound("288*max(L_star^2*lambda, d*lambda/L^2*log(1 + T/d)*log(1/delta))", event="uniform")
 
@@ -34,15 +34,17 @@ def one_round(L_star: str, noise: str, delta: str) -> Replay:
     )
 
 
-_FORCED = Forces("theorem-e.3")
-_PROOF = Exact(
-    "proof",
-    f"for $delta <= {LARGEST_DELTA}$ and all $T$, $d$ and arms, the bound lies above that of "
-    "sharper-bandit-error, which holds for every $X_t$ at once",
-    partial(theorem_e3_steps, ERROR, SHARPER_ERROR, LARGEST_DELTA),
-    uses=["sharper-bandit-error"],
-)
+def _from_the_sharper(p: Rules) -> Theorem:
+    """The chance must be less than delta, so the sharper bound is taken at delta / e."""
+    level = papers_level(p, "(delta/e)")
+    earlier = p.show("d*log(1 + t/d) <= D_T", p.assume("t <= T"))
+    within = p.show(
+        "X[t] <= b", p.theorem(PROVED_ERROR, delta="delta/e"), earlier, keeping="X, D_T"
+    )
+    return p.show("M > 0; X[t] <= 64*M", within, level, keeping="X, b, M")
 
+
+_FORCED = Forces("theorem-e.3")
 CLAIMS = [
     Claim(
         id="theorem-e.3",
@@ -60,7 +62,7 @@ CLAIMS = [
             one_round,
             {"L_star": "0.01", "noise": "1", "delta": "0.991"},
         ),
-        proof=replace(_PROOF, name="proof, ordinary delta", shows="ordinary"),
+        proof=Proof(ROUND, _from_the_sharper, shows="ordinary", uses=[PROVED_ERROR.id]),
         repair=Repair(
             says=ERROR,
             given=f"delta <= {LARGEST_DELTA}",
@@ -68,7 +70,7 @@ CLAIMS = [
             impact="corner",
             why="With $delta$ next to 1 and a small $L_*$, the bound falls below one round's "
             "noise.",
-            proof=_PROOF,
+            proof=Proof(ROUND, _from_the_sharper, uses=[PROVED_ERROR.id]),
             also=[_FORCED],
         ),
         also=[_FORCED],

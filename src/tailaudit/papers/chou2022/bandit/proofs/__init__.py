@@ -1,1 +1,1 @@
-"""Proofs of the bandit's profile and theorems that do not follow the paper's."""
+"""Our own proofs for the bandit."""

@@ -73,7 +73,7 @@ CLAIMS = [
         ),
         impact="misprint",
         failure="The minus sign moves $W$ away from the top eigenspace; the analysis uses a plus, "
-        "and Theorem D.2 is judged with that.",
+        "which is the same as a negative learning rate.",
         **background.about(background.D31),
     )
 ]

@@ -1,21 +1,20 @@
 """Theorem D.2: some learning rate meets each of two bounds. So each witness covers every one."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from flint import arb, fmpq, fmpq_poly
 
-from tailaudit import Bound, Claim, Repair
-from tailaudit.checks import ORDINARY_DELTA, Exact, Replay, Witness, rational, real, show
+from tailaudit import Bound, Claim, Proof, Repair, Rules, Theorem
+from tailaudit.checks import ORDINARY_DELTA, Replay, Witness, rational, real, show
 from tailaudit.tightness import Forces
 
 from .. import background
-from ..proofs.theorems import LARGEST_DELTA, theorem_last_steps, theorem_uniform_steps
+from ..model import TUNED
 from ..schedule_d31 import D31
 from ..setting import under
-from .sharper import SHARPER_LAST, SHARPER_UNIFORM
+from .sharper import HARMONIC, LARGEST_DELTA, PROVED_LAST, PROVED_UNIFORM
 
 LAST = Bound("2000*lambda*log(1/delta)/(gap^2*t)", event="last", for_some="learning rate")
 UNIFORM = Bound(
@@ -68,19 +67,31 @@ def one_step_is_too_few(top_eigenvalue: str, start: str, floor: str, delta: str)
     )
 
 
-def _claim(
-    bound: Bound, title: str, steps: Callable[[Bound], dict[str, bool]], witness: Witness, why: str
-) -> Claim:
-    event = bound.event
-    proof = Exact(
-        "proof",
-        f"for $delta <= {LARGEST_DELTA}$ and all $t$, $n$, $k$ and laws, from $X_0 <= 1$ and with "
-        f"a plus sign in the update, the bound lies above that of sharper-oja-{event}. Its "
-        "learning rate, $1 / (gap (t + t_0))$, is not the paper's; the sampled tests take that of "
-        "section D.3.1",
-        partial(steps, bound),
-        uses=[f"sharper-oja-{event}"],
+def _last_from_the_sharper(p: Rules) -> Theorem:
+    p.let("l = log(1/delta)")
+    size = p.show("l >= 1; 0 < t_0 <= 72*lambda*l/gap^2")
+    lines = "X[t] <= 144*lambda*l/(gap^2*t)"
+    return p.show(lines, p.theorem(PROVED_LAST), size, keeping="X, t_0, l")
+
+
+def _uniform_from_the_sharper(p: Rules) -> Theorem:
+    p.let("l = log(1/delta); m = log(log(t + 1)); K = log(1 + log(1 + t/t_0))")
+    offset = p.show("l >= 1; t_0 >= 1; t_0 == 36*lambda*(l + 1)/gap^2")
+    lines = "log(1 + t/t_0) <= log(t + 1); 1 + log(t + 1) <= 2.5*log(t + 1)"
+    size = p.show(
+        "0 <= K <= m + 1", p.show(lines, p.show("t_0 >= 1", offset), keeping="t_0"), keeping="t_0"
     )
+    level = p.show(
+        "X[t] <= 2*t_0*(1 + K/(l + 1))/(t + t_0)", p.theorem(PROVED_UNIFORM), keeping="X, t_0"
+    )
+    lines = "X[t] <= 72*lambda*(l + 2 + m)/(gap^2*t)"
+    return p.show(lines, level, size, offset, keeping="X, t_0, l, m, K")
+
+
+def _claim(bound: Bound, title: str, witness: Witness, why: str) -> Claim:
+    event = bound.event
+    argument = _last_from_the_sharper if event == "last" else _uniform_from_the_sharper
+    proof = partial(Proof, TUNED, argument, uses=[f"sharper-oja-{event}"], on=HARMONIC)
     return Claim(
         id=f"theorem-d.2-{event}",
         name=f"Theorem D.2 ({'last iterate' if event == 'last' else event})",
@@ -90,20 +101,20 @@ def _claim(
         says=bound,
         about=under(D31),
         witness=witness,
-        proof=replace(proof, name="proof, ordinary delta", shows="ordinary"),
+        proof=proof(shows="ordinary"),
         repair=Repair(
             given=f"delta <= {LARGEST_DELTA}",
             about=under(D31, edge=1 / math.e),
             impact="corner",
             why=why,
-            proof=proof,
+            proof=proof(),
         ),
         also=[Forces("theorem-d.2", f"theorem-d.2-{event}")],
         rests_on=[f"proof-d.2-{event}", "algorithm-2", "equation-d.1"],
         notes=[
-            "Judged with the plus sign in the update and from $X_0 <= 1$, as in the analysis.",
-            "The learning rate that proves it is $1 / (gap (t + t_0))$, as in docs/chou2022.md. "
-            "The sampled runs take that of section D.3.1.",
+            "It is judged from $X_0 <= 1$, as in the analysis. The proof keeps Algorithm 2's minus "
+            "sign, and takes the learning rate $-1 / (gap (t + t_0))$, since nothing says that it "
+            "must be positive. The sampled runs take the plus sign and the rate of section D.3.1.",
             "With logarithms in base 2 the verdict is the same: at $t = 1$ the bound then tends to "
             "0 as $delta$ tends to 1, and one step cannot bring $X$ from 1 to 0.",
         ],
@@ -115,7 +126,6 @@ CLAIMS = [
     _claim(
         LAST,
         f"Some schedule puts Oja's last iterate within ${LAST.formula}$",
-        partial(theorem_last_steps, sharper=SHARPER_LAST),
         Witness(
             "one step",
             "In three dimensions take $k = 1$, $x = (sqrt(p), +-sqrt(1 - p), 0)$ with $p = "
@@ -131,7 +141,6 @@ CLAIMS = [
     _claim(
         UNIFORM,
         f"Some schedule keeps Oja within ${UNIFORM.formula}$",
-        partial(theorem_uniform_steps, sharper=SHARPER_UNIFORM),
         Witness(
             "first step",
             "Take $k = 1$ and $x = (sqrt(p), +-sqrt(1 - p))$ with $p = {top_eigenvalue}$. Since $2 "

@@ -1,1 +1,1 @@
-"""Proofs of Oja's profile and theorems that do not follow the paper's."""
+"""Our own proofs for Oja's rule."""

@@ -1,14 +1,12 @@
 """The bounds that our own proof gives for SGD, from which Theorems 1.1 and 4.1 follow."""
 
 from dataclasses import replace
-from functools import partial
 
-from tailaudit import Bound, Claim, Experiment, Settings, Study
-from tailaudit.checks import Exact, Fact
+from tailaudit import Bound, Claim, Experiment, Proof, Settings, Study
 
+from .. import proofs
 from ..background import ABOUT
-from ..process import PROCESS
-from ..proofs import mixture
+from ..model import SGD_STEP
 from ..setting import experiments
 
 SHARPER_LAST = Bound(
@@ -32,7 +30,7 @@ def _experiments(settings: Settings) -> list[Experiment]:
 
 
 SHARPER = Study(experiments=_experiments, definitions=DEFINITIONS)
-CLAIMS = [
+CLAIMS = PROVED_LAST, PROVED_UNIFORM = [
     Claim(
         id="sharper-sgd-last",
         name="Sharper SGD bound (last iterate)",
@@ -42,14 +40,7 @@ CLAIMS = [
         title="A sharper bound on SGD's last iterate, for every $t$ and $delta$",
         says=SHARPER_LAST,
         about=SHARPER,
-        proof=Exact(
-            "proof",
-            "$lambda^2 t X_t / G^2$ has at most the exponential moments of a chi-square with one "
-            "degree of freedom, for every $t$ and on every instance",
-            partial(mixture.last_iterate, PROCESS.at(), SHARPER.written_out(SHARPER_LAST)),
-            assumes=[Fact.MARKOV],
-            uses=["profile-sgd"],
-        ),
+        proof=Proof(SGD_STEP, proofs.last_iterate),
         **ABOUT,
     ),
     Claim(
@@ -61,14 +52,7 @@ CLAIMS = [
         title="A sharper bound on SGD at all steps at once, for every $delta$",
         says=SHARPER_UNIFORM,
         about=SHARPER,
-        proof=Exact(
-            "proof",
-            "one supermartingale for each doubling of $t$ keeps every step within the bound, on "
-            "every instance",
-            partial(mixture.uniform, PROCESS.at(), SHARPER_UNIFORM, DEFINITIONS["L"]),
-            assumes=[Fact.VILLE, Fact.UNION_BOUND],
-            uses=["profile-sgd"],
-        ),
+        proof=Proof(SGD_STEP, proofs.uniform),
         **ABOUT,
     ),
 ]

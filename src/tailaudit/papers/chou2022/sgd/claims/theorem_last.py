@@ -6,29 +6,26 @@ the sharper bound that we prove.
 """
 
 from dataclasses import replace
-from functools import partial
 
-from tailaudit import Bound, Claim, Repair
-from tailaudit.checks import ORDINARY_DELTA, Exact
+from tailaudit import Bound, Claim, Proof, Repair, Rules, Theorem
 from tailaudit.tightness import Forces
 
 from ..background import ABOUT
-from ..proofs import theorems
+from ..model import SGD_STEP
 from ..setting import SGD, up_to
+from .sharper import PROVED_LAST
 from .witnesses import perpendicular
 
 LAST = Bound("500*G^2*log(1/delta)/(lambda^2*t)", event="last")
 LARGEST_DELTA = 0.99
 
 
-def _proof(name: str, bound: Bound, largest_delta: float) -> Exact:
-    return Exact(
-        name,
-        f"for $delta <= {largest_delta}$, every $t$ and every instance, the bound lies above that "
-        "of sharper-sgd-last",
-        partial(theorems.last_iterate, bound, str(largest_delta)),
-        uses=["sharper-sgd-last"],
-    )
+def _from_the_sharper(p: Rules) -> Theorem:
+    """The chance must be less than delta, so the sharper bound is taken at delta^2."""
+    p.let("l = log(1/delta^2); x = 1 + 2*l + log(1 + 2*sqrt(l) + 2*l)")
+    size = p.show("x <= 2 + 3*l", p.show("l > 0"), keeping="l")
+    sharper = p.theorem(PROVED_LAST, delta="delta^2")
+    return p.show("X[t] <= G^2*(2 + 3*l)/(lambda^2*t)", sharper, size, keeping="X")
 
 
 def _claim(number: str, section: str, bound: Bound, rests_on: list[str]) -> Claim:
@@ -42,13 +39,13 @@ def _claim(number: str, section: str, bound: Bound, rests_on: list[str]) -> Clai
         says=bound,
         about=SGD,
         witness=perpendicular(bound, delta="0.9995"),
-        proof=replace(_proof("proof, ordinary delta", bound, ORDINARY_DELTA), shows="ordinary"),
+        proof=Proof(SGD_STEP, _from_the_sharper, shows="ordinary", uses=[PROVED_LAST.id]),
         repair=Repair(
             given=f"delta <= {LARGEST_DELTA}",
             about=up_to(LARGEST_DELTA),
             impact="corner",
             why="The bound tends to 0 as $delta$ tends to 1, and $X_t$ need not.",
-            proof=_proof("proof", bound, LARGEST_DELTA),
+            proof=Proof(SGD_STEP, _from_the_sharper, uses=[PROVED_LAST.id]),
         ),
         also=[Forces("theorem-4.1", "theorem-4.1-last")],
         rests_on=rests_on,

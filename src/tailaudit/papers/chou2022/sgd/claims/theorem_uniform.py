@@ -5,15 +5,15 @@ above the sharper one that we prove.
 """
 
 from dataclasses import replace
-from functools import partial
 
-from tailaudit import Bound, Claim, Repair
-from tailaudit.checks import ORDINARY_DELTA, Check, Exact
+from tailaudit import Bound, Claim, Proof, Repair, Rules, Theorem
+from tailaudit.checks import Check
 from tailaudit.tightness import Forces
 
 from ..background import ABOUT
-from ..proofs import theorems
+from ..model import SGD_STEP
 from ..setting import SGD, up_to
+from .sharper import PROVED_UNIFORM
 from .witnesses import first_step
 
 UNIFORM_1_1 = Bound("1000*G^2*(log(1/delta) + log(log(t+1)))/(lambda^2*t)", event="uniform")
@@ -26,15 +26,19 @@ _REPAIR = Repair(
 )
 
 
-def _proof(name: str, bound: Bound, largest_delta: float) -> Exact:
-    deltas = f"$delta <= {largest_delta}$" if largest_delta < 1 else "every $delta$"
-    return Exact(
-        name,
-        f"for all $t >= {bound.first_step}$, {deltas} and every instance, the bound lies above "
-        "that of sharper-sgd-uniform",
-        partial(theorems.uniform, bound, str(largest_delta)),
-        uses=["sharper-sgd-uniform"],
-    )
+def _from_the_sharper(p: Rules) -> Theorem:
+    """The chance must be less than delta, so the sharper bound is taken at delta^2."""
+    p.let("l = log(1/delta); L = log(1/delta^2) + 2*log(log2(4*t))")
+    p.let("n = log2(4*t); w = log(t + 1); v = log(w)")
+    logs = p.show("log(4*t) <= 2*w; n >= 2; n*log(2) == log(4*t); w > 0")
+    size = p.show("n >= 2; n <= 2.9*w", logs, keeping="n, w")
+    split = p.show("log(2.9*w) <= v + 1.1", p.show("w > 0"), keeping="w")
+    size = p.show("0 < log(n) <= log(2.9*w)", size, keeping="n, w")
+    sharper = p.theorem(PROVED_UNIFORM, delta="delta^2")
+    level = p.show("X[t] <= G^2*(2 + 2*L + log(1 + 4*L))/(lambda^2*t)", sharper, keeping="X")
+    double = p.show("log(1/delta^2) == 2*l; l > 0")
+    size = p.show("L > 0; L <= 2*l + 2*v + 2.2", size, split, double, keeping="n, w, l, v")
+    return p.show("X[t] <= G^2*(15.2 + 12*l + 12*v)/(lambda^2*t)", level, size, keeping="X L l v")
 
 
 def _claim(number: str, section: str, bound: Bound, fails_at: str, *also: Check) -> Claim:
@@ -47,8 +51,8 @@ def _claim(number: str, section: str, bound: Bound, fails_at: str, *also: Check)
         says=bound,
         about=SGD,
         witness=first_step(bound, delta=fails_at),
-        proof=replace(_proof("proof, ordinary delta", bound, ORDINARY_DELTA), shows="ordinary"),
-        repair=replace(_REPAIR, proof=_proof("proof", _REPAIR.applied_to(bound), 1)),
+        proof=Proof(SGD_STEP, _from_the_sharper, shows="ordinary", uses=[PROVED_UNIFORM.id]),
+        repair=replace(_REPAIR, proof=Proof(SGD_STEP, _from_the_sharper, uses=[PROVED_UNIFORM.id])),
         also=also,
         rests_on=["proof-4.1-uniform"],
         notes=[

@@ -1,13 +1,10 @@
 """The bound that our own proof gives for kernel PCA, from which Theorem 1 follows."""
 
-from functools import partial
+from tailaudit import Bound, Claim, Experiment, Proof, Settings
 
-from tailaudit import Bound, Claim, Experiment, Settings
-from tailaudit.checks import Exact, Fact
-
-from .. import experiments
+from .. import experiments, proofs
 from ..background import ABOUT, HYPOTHESES
-from ..proofs import one_step, tail
+from ..model import PCA_STEP
 from ..setting import scalar_control, study, tested
 
 _SHARPER = Bound(
@@ -25,7 +22,7 @@ def _experiments(settings: Settings) -> list[Experiment]:
 
 _SCALARS = study(_experiments)
 SHARPER = _SCALARS.written_out(_SHARPER)
-CLAIMS = [
+CLAIMS = (PROVED,) = [
     Claim(
         id="sharper-kernel-pca",
         name="Sharper kernel PCA bound",
@@ -36,14 +33,7 @@ CLAIMS = [
         says=_SHARPER,
         about=_SCALARS,
         hypotheses=HYPOTHESES,
-        proof=Exact(
-            "proof",
-            "$X_t / (C^2 v)$ has at most the exponential moments of a chi-square with one degree "
-            "of freedom, for every $t >= 2$, $lambda$ and size of matrix",
-            partial(tail.sharper, SHARPER),
-            assumes=[*one_step.FACTS, Fact.MARKOV],
-            uses=["profile-kernel-pca"],
-        ),
+        proof=Proof(PCA_STEP, proofs.sharper),
         **ABOUT,
     )
 ]

@@ -1,17 +1,15 @@
 """Theorem 1, reconstructed from its proof: the last iterate converges at the rate 1/T."""
 
-from functools import partial
-
-from tailaudit import Bound, Claim
+from tailaudit import Bound, Claim, Proof, Rules, Theorem
 from tailaudit.checks import Exact, sympy
 from tailaudit.laws import Formula
 from tailaudit.tightness import Forces
 
 from ..background import ABOUT, HYPOTHESES
-from ..proofs import tail
+from ..model import PCA_STEP
 from ..setting import KERNEL_PCA
 from . import lemma_2, lemma_3
-from .sharper import SHARPER
+from .sharper import PROVED
 
 _ERROR = Bound("8/t*(C*lambda*sqrt(r) + C^2*(8 + 6*tau))", event="last", first_step=2, strict=False)
 ERROR = KERNEL_PCA.written_out(_ERROR)
@@ -34,6 +32,18 @@ def _reconstruction() -> dict[str, bool]:
     }
 
 
+def _from_the_sharper(p: Rules) -> list[Theorem]:
+    """Neither the ranks nor log log T is needed."""
+    p.let("l = log(1/delta); x = 1 + 2*l + log(1 + 2*sqrt(l) + 2*l)")
+    size = p.show("l > 0; 0 < x <= 2 + 3*l", p.show("l > 0"), keeping="l")
+    sharper = p.show("X[t] <= C^2*x*2*(2*t - 1)/(3*t*(t - 1))", p.theorem(PROVED), keeping="X")
+    epochs = p.show("ceil(2*log2(t)) >= 1; log(ceil(2*log2(t))/delta) >= l", p.assume("t >= 2"))
+    bound = p.show(
+        "l > 0; X[t] <= C^2*(4 + 6*l)/t", sharper, size, p.assume("t >= 2"), keeping="X, x, l"
+    )
+    return [bound, epochs, p.step("r[t] >= 0")]
+
+
 THEOREM = Claim(
     id="kpca-theorem-1",
     name="Kernel PCA's Theorem 1",
@@ -45,13 +55,7 @@ THEOREM = Claim(
     "to $Z_t$.",
     proof=[
         Exact("reconstruction", "the bound follows from Lemmas 2 to 4", _reconstruction, "part"),
-        Exact(
-            "proof",
-            "for every $T >= 2$, $delta$ and instance, the bound, as reconstructed from the "
-            "supplement, lies above that of sharper-kernel-pca",
-            partial(tail.theorem_1, ERROR, SHARPER),
-            uses=["sharper-kernel-pca"],
-        ),
+        Proof(PCA_STEP, _from_the_sharper, uses=[PROVED.id]),
     ],
     also=[Forces("kpca-theorem-1")],
     rests_on=("kpca-lemma-2", "kpca-lemma-3", "kpca-lemma-4"),

@@ -1,1 +1,0 @@
-"""Our own proofs for SGD, which docs/chou2022.md writes out."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from tailaudit.audit.claim import Check, Context
 from tailaudit.audit.evidence import Derivation, Evidence, LemmaStanding
@@ -164,7 +164,7 @@ class Proof(Check):
 
 def returned(theorems: object) -> Sequence[Theorem]:
     """What an argument returned, as a list."""
-    listed = theorems if isinstance(theorems, list | tuple) else [theorems]
+    listed: Any = theorems if isinstance(theorems, list | tuple) else [theorems]
     if not all(isinstance(theorem, Theorem) for theorem in listed):
         raise InputError("a proof's function must return its last theorem, or a list of theorems")
     return listed

@@ -131,7 +131,7 @@ class Rules:
             self._require_sure(risks)
             self._require_known(*(values[n] for n, kind in kinds.items() if not kind.random))
         for name, value in values.items():
-            declared = kind_conditions(value, names.kinds.get(read(value).tree, Kind()))
+            declared = kind_conditions(value, names.kinds.get(value[1:-1], Kind()))
             needed = [line for line in kind_conditions(value, kinds[name]) if line not in declared]
             conditions += [f"{value} == {value}", *needed]
         self._decide(conditions, known, keeping, on_path=bool(risks))
@@ -237,7 +237,7 @@ class Rules:
             "cap": (*caps,),
             "window": (*window,),
         }
-        return self._make("drift", (), (*at_first, *premises), **about)
+        return self._make("drift", (), (*at_first, *premises), (), (), **about)
 
     def ville(self, drift: Theorem, *premises: Theorem, level: str, keeping: str = "") -> Theorem:
         """A supermartingale stays below a fixed `level`, but for a chance of start/level.
@@ -341,8 +341,8 @@ class Rules:
         risks: Iterable[Risk] = (),
         **about: Any,
     ) -> Theorem:
-        parts: Any = map(tuple, (lines, assumed, risks, premises))
-        made = Theorem(rule, *parts, about=MappingProxyType(about))
+        said = tuple(lines), tuple(assumed), tuple(risks), tuple(premises)
+        made = Theorem(rule, *said, MappingProxyType(about))
         self._made.append(made)
         return made
 

@@ -32,7 +32,7 @@ _HYPOTHESES = (
 def _experiments(settings: Settings) -> list[Experiment]:
     def experiment(name: str, sign: int = 1) -> Experiment:
         instance = INSTANCES[name]()
-        offset = float(offset_for(instance.lam, instance.gap, -portable.nearest("log", _DELTA)))
+        offset = offset_for(instance.lam, instance.gap, -float(portable.nearest("log", _DELTA)))
         return Experiment(
             f"sharper-oja-{name}{'-minus' * (sign < 0)}",
             # The update has its printed minus sign, so the rate that works is negative.

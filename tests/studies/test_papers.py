@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,7 @@ def plan():
 
 
 def test_the_template_gets_its_own_verdicts_errata_graph_and_report(third, snakemake, tailaudit):
+    shutil.copytree(Path(__file__).with_name("further"), PAPER, dirs_exist_ok=True)
     snakemake(Path.cwd(), "studies")
     results = Path("results/quick")
     shown = {
@@ -43,7 +45,7 @@ def test_the_template_gets_its_own_verdicts_errata_graph_and_report(third, snake
         for claim in ("third-theorem-1", "third-lemma-2", "bounds-third")
     }
     assert [result["printed"]["verdict"] for result in shown.values()] == [
-        "supported",
+        "confirmed",
         "refuted",
         "supported",
     ]
@@ -57,6 +59,12 @@ def test_the_template_gets_its_own_verdicts_errata_graph_and_report(third, snake
         assert tailaudit("verify", results / file).status == 0
     (table,) = json.loads((results / "tightness/third.json").read_text())["tables"]
     assert table["winner"]["parameters"]["scale"] > 0.95
+    # The reader is shown the proof that was checked.
+    assert tailaudit("export", "third-theorem-1", "--to", "note").status == 0
+    told = tailaudit("show", "third-theorem-1", "--evidence").out
+    page, note = (results / "studies/third.html").read_text(), Path("note/note.tex").read_text()
+    assert "\nProof\n" in told and re.search(r">Proof</h\d>", page) and "{Proof}" in note
+    assert all("Step 2, textbook fact" in text for text in (told, page, note))
 
 
 @pytest.mark.parametrize("option", [["--paper"], []])
@@ -77,7 +85,7 @@ def test_a_paper_and_a_study_with_a_process_are_certified(third, tailaudit):
     arguments = ["--horizon", 100, "--delta", 0.1, "--json"]
     assert "give its Study a process=" in tailaudit("certify", "mine", *arguments).err
     study = Path("studies/mine.py")
-    given = "from studies.third.certificate import process\nSTUDY = Study(process=process({}),"
+    given = "from studies.third.algorithm import PROCESS\nSTUDY = Study(process=PROCESS,"
     study.write_text(study.read_text().replace("STUDY = Study(", given))
     for name in ("third", "mine"):
         found = json.loads(tailaudit("certify", name, *arguments).out)
@@ -90,9 +98,9 @@ def test_a_paper_and_a_study_with_a_process_are_certified(third, tailaudit):
     [
         ("theorem.py", "third-theorem-1", "lemma-2.1", "the id 'lemma-2.1' is taken by shipped"),
         ("theorem.py", "third-theorem-1", "third-lemma-2", "the id 'third-lemma-2' is taken"),
-        ("dynamic.py", "third-mean", "sgd-sign", "the experiment 'sgd-sign' is taken"),
-        ("dynamic.py", "third-control", "third-mean", "the experiment 'third-mean' is taken"),
-        ("algorithm.py", 'name="third"', 'name="sgd"', "the algorithm 'sgd' is taken"),
+        ("algorithm.py", "third-mean", "sgd-sign", "the experiment 'sgd-sign' is taken"),
+        ("algorithm.py", "third-control", "third-mean", "the experiment 'third-mean' is taken"),
+        ("algorithm.py", 'name="third", inst', 'name="sgd", inst', "the algorithm 'sgd' is taken"),
         ("theorem.py", '["third-lemma-2"]', '["lemma-9"]', "rests on 'lemma-9'"),
         ("theorem.py", "third-theorem-1", "../up", "cannot name a claim"),
         ("lemma.py", "CLAIMS = [", "1/0\nCLAIMS = [", r"third/lemma.py, line \d+: ZeroDivision"),
@@ -118,7 +126,7 @@ def test_an_edit_reruns_what_rests_on_it(third):
     assert not [key for key in keys if key.startswith("simulate")]
 
     Path("step.txt").write_text("1")
-    edit("dynamic.py", "HORIZON = 500", 'HORIZON = 500\nSTEP = open("step.txt").read()')
+    edit("dynamic.py", "@dataclass(", 'STEP = open("step.txt").read()\n@dataclass(')
     before = plan()
     Path("step.txt").write_text("2")
     assert "simulate third-mean/0-4096" in changed(before)

@@ -21,7 +21,8 @@ def shown(text: str) -> str:
     # The prefix lets Python read a name such as lambda.
     source = re.sub(r"(?<![\w.])(?!and\b)(?=[A-Za-z_])", "_", text.strip()).replace("^", "**")
     text = re.sub(r"(?<![\w.])_", "", ast.unparse(ast.parse(source)))
-    return marked(typed(re.sub(r" (\*\*?|/) ", r"\1", text)))
+    text = re.sub(r" (\*\*?|/) ", r"\1", text).replace(" - 0 - ", " - ")  # A mean of 0 is left out.
+    return marked(typed(text))
 
 
 def worded(message: str) -> str:

@@ -2,8 +2,4 @@
 
 from tailaudit import Paper
 
-PAPER = Paper(
-    title="The paper yours",
-    authors="the authors of yours",
-    version="the text that you read, such as a preprint's number and date",
-)
+PAPER = Paper(title="The paper yours", authors="the authors of yours", version="the text you read")

@@ -1,31 +1,32 @@
-"""Theorem 1. Its sentence, its tests and its figures follow from the formula and the study."""
+"""Theorem 1 and its proof. Its sentence, tests and figures follow from the formula and study."""
 
-from tailaudit import Bound, Claim, Family, Repair, Study
-from tailaudit.tightness import Forces
+from tailaudit import Bound, Claim, Family, Model, Proof, Rules, Study, Theorem
 
-from .dynamic import HORIZON, Mean
+from .dynamic import Mean
 
-MEANS = Study(
-    dynamic=Family(Mean, scale=(0.1, 1)),  # The range is searched for the hardest instance.
-    control=Mean(direction=+1),
-    horizon=HORIZON,
-    sure=1,  # X never exceeds this.
-    deep_deltas=[1e-4],
-)
-BOUND = Bound("8*log(2/delta)/t", event="each")
+STEP = "z random; abs(z) <= 1; E(z) == 0; w[t] = w[t-1] + (z - w[t-1])/t; X[t] = w[t]^2"
+
+
+def hoeffding(p: Rules, sign: str, Z: str) -> Theorem:
+    """One side of the mean stays small, since exp(Z) is a supermartingale."""
+    p.let(f"{Z}[t] = {sign}s*t*w[t] - s^2*t/2")
+    moment = p.hoeffding(f"{Z}[t]", f"{Z}[t-1]", p.step(), noise=f"{sign}s*z", radius="s")
+    return p.show(f"{Z}[t] < L", p.ville(p.drift(f"exp({Z}[t])", moment), level="exp(L)"))
+
+
+def both_sides(p: Rules) -> Theorem:
+    p.let("L = log(3/delta); s = sqrt(2*L/T)")
+    sides = hoeffding(p, "", "U"), hoeffding(p, "-", "V"), p.assume("t == T")
+    return p.show("abs(w[t]) <= s; X[t] <= 2*L/t", *sides, keeping="w")
+
+
 THEOREM = Claim(
     id="yours-theorem-1",
-    group="The mean",
     place="Theorem 1",
-    title="The squared mean falls like $1/t$",
-    says=BOUND,
-    about=MEANS,
-    also=[Forces("yours")],  # What worst_case.py finds against this constant.
-    # This is reported only if the bound fails, as it does with a hundredth of its constant.
-    repair=Repair(says=Bound("2*log(2/delta)/t", event="each"), why="The constant is too small."),
+    says=Bound("8*log(2/delta)/t", event="each"),
+    about=Study(dynamic=Family(Mean, scale=(0.1, 1)), control=Mean(1, +1), horizon=500, sure=1),
+    proof=Proof(Model(start="w[0] = 0", step=STEP), both_sides),  # Without it, runs only support.
     rests_on=["yours-lemma-2"],
-    background={"Assumptions": "The draws are independent, have mean 0 and size at most 1."},
-    symbols={"$X_t$": "the square of the mean of the first $t$ draws"},
-    instances={"scale": "Each draw is plus or minus this, on a fair coin."},
+    symbols={"$X_t$": "the square of the mean $w_t$ of the first $t$ draws"},
 )
 CLAIMS = [THEOREM]

@@ -7,4 +7,4 @@ from .theorem import THEOREM
 
 
 def figures(settings: Settings) -> list[Drawing]:
-    return [tightness_figure(settings, "yours", [THEOREM.id])]
+    return [tightness_figure(settings, "third", [THEOREM.id])]

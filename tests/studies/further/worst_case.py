@@ -6,8 +6,8 @@ from tailaudit import Settings
 from tailaudit.results import Analysis
 from tailaudit.tightness import Comparison, Contender, WorstCase, tightness_file
 
-from .certificate import CERTIFIED
-from .theorem import BOUND, MEANS, THEOREM
+from .algorithm import CERTIFIED
+from .theorem import THEOREM
 
 
 def compare(winner: Contender) -> Comparison:
@@ -17,10 +17,12 @@ def compare(winner: Contender) -> Comparison:
 
 
 def cases(settings: Settings) -> list[WorstCase]:
-    among = replace(MEANS, horizon=100, runs=256, deltas=[0.1, 0.01, 1e-6])
+    among = replace(THEOREM.about, horizon=100, runs=256, deltas=[0.1, 0.01, 1e-6])
     title = f"Theorem 1, t = {among.horizon}"
-    return [WorstCase(claim=THEOREM.id, bound=BOUND, among=among, compare=compare, title=title)]
+    return [
+        WorstCase(claim=THEOREM.id, bound=THEOREM.says, among=among, compare=compare, title=title)
+    ]
 
 
 def analyses(settings: Settings) -> list[Analysis]:
-    return [tightness_file("yours", cases, settings)]
+    return [tightness_file("third", cases, settings)]

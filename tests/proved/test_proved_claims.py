@@ -221,7 +221,11 @@ def test_what_changes_during_a_run_is_no_parameter():
 def test_a_lemma_that_is_not_proved_makes_the_proof_conditional(lemma, verdict, words):
     def argument(p):
         p.let("u vector")
-        return [hoeffding(p), p.lemma(lemma, where="x = t")]
+        return [
+            hoeffding(p),
+            p.lemma(lemma, where="x = t"),
+            p.lemma(Lemma("t > t - 1", name="key")),
+        ]
 
     result = proved(argument=argument)
     assert result.printed.verdict == verdict and words in result.summary

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from tailaudit.audit.claim import Check, Context
 from tailaudit.audit.evidence import Derivation, Evidence, LemmaStanding
@@ -21,7 +21,7 @@ from tailaudit.checks.proved.comparison import compare
 from tailaudit.checks.proved.goal import Goal, goal_of, parameter_ranges
 from tailaudit.checks.proved.kernel import NotProvedError, Rules, Theorem
 from tailaudit.checks.proved.model import Model
-from tailaudit.checks.proved.vocabulary import as_typed, read, stem
+from tailaudit.checks.proved.vocabulary import as_typed, stem
 from tailaudit.lemmas.lemma import Lemma, first_search, is_easy, objection
 from tailaudit.proofs.by_hand import BY_HAND
 
@@ -108,7 +108,7 @@ class Proof(Check):
                 ends = self.concluded(rules)
             used = printing.rested_on(ends)
             cited = [each.about["lemma"] for each in used if each.rule == "lemma"]
-            lemmas = dict(map(_standing, [*self.model.lemmas, *cited]))
+            standings = list(map(_standing, [*self.model.lemmas, *cited]))
         except NotProvedError as error:
             return self._failed(f"the proof stops: {printing.failure(error)}", given)
         below = proofs_beneath(self.uses, beneath)
@@ -117,18 +117,16 @@ class Proof(Check):
             if claim not in uses:
                 raise InputError(f"the proof cites {claim}, so list that in its uses=")
             uses[claim] &= (claim, fingerprint) in [(own, proof.proves) for own, proof in below]
-        steps = printing.steps(rules, ends, lemmas)
-        lemmas |= {name: state for _, proof in below for name, state in proof.lemmas.items()}
-        facts = [
-            *self.model.assumes,
-            *(each.about["fact"] for each in used if "fact" in each.about),
-        ]
+        standings += [each for _, proof in below for each in proof.lemmas.items()]
+        # Of two lemmas that share a name, the weaker counts.
+        lemmas = dict(sorted(standings, key=lambda each: get_args(LemmaStanding).index(each[1])))
+        facts = [*self.model.assumes, *filter(None, (each.about.get("fact") for each in used))]
         facts += [fact for _, proof in below for fact in proof.assumes]
         return Derivation(
             check=self.name,
             description="for every process that takes the step which the proof states",
             shows=self.shows,
-            steps=dict.fromkeys(steps, True),
+            steps=dict.fromkeys(printing.steps(rules, ends, lemmas), True),
             setting=printing.setting(self.model, given),
             assumes=list(dict.fromkeys(map(str, facts))),
             uses=uses,
@@ -138,9 +136,9 @@ class Proof(Check):
     def concluded(self, rules: Rules) -> list[Theorem]:
         """The last steps, in which the claim itself follows from what the argument returns."""
         goal, premises = self._goal, returned(self.argument(rules))
-        # If the premises are about the bounded quantity by name, its definition is of no use.
+        # If the premises bound the quantity by name, its definition is of no use.
         quantity = goal.line.split()[0]
-        is_named = any(quantity in read(line).names for each in premises for line in each.lines)
+        is_named = any(f"{quantity} <" in line for each in premises for line in each.lines)
         return [rules.conclude(goal, *premises, keeping=stem(quantity) * is_named)]
 
     @property

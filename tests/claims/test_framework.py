@@ -12,6 +12,7 @@ from replaying import is_refuted, replayed, unmet
 
 from tailaudit.audit.claim import Context
 from tailaudit.audit.judge import judge
+from tailaudit.base.formula import Formula
 from tailaudit.base.settings import Settings
 from tailaudit.checks.exact import Witness
 from tailaudit.papers.chou2022.general import (
@@ -226,10 +227,10 @@ def test_the_printed_pull_out_condition_excludes_a_stop_at_the_first_crossing():
 
 
 def test_azumas_deviation_is_tested_at_its_own_threshold(monkeypatch):
-    assert footnote_10.exponent(sqrt(2 * 7 * 3), 7) == pytest.approx(3)
+    assert footnote_10.EXPONENT(rise=sqrt(2 * 7 * 3), squares=7) == pytest.approx(3)
     # A fair walk reaches 4 within 8 steps with probability 46/256, which is above exp(-2).
     assert reflection(8, 4) == Fraction(46, 256) > np.exp(-2)
-    monkeypatch.setattr(footnote_10, "exponent", lambda rise, squares: rise**2 / squares)
+    monkeypatch.setattr(footnote_10, "EXPONENT", Formula("rise^2/squares", None))
     test, derivation = judge(find_claim("footnote-10"), QUICK).printed.evidence
     assert test.violations > 0
     assert not derivation.holds

@@ -219,13 +219,13 @@ def test_the_quantiles_of_display_9_against_every_sign_pattern():
 
 
 def test_display_9_with_a_fifth_of_its_bound_fails(monkeypatch):
-    printed = equation_9.right_side
-    monkeypatch.setattr(equation_9, "right_side", lambda *given: printed(*given) / 5)
+    fifth = Formula(f"({equation_9.RIGHT_SIDE.text})/5", None)
+    monkeypatch.setattr(equation_9, "RIGHT_SIDE", fifth)
     assert failed(equation_9) == {"fair signs", "peeling"}
 
 
 def test_theorem_2_without_its_range_term_fails(monkeypatch):
-    monkeypatch.setattr(theorem_2, "first_exponent", lambda x, nu, K: x**2 / (2 * nu))
+    monkeypatch.setattr(theorem_2, "FIRST_EXPONENT", Formula("x^2/(2*nu)", None))
     assert "first form" in failed(theorem_2)
 
 

@@ -11,11 +11,5 @@ from tailaudit.checks.inequality import HALF, Inequality, Sides
 from tailaudit.proofs.by_hand import BY_HAND
 from tailaudit.proofs.exact import rational, real, show
 from tailaudit.proofs.facts import Fact
-from tailaudit.proofs.polynomials import (
-    at_least,
-    never_negative,
-    unit_interval,
-    vanishes,
-)
 from tailaudit.tails.limits import ALPHA, lower_limit, runs_needed, runs_to_refute, upper_limit
 from tailaudit.tails.quantiles import quantile_limits

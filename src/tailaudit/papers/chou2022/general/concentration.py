@@ -10,7 +10,8 @@ import numpy as np
 from flint import arb, fmpq
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tailaudit.checks import Context, Exact, Fact, Inequality, Measure, Sides, real, sympy
+from tailaudit import Lemma
+from tailaudit.checks import Context, Exact, Fact, Inequality, Measure, Sides, real
 
 # A step's probabilities are multiples of 1 / GRID, so its moments are exact in floating point.
 GRID = 8
@@ -97,18 +98,15 @@ def _factor_needed(context: Context) -> dict[str, float]:
 
 def _chernoff_arithmetic() -> dict[str, bool]:
     """With Ville's inequality and e^x <= 1 + x + (e - 2) x^2 for x <= 1, this is a proof."""
-    a, log, B, V = sympy.symbols("a l B V", positive=True)
-    rate = 2 * log / a
-    exponent = -rate * a + (sympy.E - 2) * rate**2 * V
+    given = "l, B, V > 0; rate = 2*l/a"
+    step = Lemma("rate*2*B <= 1", [given, "a >= 4*B*l"])
+    exponent = Lemma("-rate*a + (e - 2)*rate^2*V <= -(4 - e)*l", [given, "a >= 2*sqrt(V*l)"])
     return {
         "at $a >= 4 B l$, the rate $2 l / a$ times a centred step, at most $2 B$, is at most 1": (
-            (rate * 2 * B).subs(a, 4 * B * log) <= 1 and sympy.diff(rate, a).is_negative
+            step.is_proved
         ),
         "at $a >= 2 sqrt(V l)$, the exponent $-2 l + (e - 2) (2 l / a)^2 V$ is at most $-(4 - e) "
-        "l$": (
-            sympy.expand(exponent.subs(a, 2 * sympy.sqrt(V * log)) + (4 - sympy.E) * log) == 0
-            and sympy.diff(exponent, a).is_negative
-        ),
+        "l$": exponent.is_proved,
         "$4 - e > 1$, so that $delta^(4 - e) < delta$": 4 - arb(1).exp() > 1,
     }
 

@@ -1,36 +1,32 @@
 """Footnote 10: Azuma's deviation, in place of that of Lemma 2.1."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
-from tailaudit import Claim, Reading
-from tailaudit.checks import Context, Exact, Fact, Inequality, Sides, sympy, vanishes
+from tailaudit import Claim, Lemma, Reading
+from tailaudit.checks import Context, Exact, Fact, Inequality, Sides
+from tailaudit.laws import Formula
 
 from .concentration import WORST_CASES, crossings_at_scale
 
-
-def exponent(rise: Any, squares: Any) -> Any:
-    """The log(1/delta) at which the deviation, less the drift, is `rise`."""
-    return rise**2 / (2 * squares)
+#: The log(1/delta) at which the deviation, less the drift, is `rise`.
+EXPONENT = Formula("rise^2/(2*squares)", None)
 
 
 def _cases(context: Context) -> Iterator[Sides]:
     for c in crossings_at_scale(context):
-        delta = np.exp(-exponent(c.level - c.drift, c.steps * c.B**2))
+        delta = np.exp(-EXPONENT(rise=c.level - c.drift, squares=c.steps * c.B**2))
         # The 2 is sharp for a fair walk, in the Gaussian limit.
         yield Sides(c.label, c.chance, delta).with_variant("1 for the 2", delta**2)
 
 
 def _arithmetic() -> dict[str, bool]:
-    rise, squares = sympy.symbols("rise squares", positive=True)
-    rate = rise / squares
+    given = "rise, squares > 0; rate = rise/squares"
+    left = Lemma(f"rate*rise - rate^2*squares/2 == {EXPONENT.text}", given)
     return {
         "steps in $[-B, B]$ have the exponent $rate^2 B^2 / 2$, and at $rate = rise / sum B^2$ "
-        "that leaves $rise^2 / (2 sum B^2)$": vanishes(
-            rate * rise - rate**2 * squares / 2 - exponent(rise, squares)
-        )
+        "that leaves $rise^2 / (2 sum B^2)$": left.is_proved
     }
 
 

@@ -5,8 +5,8 @@ from itertools import product
 
 from flint import fmpq
 
-from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, Replay, Witness, rational, real, sympy
+from tailaudit import Claim, Lemma, Reading
+from tailaudit.checks import Exact, Replay, Witness, rational, real
 
 from .concentration import deviation
 from .processes import (
@@ -77,22 +77,13 @@ def census(T: int = 3) -> Counter[tuple[str, bool]]:
 
 
 def _repair() -> dict[str, bool]:
-    # Each hypothesis "a <= b" enters as a = b - slack, with a slack that is not negative.
-    D = sympy.Symbol("D", positive=True)
-    A_0, Delta = sympy.symbols("A_0 Delta", real=True)
-    s = sympy.symbols("s:6", nonnegative=True)
-    X_0, M, bound = A_0 - s[0], Delta - s[1], D * (A_0 + Delta)
-    X = D * (X_0 + M) - s[2]
-
-    def at_most(low: sympy.Expr, high: sympy.Expr) -> bool:
-        return bool(sympy.expand(high - low).is_nonnegative)
-
+    given = "D > 0; X_0 <= A_0 <= Lambda; M <= Delta; X <= D*(X_0 + M); top = D*(A_0 + Delta)"
     count = census()
     return {
-        "$X_0 <= A_0 <= Lambda$ gives $tau >= 1$": at_most(X_0, A_0 + s[3]),
-        "$M_t <= Delta$ gives $X_t <= D_t (A_0 + Delta)$": at_most(X, bound),
+        "$X_0 <= A_0 <= Lambda$ gives $tau >= 1$": Lemma("X_0 <= Lambda", given).is_proved,
+        "$M_t <= Delta$ gives $X_t <= D_t (A_0 + Delta)$": Lemma("X <= top", given).is_proved,
         "and so $X_t <= Lambda$, and $X_{T_1} <= A_1$": (
-            at_most(X, bound + s[4]) and at_most(X, bound + s[5])
+            Lemma("X <= limit", [given, "top <= limit"]).is_proved
         ),
         "so $tau$ waits for a crossing, and $M$ crosses "
         "only if the stopped $M$ does": crossings_agree(),

@@ -2,7 +2,7 @@
 
 from math import prod
 
-from tailaudit import Claim, Reading
+from tailaudit import Claim, Lemma, Reading
 from tailaudit.checks import Exact, Replay, Witness, rational, sympy
 
 
@@ -39,30 +39,30 @@ def continuous(H: str, X_0: str, t: str) -> Replay:
 
 
 def _linearisations() -> dict[str, bool]:
-    X, eta = sympy.symbols("X eta")
-    field = X * (1 - X)
-    step, slope = X + eta * field, field.diff(X)
+    def shows(statement: str, given: str = "") -> bool:
+        return Lemma(statement, ["step = X + eta*X*(1 - X)", given]).is_proved
+
     return {
-        "the linearisation at 0": sympy.expand(step - (1 + eta * (1 - X)) * X) == 0,
-        "the linearisation at 1": sympy.expand(step - 1 - (1 - eta * X) * (X - 1)) == 0,
-        "0 is an unstable fixed point": field.subs(X, 0) == 0 and slope.subs(X, 0) > 0,
-        "1 is a stable fixed point": field.subs(X, 1) == 0 and slope.subs(X, 1) < 0,
+        "the linearisation at 0": shows("step == (1 + eta*(1 - X))*X"),
+        "the linearisation at 1": shows("step - 1 == (1 - eta*X)*(X - 1)"),
+        "0 is an unstable fixed point": shows("abs(step) > abs(X)", "eta > 0; 0 < abs(X) < 1"),
+        "1 is a stable fixed point": shows("abs(step - 1) < abs(X - 1)", "0 < eta*X < 2; X != 1"),
     }
 
 
 def _repair() -> dict[str, bool]:
-    X_0, D, M, H, N, t, s = sympy.symbols("X_0 D M H N t s")
     # One step takes the product D to D H, the adapted sum M to M + N / (D H), and the second
     # form's sum, which is D M, to H (D M) + N.
-    before, after = D * (X_0 + M), D * H * (X_0 + M + N / (D * H))
+    step = "D*H != 0; before = D*(X_0 + M); after = D*H*(X_0 + M + N/(D*H))"
+    start = Lemma("before == X_0", [step, "D == 1; M == 0"])
+    X_0, t, s = sympy.symbols("X_0 t s")
     # A is the integral of H from 0, so A(0) = 0 and A' = H.
     A, noise = sympy.Function("A"), sympy.Function("N")
     X = sympy.exp(A(t)) * (X_0 + sympy.Integral(sympy.exp(-A(s)) * noise(s), (s, 0, t)))
     return _linearisations() | {
-        "the first closed form starts at $X_0$": before.subs({D: 1, M: 0}) == X_0,
-        "it obeys the recursion": sympy.expand(after - (H * before + N)) == 0,
-        "the second closed form equals it": sympy.expand(after - D * H * X_0 - (H * D * M + N))
-        == 0,
+        "the first closed form starts at $X_0$": start.is_proved,
+        "it obeys the recursion": Lemma("after == H*before + N", step).is_proved,
+        "the second closed form equals it": Lemma("after == D*H*X_0 + H*D*M + N", step).is_proved,
         "the continuous form starts at $X(0)$": X.subs(t, 0).doit().subs(A(0), 0) == X_0,
         "it obeys the ODE": sympy.expand(X.diff(t) - A(t).diff(t) * X - noise(t)) == 0,
     }

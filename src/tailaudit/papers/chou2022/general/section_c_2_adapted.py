@@ -6,12 +6,17 @@ from math import prod
 
 from flint import fmpq
 
-from tailaudit import Claim, Reading
-from tailaudit.checks import Exact, Replay, Witness, rational, sympy, vanishes
+from tailaudit import Claim, Lemma, Reading
+from tailaudit.checks import Exact, Replay, Witness, rational
 
 # The (H_t, N_t) drawn so far.
 Draws = Sequence[tuple[fmpq, fmpq]]
 _MOST_PATHS = 10_000
+DIFFERENCE = Lemma(
+    "S[t] == X[t] - prod(H[i], i, 1, t)*X[0]",
+    "t integer; t >= 0; H, N sequence; X[k] = H[k]*X[k-1] + N[k]; "
+    "S[0] = 0; S[k] = H[k]*S[k-1] + N[k]",
+)
 
 
 def noise_sum(draws: Draws) -> fmpq:
@@ -47,13 +52,12 @@ def independent_draws(X_0: str, H: list[str], N: list[str], T: int) -> Replay:
 
 
 def _repair() -> dict[str, bool]:
-    X_0, D, S, H, N = sympy.symbols("X_0 D S H N")
     half, signs = fmpq(1, 2), (fmpq(1), fmpq(-1))
     first = (half, fmpq(1))
     mean = sum(noise_sum([first, (half, n)]) for n in signs) / 2
     return {
-        "$S_0 = 0$ and $S_t = H_t S_{t-1} + N_t$, so by induction $S_t = X_t - D_t X_0$": vanishes(
-            H * (D * X_0 + S) + N - H * D * X_0 - (H * S + N)
+        "$S_0 = 0$ and $S_t = H_t S_{t-1} + N_t$, so by induction $S_t = X_t - D_t X_0$": (
+            DIFFERENCE.is_proved
         ),
         f"with $H = 1/2$ and fair signs for $N$, $S_2$ has the mean {mean} given $S_1 = 1$": (
             mean != noise_sum([first])

@@ -3,21 +3,19 @@
 from tailaudit import Claim, Lemma, Repair
 from tailaudit.checks import Exact, Fact, sympy
 
+GRAM = Lemma(
+    "transpose(G)*G + transpose(Y*G)*(Y*G) == transpose(G)*(I + transpose(Y)*Y)*G", "G, Y matrix"
+)
+
 
 def in_blocks() -> dict[str, bool]:
+    """The prover knows nothing of inverses, so SymPy decides the second step."""
     k, m = sympy.symbols("k m", positive=True, integer=True)
     g, y = sympy.MatrixSymbol("G", k, k), sympy.MatrixSymbol("Y", m, k)
     inner = sympy.MatrixSymbol("K", k, k)
-    gram = g.T * inner * g
-    blocks = g.T * g + (y * g).T * (y * g)
-    block = y * g * gram.inv() * (y * g).T
+    block = y * g * (g.T * inner * g).inv() * (y * g).T
     return {
-        "with $G = V^T W$ and $Z^T W = Y G$, $W^T W = G^T K G$ for $K = I + Y^T Y$": (
-            blocks - gram.subs(inner, sympy.Identity(k) + y.T * y)
-        )
-        .expand()
-        .doit()
-        .is_ZeroMatrix,
+        "with $G = V^T W$ and $Z^T W = Y G$, $W^T W = G^T K G$ for $K = I + Y^T Y$": GRAM.is_proved,
         "the projector on $W$ has the block $Y K^-1 Y^T$, whose trace is the left side": (
             block.doit() == y * inner.inv() * y.T
         ),

@@ -3,17 +3,18 @@
 from dataclasses import replace
 
 from tailaudit import Claim, Lemma
-from tailaudit.checks import Exact, sympy
+from tailaudit.checks import Exact
 
 from ...general.lemma_c_1 import UNFOLDED
 
+_SAMPLE = "Y matrix; v, z vector; A = v + transpose(Y)*z"
 _STEP = "eta > 0; 1 + eta*a != 0; g = eta/(1 + eta*a); Y_t = Y + g*(C - YB)"
 
 #: With W = (I, Y), a step adds eta B to the upper block and eta C to the lower.
 D5 = Lemma(
     "Y_t*(I + eta*B) == Y + eta*C",
     [
-        "Y matrix; v, z vector; A = v + transpose(Y)*z",
+        _SAMPLE,
         "a = dot(A, v); B = outer(v, A); C = outer(z, A); YB = Y*B",
         _STEP,
     ],
@@ -35,21 +36,15 @@ ONE_STEP = Lemma(
     ],
     name="one step",
 )
-
-
-def mean_is_diagonal() -> bool:
-    """C - Y B = (z - Y v)(v^T + z^T Y); put in the blocks of E x x^T, in symbolic dimensions."""
-    k, m = sympy.symbols("k m", positive=True, integer=True)
-    y = sympy.MatrixSymbol("Y", m, k)
-    top, bottom = sympy.MatrixSymbol("top", k, k), sympy.MatrixSymbol("bottom", m, m)
-    left = sympy.BlockMatrix([[-y, sympy.Identity(m)]])
-    right = sympy.BlockMatrix([[sympy.Identity(k)], [y]])
-    mean = sympy.block_collapse(left * sympy.BlockDiagMatrix(top, bottom) * right)
-    return bool((mean - (bottom * y - y * top)).doit().is_ZeroMatrix)
+#: In the eigenbasis the first two blocks of x x^T have diagonal means, and the other two mean 0.
+BLOCKS = Lemma(
+    "outer(z, A) - Y*outer(v, A) == outer(z, z)*Y - Y*outer(v, v) + outer(z, v) - Y*outer(v, z)*Y",
+    _SAMPLE,
+)
 
 
 def _mean() -> dict[str, bool]:
-    return {"$E[C - Y B]$ has the entries $(lambda_{k+i} - lambda_j) Y_ij$": mean_is_diagonal()}
+    return {"$E[C - Y B]$ has the entries $(lambda_{k+i} - lambda_j) Y_ij$": BLOCKS.is_proved}
 
 
 CLAIMS = [

@@ -2,8 +2,8 @@
 
 from flint import fmpq, fmpq_poly
 
-from tailaudit import Bound
-from tailaudit.checks import Replay, Witness, never_negative, rational, real, show, sympy
+from tailaudit import Bound, Lemma
+from tailaudit.checks import Replay, Witness, rational, real, show
 
 from ..dynamic import SgdInstance
 from ..instances import INSTANCES
@@ -21,6 +21,9 @@ def _hypotheses(bound: Bound, instance: SgdInstance, delta: str) -> dict[str, bo
 
 def perpendicular(bound: Bound, delta: str) -> Witness:
     """Against a bound that falls like 1/t or faster, at every t, however large."""
+    known = [f"{name} = {value}" for name, value in {**UNIT, **bound.constants}.items()]
+    given = [*known, f"n integer; n >= 1; 0 < delta < 1; scaled[t] = t*({bound.formula})"]
+    never_rises = Lemma("scaled[n + 1] <= scaled[n]", given)
 
     def evaluate(delta: str, floor: str) -> Replay:
         c, t = rational(floor), fmpq_poly([2, 1])  # t = 2 + s with s >= 0
@@ -29,12 +32,10 @@ def perpendicular(bound: Bound, delta: str) -> Witness:
         induction = c * t * (t - 2) + (t - 1) - c * t * (t - 1)
         holds_surely = c <= 1 and all(coefficient >= 0 for coefficient in induction.coeffs())
         claimed = bound.enclose(t=1, delta=real(delta), **UNIT)
-        step, ell = sympy.symbols("t ell", positive=True)
-        scaled = step * bound.symbolic(t=step, delta=sympy.exp(-ell), **UNIT)
         return Replay(
             hypotheses={
                 **_hypotheses(bound, INSTANCES["perpendicular"](), delta),
-                "$t$ times the bound never rises": never_negative(-scaled.diff(step)),
+                "$t$ times the bound never rises": never_rises.is_proved,
             },
             observed=f"$t X_t >= {floor}$ surely, for every $t$",
             claimed=f"$t X_t <= {show(claimed)}$ with positive probability",

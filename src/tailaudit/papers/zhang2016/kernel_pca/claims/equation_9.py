@@ -5,33 +5,18 @@ The exact law is that of the largest delta_t that the proof allows, +-G e for a 
 
 from collections.abc import Iterator
 from itertools import product
-from typing import Any
 
 import numpy as np
 
-from tailaudit import Claim, Reading
-from tailaudit.checks import (
-    Context,
-    Exact,
-    Fact,
-    Inequality,
-    Sides,
-    at_least,
-    never_negative,
-    sympy,
-    unit_interval,
-    vanishes,
-)
+from tailaudit import Claim, Lemma, Reading
+from tailaudit.checks import Context, Exact, Fact, Inequality, Sides
 from tailaudit.laws import Formula
 
 from ..setting import DEFINITIONS
 
 _DELTAS = np.array([0.9999, 0.5, 0.1, 1e-3, 1e-6, 1e-12])
 _HORIZONS, _ERRORS = (3, 10, 50, 200), (1.0, 0.1)
-
-
-def right_side(T: Any, A: Any, tau: Any, G: Any, D: Any, sqrt: Any = np.sqrt) -> Any:
-    return 2 * sqrt((T - 1) * G**2 * A * tau) + 2 * G * D * (T - 1) * tau / 3
+RIGHT_SIDE = Formula("2*sqrt((T - 1)*G^2*A*tau) + 2*G*D*(T - 1)*tau/3", None)
 
 
 def signed_sum_quantiles(T: int, deltas: np.ndarray) -> np.ndarray:
@@ -48,27 +33,26 @@ def _fair_signs(_: Context) -> Iterator[Sides]:
         if (A := error**2 * T * (T - 1) / 2) > 1:
             tau = Formula(DEFINITIONS["tau"], None)(t=T, delta=_DELTAS)
             quantiles = error * signed_sum_quantiles(T, _DELTAS)
-            sides = Sides(f"T = {T}, e = {error}", quantiles, right_side(T, A, tau, 1, 1))
+            at = {"T": T, "A": A, "tau": tau, "G": 1}
+            sides = Sides(f"T = {T}, e = {error}", quantiles, RIGHT_SIDE(D=1, **at))
             # B_T has 2/3 of the variance allowed, so a Gaussian limit needs sqrt(4/3) for the 2.
-            variant = right_side(T, A, tau, 1, 0) / 4
+            variant = RIGHT_SIDE(D=0, **at) / 4
             yield sides.with_variant("1/2 for the leading 2, and no term in $D$", variant)
 
 
 def _peeling() -> dict[str, bool]:
-    G, D, tau, level, m, delta = sympy.symbols("G D tau level m delta", positive=True)
-    T = at_least(2, "n")
-    nu, K = (T - 1) * G**2 * level, G * D * (T - 1)
-    lowest = right_side(T, level / 2, tau, G, D, sympy.sqrt)
+    covered = Lemma("A <= T^2*D^2", "T >= 2; A <= D^2*T*(T - 1)/2")
+    above = Lemma(
+        f"{RIGHT_SIDE.text} >= sqrt(2*nu*tau) + 2*K*tau/3",
+        "T >= 2; G, D, tau, level > 0; A >= level/2; nu = (T - 1)*G^2*level; K = G*D*(T - 1)",
+    )
+    summed = Lemma("m*exp(-tau) == delta", "m, delta > 0; tau = log(m/delta)")
     return {
-        "$A_T <= T^2 D^2$, so $m = ceil(2 log2 T)$ doublings of $D^2$ cover it": never_negative(
-            T**2 * D**2 - unit_interval("share") * D**2 * T * (T - 1) / 2
-        ),
+        "$A_T <= T^2 D^2$, so $m = ceil(2 log2 T)$ doublings of $D^2$ cover it": covered.is_proved,
         "where $A_T$ is above half of a level, the bound is above Theorem 2's for that level": (
-            vanishes(sympy.expand((lowest - 2 * K * tau / 3) ** 2) - 2 * nu * tau)
+            above.is_proved
         ),
-        "$m$ events of probability $exp(-tau)$ sum to $delta$": vanishes(
-            m * sympy.exp(-sympy.log(m / delta)) - delta
-        ),
+        "$m$ events of probability $exp(-tau)$ sum to $delta$": summed.is_proved,
     }
 
 

@@ -1,7 +1,7 @@
 """Lemma 3: a bound on the martingale term, less half of its variance. The runs take D = G."""
 
-from tailaudit import Bound, Claim
-from tailaudit.checks import Exact, Fact, sympy
+from tailaudit import Bound, Claim, Lemma
+from tailaudit.checks import Exact, Fact
 
 from ..setting import small_instances, study
 
@@ -17,20 +17,14 @@ MARTINGALE = Bound(
 
 def _without_D() -> dict[str, bool]:
     """Hoeffding's lemma makes exp(theta M_t) a supermartingale; Ville's inequality finishes."""
-    G, ell = sympy.symbols("G ell", positive=True)
-    D, e, k, later, log_m = sympy.symbols("D e k later log_m", nonnegative=True)
-    t = k + 2
-    T = t + later
-    theta = 1 / (G**2 * (T - 1))
-    claimed = MARTINGALE.symbolic(t=T, tau=log_m + ell, G=G, D=D)
-    hoeffding = (theta * (t - 1) * G * e) ** 2 / 2
+    given = "G > 0; 2 <= s <= t; theta = 1/(G^2*(t - 1))"
+    hoeffding = Lemma("(theta*(s - 1)*G*error)^2/2 <= theta*(s - 1)*error^2/2", given)
+    below = Lemma(f"l/theta <= {MARTINGALE.formula}", [given, "D >= 0; tau >= l > 0"])
     return {
         "with $theta = 1 / (G^2 (T - 1))$, Hoeffding's exponent for $theta (t - 1) delta_t$ is at "
-        "most $theta (t - 1) |Z_t - K_hat|^2 / 2$": (
-            sympy.factor(theta * (t - 1) * e**2 / 2 - hoeffding).is_nonnegative
-        ),
+        "most $theta (t - 1) |Z_t - K_hat|^2 / 2$": hoeffding.is_proved,
         "the resulting bound on $M_T$, $G^2 (T - 1) log(1/delta)$, is below the lemma's for any "
-        "$D$": sympy.expand(claimed - ell / theta).is_nonnegative,
+        "$D$": below.is_proved,
     }
 
 

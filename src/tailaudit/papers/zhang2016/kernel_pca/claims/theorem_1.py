@@ -1,8 +1,7 @@
 """Theorem 1, reconstructed from its proof: the last iterate converges at the rate 1/T."""
 
-from tailaudit import Bound, Claim, Proof, Rules, Theorem
-from tailaudit.checks import Exact, sympy
-from tailaudit.laws import Formula
+from tailaudit import Bound, Claim, Lemma, Proof, Rules, Theorem
+from tailaudit.checks import Exact
 from tailaudit.tightness import Forces
 
 from ..background import ABOUT, HYPOTHESES
@@ -16,19 +15,16 @@ ERROR = KERNEL_PCA.written_out(_ERROR)
 
 
 def _reconstruction() -> dict[str, bool]:
-    C, lam, T, tau, root_rank = sympy.symbols("C lambda T tau root_rank", positive=True)
-    S2, gamma, G, D = 10 * C**2, 2 * C * root_rank, 2 * C, 3 * C
-    equation_4 = 4 / T * (S2 + lam * gamma + 2 * G**2 * tau + 2 * G * D * tau / 3 + G * D)
-    A = sympy.Symbol("A")
-    weighted_deltas = A / 2 + lemma_3.MARTINGALE.symbolic(t=T, tau=tau, G=G, D=D)
-    given = {"T": T, "lambda": lam, "S": sympy.sqrt(S2), "gamma": gamma}
-    combined = Formula(lemma_2.RIGHT_SIDE, None).symbolic(W=2 * weighted_deltas - A, **given)
-    claimed = _ERROR.symbolic(C=C, t=T, tau=tau, r=root_rank**2, **{"lambda": lam})
+    given = "T >= 2; t = T"
+    equation_4 = "4/T*(S^2 + lambda*gamma + 2*G^2*tau + 2*G*D*tau/3 + G*D)"
+    combined = Lemma(
+        f"{lemma_2.RIGHT_SIDE} == {equation_4}", [given, f"W = 2*({lemma_3.MARTINGALE.formula})"]
+    )
+    constants = "r >= 0; S = sqrt(10)*C; gamma = 2*C*sqrt(r); G = 2*C; D = 3*C"
+    tested = Lemma(f"{equation_4} == {_ERROR.formula}", [given, constants])
     return {
-        "Lemma 3 in Lemma 2 gives equation (4)": sympy.cancel(combined - equation_4) == 0,
-        "Lemma 4's constants in equation (4) give the bound tested": (
-            sympy.expand(equation_4 - claimed) == 0
-        ),
+        "Lemma 3 in Lemma 2 gives equation (4)": combined.is_proved,
+        "Lemma 4's constants in equation (4) give the bound tested": tested.is_proved,
     }
 
 

@@ -11,12 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from tailaudit import Claim, Reading
-from tailaudit.checks import Context, Exact, Inequality, Measure, Sides, sympy
+from tailaudit import Claim, Lemma, Reading
+from tailaudit.checks import Context, Exact, Inequality, Measure, Sides
+from tailaudit.laws import Formula
 
 _STEP_SIZES = (1, 2, 4, 8)
 _LARGEST_NU = 400
 _SMALL = 1e-3
+FIRST_EXPONENT = Formula("x^2/(2*(nu + K*x/3))", None)
 
 
 @cache
@@ -36,10 +38,6 @@ def worst_crossing(K: int, largest_nu: int) -> np.ndarray:
     return best[1:, x]
 
 
-def first_exponent(x: Any, nu: Any, K: Any) -> Any:
-    return x**2 / (2 * (nu + K * x / 3))
-
-
 def second_exponent(x: Any, nu: Any, K: Any) -> Any:
     """The t at which sqrt(2 nu t) + (2/3) K t = x."""
     return (2 * x / (np.sqrt(2 * nu) + np.sqrt(2 * nu + 8 * K * x / 3))) ** 2
@@ -49,7 +47,7 @@ def _sides(exponent: Callable[..., np.ndarray]) -> Iterator[Sides]:
     """Reaching x is exceeding any threshold just below x, and the bounds are continuous."""
     nu, x = np.tril_indices(_LARGEST_NU)
     for K in _STEP_SIZES:
-        claimed = np.exp(-exponent(x + 1.0, nu + 1.0, K))
+        claimed = np.exp(-exponent(x=x + 1.0, nu=nu + 1.0, K=K))
         sides = Sides(f"K = {K}", worst_crossing(K, _LARGEST_NU)[nu, x], claimed)
         # The exponent is sharp in the Gaussian limit.
         yield sides.with_variant("twice the exponent", claimed**2)
@@ -57,19 +55,15 @@ def _sides(exponent: Callable[..., np.ndarray]) -> Iterator[Sides]:
 
 def _room_in_the_exponent(_: Context) -> dict[str, float]:
     ratios = {}
-    for sides in _sides(first_exponent):
+    for sides in _sides(FIRST_EXPONENT):
         small = np.asarray(sides.claimed) <= _SMALL
         ratios[sides.label] = float(np.min((np.log(sides.observed) / np.log(sides.claimed))[small]))
     return ratios
 
 
 def _therefore() -> dict[str, bool]:
-    root_nu, root_t, K = sympy.symbols("root_nu root_t K", positive=True)
-    x = sympy.sqrt(2) * root_nu * root_t + 2 * K * root_t**2 / 3
-    excess = sympy.cancel(first_exponent(x, root_nu**2, K) - root_t**2)
-    return {
-        "at $sqrt(2 nu t) + (2/3) K t$ the first exponent is at least $t$": excess.is_nonnegative
-    }
+    enough = Lemma(f"{FIRST_EXPONENT.text} >= t", "nu, t, K > 0; x = sqrt(2*nu*t) + 2*K*t/3")
+    return {"at $sqrt(2 nu t) + (2/3) K t$ the first exponent is at least $t$": enough.is_proved}
 
 
 _WORST = (
@@ -88,7 +82,7 @@ CLAIMS = [
             "/ (2 (nu + K t / 3)))$$, and therefore $Pr[max_i S_i > sqrt(2 nu t) + (2/3) K t and "
             "Sigma_n^2 <= nu] <= exp(-t)$.",
             [
-                Inequality("first form", _WORST, lambda _: _sides(first_exponent)),
+                Inequality("first form", _WORST, lambda _: _sides(FIRST_EXPONENT)),
                 Inequality("second form", _WORST, lambda _: _sides(second_exponent)),
                 Exact("therefore", "the second form follows from the first", _therefore, "part"),
                 Measure(

@@ -4,6 +4,7 @@ The exact law is that of the largest delta_t that the proof allows, +-G e for a 
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -33,10 +34,10 @@ def _fair_signs(_: Context) -> Iterator[Sides]:
         if (A := error**2 * T * (T - 1) / 2) > 1:
             tau = Formula(DEFINITIONS["tau"], None)(t=T, delta=_DELTAS)
             quantiles = error * signed_sum_quantiles(T, _DELTAS)
-            at = {"T": T, "A": A, "tau": tau, "G": 1}
-            sides = Sides(f"T = {T}, e = {error}", quantiles, RIGHT_SIDE(D=1, **at))
+            right_side = partial(RIGHT_SIDE, T=T, A=A, tau=tau, G=1)
+            sides = Sides(f"T = {T}, e = {error}", quantiles, right_side(D=1))
             # B_T has 2/3 of the variance allowed, so a Gaussian limit needs sqrt(4/3) for the 2.
-            variant = RIGHT_SIDE(D=0, **at) / 4
+            variant = right_side(D=0) / 4
             yield sides.with_variant("1/2 for the leading 2, and no term in $D$", variant)
 
 

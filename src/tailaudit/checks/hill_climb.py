@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from tailaudit.audit.claim import Context
-from tailaudit.checks.inequality import Sides
+from tailaudit.checks.inequality import Sides, slack_of
 
 
 def climb(
@@ -33,9 +33,5 @@ def climb(
 
 
 def _slack(sides: Sides) -> np.ndarray:
-    observed, claimed = np.asarray(sides.observed, float), np.asarray(sides.claimed, float)
-    larger = np.maximum(np.abs(observed), np.abs(claimed))
-    scale = larger if sides.scale is None else np.asarray(sides.scale, float)
-    with np.errstate(all="ignore"):
-        slack = np.where(larger == 0, np.inf, (claimed - observed) / scale)
-    return np.atleast_2d(slack).min(axis=0)  # The worst atom, where there is a row for each.
+    """That of the worst atom, where there is a row for each."""
+    return np.atleast_2d(slack_of(sides)).min(axis=0)

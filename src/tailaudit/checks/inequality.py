@@ -38,6 +38,19 @@ class Sides:
         return replace(self, variant=Sides(name, self.observed, claimed, self.scale))
 
 
+def slack_of(sides: Sides, identity: bool = False) -> np.ndarray:
+    """Each case's room. Infinite where both sides are zero: such a case could not have failed."""
+    observed, claimed = np.broadcast_arrays(
+        np.atleast_1d(np.asarray(sides.observed, float)), np.asarray(sides.claimed, float)
+    )
+    larger = np.maximum(np.abs(observed), np.abs(claimed))
+    scale = larger if sides.scale is None else np.abs(np.asarray(sides.scale, float))
+    with np.errstate(all="ignore"):
+        room = claimed - observed
+        slack = (-np.abs(room) if identity else room) / scale
+    return np.where(larger == 0, np.inf, slack)
+
+
 @dataclass(frozen=True)
 class Inequality(Check):
     """A sure inequality, tested on many cases. A violation in floating point only casts doubt:
@@ -59,14 +72,15 @@ class Inequality(Check):
         least, tightest = np.inf, ""
         caught: dict[str, bool] = {}
         for sides in self.cases(context):
-            slack = self._slack(sides)
+            slack = slack_of(sides, self.identity)
             count += slack.size
             violations += int(np.sum(~(slack >= -self.tolerance)))
             if (lowest := np.min(slack, initial=np.inf, where=~np.isnan(slack))) < least:
                 least, tightest = float(lowest), sides.label
             variant = sides.variant or self._cut(sides)
             if not caught.get(variant.label):
-                caught[variant.label] = bool(np.any(self._slack(variant) < -self.tolerance))
+                breaks = slack_of(variant, self.identity) < -self.tolerance
+                caught[variant.label] = bool(breaks.any())
         missed = [name for name, broke in caught.items() if not broke]
         return [
             InequalityTest(
@@ -81,18 +95,6 @@ class Inequality(Check):
                 control="; ".join(missed or caught),
             )
         ]
-
-    def _slack(self, sides: Sides) -> np.ndarray:
-        """Infinite where both sides are zero: such a case could not have failed."""
-        observed, claimed = np.broadcast_arrays(
-            np.atleast_1d(np.asarray(sides.observed, float)), np.asarray(sides.claimed, float)
-        )
-        larger = np.maximum(np.abs(observed), np.abs(claimed))
-        scale = larger if sides.scale is None else np.abs(np.asarray(sides.scale, float))
-        with np.errstate(all="ignore"):
-            room = claimed - observed
-            slack = (-np.abs(room) if self.identity else room) / scale
-        return np.where(larger == 0, np.inf, slack)
 
     def _cut(self, sides: Sides) -> Sides:
         """A negative bound moves down by as much as a positive one, so that it tightens too."""

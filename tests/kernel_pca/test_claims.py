@@ -36,7 +36,6 @@ from tailaudit.papers.zhang2016.kernel_pca.claims import (
 )
 from tailaudit.papers.zhang2016.kernel_pca.factored import KernelPCA
 from tailaudit.papers.zhang2016.kernel_pca.low_rank import squared_distance
-from tailaudit.pipeline.catalogue import find_claim
 from tailaudit.report.style import save
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import Runs, checkpoints
@@ -91,7 +90,7 @@ def failed(module):
 @pytest.mark.parametrize(
     ("module", "verdict"),
     [
-        (sharper, "supported"),  # Without the result on its profile.
+        (sharper, "confirmed"),
         (theorem_2, "supported"),
         (lemma_1, "confirmed"),
         (lemma_2, "confirmed"),
@@ -109,9 +108,8 @@ def test_verdict(module, verdict):
 
 def test_theorem_1_is_confirmed_only_once_the_sharper_bound_is():
     assert judged(theorem_1.THEOREM).verdict == "supported"
-    profile = result_of(find_claim("profile-kernel-pca", QUICK))
-    bound = result_of(sharper.CLAIMS[0], profile)
-    proved = result_of(theorem_1.THEOREM, bound, profile)
+    bound = result_of(sharper.CLAIMS[0])
+    proved = result_of(theorem_1.THEOREM, bound)
     assert bound.printed.verdict == proved.printed.verdict == "confirmed"
 
 

@@ -209,7 +209,7 @@ def test_what_changes_during_a_run_is_no_parameter():
 @pytest.mark.parametrize(
     ("lemma", "verdict", "words"),
     [
-        (Lemma("x^2 >= 0", name="key"), "confirmed", "It rests on the lemma key (proved)"),
+        (Lemma("x^2 >= 0", name="key"), "confirmed", "It rests on the lemma key."),
         (
             Lemma("det(I + outer(u, u)) >= 1 + x - x", "u vector", name="key"),
             "inconclusive",

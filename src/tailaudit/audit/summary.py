@@ -161,7 +161,9 @@ def _proof(judgement: Judgement, given: list[str], *, ordinary_only: bool, where
             "Python code of the claim's own vouches for this; no rule checks its logic."
         )
     if proof.lemmas:
-        lemmas = [f"{name} ({state})" for name, state in proof.lemmas.items()]
+        lemmas = [
+            name + f" ({state})" * (state != "proved") for name, state in proof.lemmas.items()
+        ]
         sentences.append(f"It rests on the lemma{'s' * (len(lemmas) > 1)} {joined(lemmas)}.")
     if proof.assumes:
         sentences.append(f"It assumes {joined(proof.assumes)}.")

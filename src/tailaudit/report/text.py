@@ -24,7 +24,7 @@ from tailaudit.audit.evidence import (
 from tailaudit.audit.foundations import proof_of
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.scope import joined, parameters_in_words
-from tailaudit.audit.verdict import breaks, casts_doubt, refutes, supports
+from tailaudit.audit.verdict import ORDINARY_DELTA, breaks, casts_doubt, refutes, supports
 from tailaudit.base.prose import literal
 from tailaudit.report.blocks import (
     Block,
@@ -162,6 +162,8 @@ def _proof(proof: Derivation, is_repeated: bool) -> Iterator[Block]:
             f"{proof.setting[-1]} The steps above were checked again under these conditions."
         )
         return
+    if proof.shows == "ordinary":
+        yield Paragraph(f"This is a proof for $delta <= {ORDINARY_DELTA}$ only.")
     yield from map(Paragraph, proof.setting)
     for lead, _, text in (step.partition(": ") for step in proof.steps):
         yield Paragraph([strong(f"{lead}."), " ", text])

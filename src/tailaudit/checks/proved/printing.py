@@ -9,9 +9,10 @@ from tailaudit.base.prose import literal, plain
 from tailaudit.checks.lemmas.wording import marked, values_in_words
 from tailaudit.checks.proved.kernel import NotProvedError, Rules, Theorem, chance_of
 from tailaudit.checks.proved.model import Model
-from tailaudit.checks.proved.vocabulary import stem, typed
+from tailaudit.checks.proved.vocabulary import flat, stem, typed
 from tailaudit.lemmas.given import sorted_out
 from tailaudit.lemmas.lemma import Lemma, objection
+from tailaudit.lemmas.syntax import free_names
 
 _MARKS = {"lemma": "named lemma", "theorem": "cited result"}
 
@@ -37,20 +38,32 @@ def setting(model: Model, given: Sequence[str]) -> list[str]:
     known = [shown(n) for n in free if not (names.is_fixed(n) or names.is_random(n))]
     parts = {"For a whole run": model.parameters, "At the start": model.start}
     parts["At each step $t >= 1$"] = model.step
-    sentences = [f"{lead}: {'; '.join(map(marked, own))}." for lead, own in parts.items() if own]
-    words = [
-        "$E$ is the mean over a step's draw, given the past"
-        + f" and {joined(known)}" * bool(known)
-        + ".",
+    given_too = f" and {joined(known)}" * bool(known)
+    sentences = [
         model.meaning,
-        f"These lines rest on the lemma {lemmas}." * bool(lemmas),
+        *(f"{lead}: {'; '.join(_in_order(own))}." for lead, own in parts.items() if own),
+        f"$E$ is the mean over a step's draw, given the past{given_too}."
+        + f" These lines rest on the lemma {lemmas}." * bool(lemmas),
+        f"Fix a whole $T$ and $delta$, with {_all(['T >= 1', '0 < delta < 1', *given])}.",
     ]
-    conditions = _all(["T >= 1", "0 < delta < 1", *given])
-    return [
-        *sentences,
-        " ".join(filter(None, words)),
-        f"Fix a whole $T$ and $delta$, with {conditions}.",
-    ]
+    return list(filter(None, sentences))
+
+
+def _in_order(lines: Sequence[str]) -> list[str]:
+    """As marked prose: declarations, then each definition after those it uses, then conditions."""
+    roles = {line: sorted_out([flat(typed(line))]) for line in lines}
+    line_of = {name: line for line, own in roles.items() for name in own.definitions}
+    ordered = [line for line, own in roles.items() if own.declared]
+
+    def define(name: str) -> None:
+        for used in free_names(roles[line_of[name]].definitions[name].tree):
+            if used in line_of:
+                define(used)
+        ordered.append(line_of[name])
+
+    for name in line_of:
+        define(name)
+    return [marked(typed(line)) for line in dict.fromkeys([*ordered, *lines])]
 
 
 def name_of(lemma: Lemma) -> str:
@@ -73,7 +86,7 @@ def steps(rules: Rules, ends: Sequence[Theorem], standing: Mapping[str, str]) ->
         used = {stem(name) for text in texts for name in names.sources(text)}
         new = [line for line in waiting if used & _introduces(line)]
         waiting = [line for line in waiting if line not in new]
-        lets = f"Let {joined([marked(typed(line)) for line in new])}. " if new else ""
+        lets = f"Let {joined(_in_order(new))}. " if new else ""
         cited = sorted({listed.index(p) + 1 for p in theorem.premises if p in listed})
         source = f" This uses step{'s' * (len(cited) > 1)} {joined(list(map(str, cited)))}." * bool(
             cited

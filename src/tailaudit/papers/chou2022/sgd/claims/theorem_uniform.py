@@ -36,8 +36,9 @@ def _from_the_sharper(p: Rules) -> Theorem:
     size = p.show("0 < log(n) <= log(2.9*w)", size, keeping="n, w")
     sharper = p.theorem(PROVED_UNIFORM, delta="delta^2")
     level = p.show("X[t] <= G^2*(2 + 2*L + log(1 + 4*L))/(lambda^2*t)", sharper, keeping="X")
-    double = p.show("log(1/delta^2) == 2*l; l > 0")
-    size = p.show("L > 0; L <= 2*l + 2*v + 2.2", size, split, double, keeping="n, w, l, v")
+    size = p.show("0 < log(n) <= v + 1.1", size, split, keeping="n, w, v")
+    double = p.show("l > 0; log(1/delta^2) == 2*l; L == 2*l + 2*log(n)")
+    size = p.show("L > 0; L <= 2*l + 2*v + 2.2", size, double, keeping="L, n, l, v")
     return p.show("X[t] <= G^2*(15.2 + 12*l + 12*v)/(lambda^2*t)", level, size, keeping="X L l v")
 
 

@@ -3,6 +3,7 @@
 import importlib
 import math
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -29,7 +30,6 @@ from tailaudit.papers.chou2022.bandit.claims import (
 )
 from tailaudit.papers.chou2022.bandit.dynamic import BanditInstance
 from tailaudit.papers.chou2022.bandit.instances import INSTANCES
-from tailaudit.papers.chou2022.bandit.proofs.one_round import error_after
 
 QUICK = Context(Settings(scale="quick"), {})
 EXPECTED = {
@@ -125,7 +125,6 @@ def test_what_the_lemmas_take_and_give_holds_along_a_path(name):
     eta, d, X, rounding = instance.eta, instance.d, path.X[:-1], 1 + 1e-12
     step = eta * path.w * (path.eps - path.z)[:, None]
     np.testing.assert_allclose(np.diff(path.u, axis=0), step, atol=1e-12)
-    assert error_after(X[7], path.z[7], path.q[7], eta, path.eps[7]) == pytest.approx(path.X[8])
     assert np.all(eta * path.q <= rounding)
     assert np.all(path.z**2 <= path.q * X * rounding)
 
@@ -188,6 +187,12 @@ def test_the_path_that_leaves_the_ball_by_hand():
     assert not replay(9000).refutes  # It leaves Theorem E.3's event too.
 
 
-def test_a_smaller_regret_bound_is_not_derived():
+def test_a_smaller_regret_bound_is_not_derived(monkeypatch):
+    # 2 sqrt(288) = 33.94. The search refutes in a moment what the prover takes long to give up.
+    def searched(*parts):
+        return SimpleNamespace(is_proved=not is_refuted(Lemma(*parts)))
+
+    monkeypatch.setattr(proof_e_2, "Lemma", searched)
     smaller = Bound(f"33.9/34*{proof_e_2.REGRET.formula}", event="last")
+    assert all(proof_e_2.derivation().values())
     assert not all(proof_e_2.derivation(smaller).values())

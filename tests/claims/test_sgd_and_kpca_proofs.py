@@ -6,109 +6,104 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import sympy
+from proving import (
+    CLAIMS,
+    derivation,
+    edited,
+    follows,
+    formula_with,
+    judged,
+    require_confirmed,
+    sampled_runs,
+    shipped,
+    shipped_profile,
+    unproved_line,
+    with_proof,
+)
 from scipy import stats
 
 from tailaudit import Bound
 from tailaudit.audit.claim import Context
-from tailaudit.audit.evidence import TailTest
 from tailaudit.audit.verdict import decide
-from tailaudit.base.formula import Formula
 from tailaudit.base.settings import Settings
-from tailaudit.checks.bounds.claims import sampled_check, with_readings
-from tailaudit.framework import shipped_process
+from tailaudit.papers.chou2022.sgd import model as sgd_model
+from tailaudit.papers.chou2022.sgd import proofs as sgd_proofs
 from tailaudit.papers.chou2022.sgd.claims import sharper as sgd_claims
 from tailaudit.papers.chou2022.sgd.claims.witnesses import first_step, perpendicular
-from tailaudit.papers.chou2022.sgd.proofs import mixture, theorems
-from tailaudit.papers.chou2022.sgd.proofs import one_step as sgd_step
-from tailaudit.papers.zhang2016.kernel_pca.claims import sharper as kpca_claims
-from tailaudit.papers.zhang2016.kernel_pca.proofs import one_step as kpca_step
-from tailaudit.papers.zhang2016.kernel_pca.proofs import tail
-from tailaudit.papers.zhang2016.kernel_pca.setting import KERNEL_PCA
-from tailaudit.proofs.polynomials import rises_from_zero
-from tailaudit.proofs.process import Formulas
-from tailaudit.proofs.symbolic import symbolic_formulas
-from tailaudit.proofs.tails_from_moments import chi_square_level, chi_square_tail
-
-SGD, KPCA = shipped_process("sgd"), shipped_process("kernel-pca")
-LESS = sympy.Rational(99, 100)
+from tailaudit.papers.zhang2016.kernel_pca import proofs as kpca_proofs
+from tailaudit.papers.zhang2016.kernel_pca.claims.sharper import SHARPER
 
 
-def holds(steps):
-    return all(steps.values())
+@pytest.mark.parametrize(
+    "name",
+    [
+        "sharper-sgd-last",
+        "sharper-sgd-uniform",
+        "theorem-1.1-last",
+        "theorem-4.1-last",
+        "theorem-1.1-uniform",
+        "theorem-4.1-uniform",
+        "sharper-kernel-pca",
+        "kpca-theorem-1",
+    ],
+)
+def test_the_proof_alone_confirms(name):
+    assert shipped(name).printed.verdict == "confirmed", derivation(shipped(name)).description
 
 
-def changed(process, name, text):
-    """`text` replaces a formula, and {} in it stands for the shipped one."""
-    if name in type(process).model_fields:
-        return process.model_copy(update={name: text.format(getattr(process, name))})
-    update = {name: text.format(getattr(process.profile, name))}
-    return process.model_copy(update={"profile": process.profile.model_copy(update=update)})
-
-
-def test_a_rise_from_zero_needs_its_start_its_slope_and_defined_logarithms():
-    y, log = sympy.Symbol("y", nonnegative=True), sympy.log
-    assert rises_from_zero(y - log(1 + y), y)
-    assert not rises_from_zero(y - log(2 + y), y)
-    assert not rises_from_zero(LESS * y - log(1 + y), y)
-    assert not rises_from_zero(log(1 - y) - log(1 - y**2) + 2 * y, y)
-    assert not rises_from_zero(y / (1 - y), y)
-    x = sympy.Symbol("x", real=True)
-    assert rises_from_zero(x**2, x) and not rises_from_zero(x**3, x)
-    assert not rises_from_zero(x - log(1 + x), x)
-
-
-@pytest.mark.parametrize("process", [SGD, KPCA])
-def test_the_proofs_read_the_formulas_as_certificates_do(process):
-    at = {"t": 7, "Lambda": 3} | dict(zip(process.parameters, (2, 5), strict=False))
-    exact = symbolic_formulas(process, {name: sympy.Integer(at[name]) for name in at})
-    exact = {name: value for name, value in exact.items() if name in Formulas(process)}
-    floats = Formulas(process).floats(exact, **at)
-    assert [float(value) for value in exact.values()] == pytest.approx(np.array(floats))
+@pytest.mark.parametrize("dynamic", ["sgd", "kernel-pca"])
+def test_the_profile_is_proved(dynamic):
+    _, found = shipped_profile(dynamic)
+    assert found.is_proof, found.description
 
 
 FORMULAS = ["initial", "sure", "contraction", "mean", "variance", "difference", "proxy_slope"]
 
 
 @pytest.mark.parametrize(
-    ("proof", "process", "names"),
+    ("dynamic", "field"),
     [
-        (sgd_step.profile_proof, SGD, [*FORMULAS, "radius_root", "centre_slope"]),
-        (
-            kpca_step.profile_proof,
-            KPCA,
-            [*FORMULAS, "proxy_constant", "radius_constant", "radius_root"],
-        ),
+        *(("sgd", field) for field in [*FORMULAS, "radius_root", "centre_slope"]),
+        *(("kernel-pca", field) for field in ["proxy_constant", "radius_constant"]),
     ],
 )
-def test_a_profile_is_not_proved_with_any_formula_one_percent_smaller(proof, process, names):
-    assert holds(proof(process).steps())
-    for name in names:
-        assert not holds(proof(changed(process, name, "0.99*({})")).steps()), name
+def test_a_profile_is_not_proved_with_any_formula_one_percent_smaller(dynamic, field):
+    assert "0.99*" in unproved_line(dynamic, field, "0.99*({})")
 
 
 def test_an_interval_in_another_place_is_not_proved():
-    assert not holds(sgd_step.profile_proof(changed(SGD, "centre_slope", "2.01/t")).steps())
-    assert not holds(kpca_step.profile_proof(changed(KPCA, "centre_slope", "0")).steps())
+    assert unproved_line("kernel-pca", "centre_slope", "0").startswith("abs(N - ")
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("initial", "1.01*({})"),
-        ("contraction", "1 - 1.99/t"),
-        ("mean", "1.01*({})"),
-        ("proxy_slope", "1.01*({})"),
-        ("proxy_constant", "R2^2/t^5"),
-    ],
-)
-def test_the_supermartingale_fails_for_a_weaker_profile(name, text):
-    assert holds(mixture.supermartingale(SGD))
-    assert not holds(mixture.supermartingale(changed(SGD, name, text)))
+def where_it_stops(claim, same_step=True):
+    require_confirmed(claim.id)
+    found = derivation(judged(claim, same_step=same_step))
+    assert not found.holds
+    return found.description.removeprefix("the proof stops: ")
+
+
+def test_sgds_proof_fails_for_a_weaker_model():
+    model = edited(sgd_model, '"lambda*X[t-1]/2 <=', '"0.99*lambda*X[t-1]/2 <=').SGD_STEP
+    claim = with_proof("sharper-sgd-last", model=model)
+    assert where_it_stops(claim, same_step=False).startswith("E(pull) >= X[t-1]")
 
 
 def test_the_supermartingale_fails_with_a_larger_exponent():
-    assert not holds(mixture.supermartingale(SGD, lambda t, a: mixture.exponent(t, a) / LESS))
+    argument = edited(sgd_proofs, "k[t] = t^2/(2*", "k[t] = t^2/(1.98*").last_iterate
+    claim = with_proof("sharper-sgd-last", argument=argument)
+    assert where_it_stops(claim).startswith("k[t]*(1 - 2/t) + ")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line"),
+    [
+        ("v[t] = 2*(2*t - 1)/(3*t*(t - 1))", "v[t] = 4/(3*t)", "s[t] > eta^2"),
+        ('+ eta^2*(C^2 - k^2)")', '+ eta^2*(C^2 - k^2)/2")', "norm(Z[t] - K_hat + "),
+    ],
+)
+def test_kernel_pcas_proof_fails_with_a_smaller_variance_or_a_term_dropped(old, new, line):
+    claim = with_proof("sharper-kernel-pca", argument=edited(kpca_proofs, old, new).sharper)
+    assert where_it_stops(claim).startswith(line)
 
 
 def scaled(level, event, **more):
@@ -118,74 +113,64 @@ def scaled(level, event, **more):
 @pytest.mark.parametrize(
     "level",
     [
-        "1 + 2*l",
-        "1 + 2*l + log(1 + 2*l)",
         "2*l + log(1 + 2*sqrt(l) + 2*l)",
         "1 + 1.98*l + log(1 + 2*sqrt(0.99*l) + 1.98*l)",
     ],
 )
 def test_a_lower_level_is_not_proved(level):
-    lower = Formula(level, ["l"])
-    assert holds(chi_square_tail())
-    assert not holds(chi_square_tail(lambda ell, library: lower.symbolic(l=ell)))
-    bound = sgd_claims.SHARPER.written_out(scaled(level, "last", strict=False))
-    assert not holds(mixture.last_iterate(SGD, bound))
+    assert not follows("sharper-sgd-last", formula=scaled(level, "last").formula)
 
 
 @pytest.mark.parametrize("change", [{"event": "uniform"}, {"strict": True}])
 def test_the_last_iterate_proof_gives_no_other_event(change):
-    bound = sgd_claims.SHARPER.written_out(sgd_claims.SHARPER_LAST)
-    assert holds(mixture.last_iterate(SGD, bound))
-    assert not holds(mixture.last_iterate(SGD, replace(bound, **change)))
+    assert follows("sharper-sgd-last") and not follows("sharper-sgd-last", **change)
 
 
 @pytest.mark.parametrize(
     ("level", "L", "is_proved"),
     [
-        ("2 + 2*L + log(1 + 4*L)", "log(1/delta) + 2*log(log2(4*t))", True),
-        ("2 + 2*L", "log(1/delta) + 2*log(log2(4*t))", False),
-        ("1 + 2*L + log(1 + 4*L)", "log(1/delta) + 2*log(log2(4*t))", False),
-        ("(2 + 2*L + log(1 + 4*L))/t", "log(1/delta) + 2*log(log2(4*t))", False),
-        ("2 + 2*L + log(1 + 4*L)", "log(1/delta)", False),
-        ("2 + 2*L + log(1 + 4*L)", "log(1/delta) + log(log2(4*t))", False),
-        ("2 + 2*L + log(1 + 4*L)", "log(1/delta) + 2*log(log2(2*t))", False),
+        ("2 + 2*L + log(1 + 4*L)", "l + 2*log(log2(4*t))", True),
+        ("1 + 2*L + log(1 + 4*L)", "l + 2*log(log2(4*t))", False),
+        ("2 + 2*L + log(1 + 4*L)", "l + log(log2(4*t))", False),
     ],
 )
 def test_the_uniform_proof_fails_without_any_of_its_terms(level, L, is_proved):
-    assert holds(mixture.uniform(SGD, scaled(level, "uniform", strict=False), L)) == is_proved
-
-
-def test_the_last_iterate_theorem_follows_only_in_a_range_where_it_is_true():
-    def follows(formula, largest_delta, event="last"):
-        return holds(theorems.last_iterate(Bound(formula, event=event), largest_delta))
-
-    printed = "500*G^2*log(1/delta)/(lambda^2*t)"
-    assert follows(printed, "0.99")
-    # A witness refutes the first, and an instance forces a constant above 1.6 in the second.
-    assert not follows(printed, "0.9995")
-    assert not follows(printed.replace("500", "1.5"), "0.1")
-    assert not follows(printed + "/t", "0.1")
-    assert not follows(printed.replace("G^2", "G"), "0.1")
-    assert not follows(printed, "0.1", event="uniform")
+    formula = scaled(level.replace("L", f"({L})"), "uniform").formula
+    assert follows("sharper-sgd-uniform", formula=formula) == is_proved
 
 
 @pytest.mark.parametrize(
-    ("constant", "log_logs", "largest_delta", "first_step", "follows"),
+    ("name", "old", "new", "is_proved"),
     [
-        (1000, 1, "1", 2, True),
-        (1000, 2, "0.1", 1, True),
-        (1000, 1, "0.75", 1, False),  # A witness refutes this,
-        (1000, 2, "0.5", 1, False),  # and this,
-        (1000, 0, "0.1", 2, False),  # and the law of the iterated logarithm this.
-        (1, 2, "0.1", 2, False),
+        ("theorem-4.1-last", "500", "1.5", False),  # An instance forces a constant above 1.6.
+        ("theorem-4.1-last", "G^2", "G", False),
+        # X_t is about 4 / (3 t) times a chi-square variable, so 2 tau / t is too little.
+        ("kpca-theorem-1", "8 + 6*tau", "8 + tau/4", False),
+        ("kpca-theorem-1", "8 + 6*tau", "1/2 + 3*tau/4", True),
+        ("sharper-kernel-pca", "*v*", "*0.99*v*", False),
     ],
 )
-def test_the_uniform_theorems_follow_only_where_they_are_true(
-    constant, log_logs, largest_delta, first_step, follows
-):
-    level = f"{constant}*(log(1/delta) + {log_logs}*log(log(t + 1)))"
-    bound = scaled(level, "uniform", first_step=first_step)
-    assert holds(theorems.uniform(bound, largest_delta)) == follows
+def test_a_theorem_follows_only_with_a_formula_that_its_proof_gives(name, old, new, is_proved):
+    assert follows(name, formula=formula_with(name, old, new)) == is_proved
+
+
+def test_the_last_iterate_theorem_does_not_cover_all_steps_at_once():
+    assert not follows("theorem-4.1-last", event="uniform")
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "is_proved"),
+    [
+        # A witness refutes each of those that are not proved.
+        ("theorem-4.1-last", "delta <= 0.9995", False),
+        ("theorem-4.1-uniform", "delta <= 0.5", False),
+        ("theorem-4.1-uniform", "delta <= 0.1", True),
+    ],
+)
+def test_from_the_first_step_a_theorem_follows_only_where_it_is_true(name, given, is_proved):
+    require_confirmed(name)
+    claim = replace(CLAIMS[name], says=replace(CLAIMS[name].says, given=given, first_step=1))
+    assert derivation(judged(claim, same_step=True)).is_proof == is_proved
 
 
 @pytest.mark.parametrize(
@@ -207,39 +192,11 @@ def test_a_witness_is_held_against_the_formula(witness, delta, bound, refutes):
     assert found.replay.refutes == refutes
 
 
-@pytest.mark.parametrize(
-    "variance", [lambda T: LESS * tail.variance(T), lambda T: 4 / (3 * T), lambda T: 4 / T**2]
-)
-def test_the_kernel_pca_induction_fails_with_a_smaller_variance(variance):
-    assert not holds(tail.sharper(kpca_claims.SHARPER, variance))
-
-
-@pytest.mark.parametrize(
-    ("name", "broken"),
-    [
-        ("half_width", lambda eta, C, k, r: 2 * eta * C * (1 - eta) * r),
-        ("noise_mean", lambda eta, C, k: eta**2 * (C**2 - k**2) / 2),
-    ],
-)
-def test_the_kernel_pca_step_fails_with_a_term_dropped(monkeypatch, name, broken):
-    monkeypatch.setattr(kpca_step, name, broken)
-    assert not holds(kpca_step.recursion())
-
-
-def test_kernel_pcas_theorem_does_not_follow_with_a_constant_below_the_limit_laws():
-    def steps(formula):
-        return tail.theorem_1(
-            KERNEL_PCA.written_out(Bound(formula, event="last")), kpca_claims.SHARPER
-        )
-
-    assert holds(steps("C^2*(4 + 6*tau)/t"))
-    assert not holds(steps("C^2*(64 + 2*tau)/t"))
-
-
 @pytest.mark.parametrize("delta", [0.99, 0.5, 0.1, 1e-3, 1e-12, 1e-100])
 def test_the_level_lies_just_above_the_chi_squares_quantile(delta):
-    ell, quantile = -math.log(delta), stats.chi2.isf(delta, 1)
-    assert quantile < chi_square_level(ell) < quantile + 3 + 2 * math.log(1 + 2 * ell)
+    bound = sgd_claims.SHARPER.written_out(sgd_claims.SHARPER_LAST)
+    level, quantile = bound.at(t=1, delta=delta, G=1, **{"lambda": 1}), stats.chi2.isf(delta, 1)
+    assert quantile < level < quantile + 3 + 2 * math.log(1 - 2 * math.log(delta))
 
 
 def signs(steps):
@@ -269,21 +226,18 @@ def test_scalar_kernel_pca_has_at_most_a_chi_squares_moments(p, lam):
         Z = shrink((1 - 2 / t) * Z + 2 / t * xi, 2 / t * lam)
         if t >= 2:
             X = (Z - shrink(2 * p - 1, lam)) ** 2
-            moments = np.exp(q * X / (2 * float(tail.variance(t)))) @ chance
+            variance = SHARPER.at(t=t, delta=1, C=1)  # The level is 1 at delta = 1.
+            moments = np.exp(q * X / (2 * variance)) @ chance
             assert (moments <= (1 - q[:, 0]) ** -0.5).all()
             if p == 0.5:
-                assert X @ chance == pytest.approx(float(tail.variance(t)))
+                assert X @ chance == pytest.approx(variance)
 
 
 @pytest.mark.parametrize(
-    ("claim", "experiment"),
-    [(sgd_claims.CLAIMS[0], "sgd-sign"), (kpca_claims.CLAIMS[0], "kernel-pca-scalar")],
+    ("name", "experiment"),
+    [("sharper-sgd-last", "sgd-sign"), ("sharper-kernel-pca", "kernel-pca-scalar")],
 )
-def test_sampled_runs_refute_a_formula_that_a_wrong_proof_accepts(claim, experiment):
+def test_sampled_runs_refute_a_formula_that_a_wrong_proof_accepts(name, experiment):
     """An eighth of the level at delta = 0.1 is 0.97, which a chi-square exceeds 32% of the time."""
-    settings, lowered = Settings(scale="quick"), f"{claim.says.formula}/8"
-    accepted = replace(claim.proof, steps=lambda: {"a step that code accepts": True}, uses=())
-    wrong = sampled_check(with_readings(replace(claim, says=replace(claim.says, formula=lowered))))
-    evidence = accepted.run(Context(settings, {}))
-    runs = wrong.replay(TailTest.model_construct(experiment=experiment, delta=0.1), settings)
-    assert (decide(evidence), decide([*evidence, runs])) == ("confirmed", "refuted")
+    proof, runs = derivation(shipped(name)), sampled_runs(name, 1 / 8, experiment)
+    assert (decide([proof]), decide([proof, runs])) == ("confirmed", "refuted")

@@ -14,6 +14,13 @@ from tailaudit.cli.main import main
 ROOT = Path(__file__).parent.parent
 # Session fixtures that are slow to build, and whose folders some tests run Snakemake in.
 BUILT_ONCE = ("quick_run", "dice")
+# These files share the papers' proofs, each of which a process checks once.
+PROVING = (
+    "test_changed_proofs",
+    "test_edited_formulas",
+    "test_oja_and_bandit_proofs",
+    "test_sgd_and_kpca_proofs",
+)
 # With this set, every process that a test starts would compile our source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
@@ -26,6 +33,7 @@ def pytest_collection_modifyitems(items):
     """
     for item in items:
         shared = [name for name in BUILT_ONCE if name in item.fixturenames]
+        shared += ["proofs"] * (item.path.stem in PROVING)
         group = shared[0] if shared else f"{item.path.parent.name}.{item.path.stem}"
         item.add_marker(pytest.mark.xdist_group(group))
 

@@ -1,7 +1,9 @@
 """One statement of an algorithm's step, from which its proofs start."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -48,11 +50,11 @@ class Model:
         for given, kind in ((self.assumes, Fact), (self.lemmas, Lemma)):
             if not isinstance(given, list | tuple) or not all(isinstance(x, kind) for x in given):
                 raise InputError("a Model's assumes lists Facts, and its lemmas Lemmas")
-        self.vocabulary()  # A mistake is reported where the model is written.
+        _ = self._names  # A mistake is reported where the model is written.
 
     def vocabulary(self) -> Vocabulary:
         """Its names and hypotheses, for one proof to add to."""
-        return Vocabulary(self.parameters, self.start, self.step)
+        return deepcopy(self._names)
 
     def where(self, parameters: str) -> "Model":
         """The same step, with further lines on its parameters. It inherits this one's theorems."""
@@ -60,5 +62,9 @@ class Model:
 
     def mentions(self, name: str) -> bool:
         """Whether one of its lines has this name."""
-        names = self.vocabulary()
+        names = self._names
         return name in names.reach([*names.definitions, *chain(*names.hypotheses.values())])
+
+    @cached_property
+    def _names(self) -> Vocabulary:
+        return Vocabulary(self.parameters, self.start, self.step)

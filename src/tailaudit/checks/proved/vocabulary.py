@@ -27,6 +27,7 @@ _NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*\b(?! ?\()")
 _MEANS = "E", "Var", "Pr"
 #: A line is parsed once, however many steps of a proof use it.
 read = lru_cache(maxsize=4096)(comparing)
+_lemma = lru_cache(maxsize=4096)(Lemma)
 
 
 def flat(text: str) -> str:
@@ -274,7 +275,7 @@ class Vocabulary:
         if not on_path:  # The mean of what is not random is then itself.
             declarations.setdefault("random real", []).append("any__draw")
         lines = [f"{', '.join(names)} {words}" for words, names in declarations.items()]
-        return Lemma(line, [*lines, *definitions, *dict.fromkeys(known)])
+        return _lemma(line, (*lines, *definitions, *dict.fromkeys(known)))
 
 
 def _conditions(lines: Sequence[str]) -> list[str]:

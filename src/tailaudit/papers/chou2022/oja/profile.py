@@ -22,7 +22,9 @@ def checks(process: Process) -> list[Check]:
         Laws(f"k = {k}", 2 + _ATOMS * (n + 2) + (n - k) * k, partial(_searched, n, k))
         for n, k in ((2, 1), (4, 2))
     ]
-    proof = ProfileProof(OJA_STEP.where("offset = t_0"), profile, process, keeping="X[t], X[t-1], N")
+    proof = ProfileProof(
+        OJA_STEP.where("offset = t_0"), profile, process, keeping="X[t], X[t-1], N"
+    )
     # The proxy is the difference squared, which is 4 times what an even two-point law needs.
     return [*moment_checks(process, searched, _structured, false_proxy=Fraction(1, 5)), proof]
 

@@ -187,7 +187,7 @@ def test_the_bandits_model_holds_along_a_path_of_algorithm_3(d, T):
     fixed |= {"theta_star": instance.theta, "beta": 5.0}
 
     def outcome(path, t):
-        at = {"w": path.w[t - 1], "x": path.x[t - 1], "eps": path.eps[t - 1]}
+        at = {"w": path.w[t - 1], "x": path.x[t - 1], "epsilon": path.eps[t - 1]}
         at["w_best"] = np.linalg.solve(path.V[t - 1], best)
         for suffix, s in (("start", 0), ("before", t - 1), ("now", t)):
             state = {"u": path.u[s], "V": path.V[s], "P": path.V[s] - 3 * np.eye(d), "X": path.X[s]}

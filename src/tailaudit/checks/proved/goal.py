@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tailaudit.audit.bound import Bound
 from tailaudit.audit.claim import Claim
 from tailaudit.audit.study import StudyFile
 from tailaudit.base.errors import InputError
@@ -40,11 +41,7 @@ def goal_of(bound: StudyBound, model: Model) -> Goal:
         raise InputError("a Proof needs a typed formula with known constants, and no event 'mean'")
     if said.quantity + NOW not in names.kinds:
         raise InputError(f"the bound is on {said.quantity}, so the model needs {said.quantity}[t]")
-    variables = {
-        *bound.names,
-        *said.constants,
-        *(() if bound.study.experiments else bound.family.names),
-    }
+    variables = {*bound.names, *(() if bound.study.experiments else bound.family.names)}
     if hiding := variables & {"e", "pi"} - set(said.constants):
         raise InputError(f"in a proof {min(hiding)} is the constant, so rename that parameter")
     values = {name: repr(value) for name, value in said.constants.items()}
@@ -94,8 +91,10 @@ def parameter_ranges(bound: StudyBound, model: Model, given: Sequence[str]) -> l
 
 def stated_by(claim: Claim) -> tuple[Goal, Model]:
     """What a paper's claim says as printed, and the model from which its proof starts."""
-    model = getattr(getattr(claim, "proof", None), "model", None)
-    if not (isinstance(model, Model) and claim.id and claim.about):
+    model = getattr(claim.proof, "model", None) if isinstance(claim, Claim) else None
+    if not (
+        isinstance(model, Model) and isinstance(claim.says, Bound) and claim.id and claim.about
+    ):
         raise InputError("a theorem that is cited is a paper's Claim, with a Proof as its proof=")
-    bound = StudyBound(StudyFile(Path(claim.id), claim.id, claim.about), claim.id, claim.says)  # type: ignore[arg-type]
+    bound = StudyBound(StudyFile(Path(claim.id), claim.id, claim.about), claim.id, claim.says)
     return goal_of(bound, model), model

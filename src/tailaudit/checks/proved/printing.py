@@ -119,7 +119,7 @@ def _introduces(line: str) -> set[str]:
 
 
 def _all(lines: Sequence[str]) -> str:
-    return joined(list(map(shown, lines)))
+    return joined(list(dict.fromkeys(map(shown, lines))))
 
 
 def _sentence(theorem: Theorem, standing: Mapping[str, str]) -> str:

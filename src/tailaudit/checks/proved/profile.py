@@ -43,8 +43,9 @@ class ProfileProof(Proof):
 
     def concluded(self, rules: Rules) -> list[Theorem]:
         names = self.model.vocabulary()
-        if not all(n in names.kinds and names.is_fixed(n) for n in self.process.parameters):
-            raise NotProvedError("the model must have each parameter of the process")
+        has_all = all(n in names.kinds and names.is_fixed(n) for n in self.process.parameters)
+        if not (has_all and flat("X[t]") in names.kinds):
+            raise NotProvedError("the model must have X[t], and each parameter of the process")
         rules.let("theta real" + "; Lambda real" * isinstance(self.process.profile, Budgets))
         shown: Any = self.argument(rules)
         return [

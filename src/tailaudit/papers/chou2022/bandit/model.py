@@ -23,21 +23,17 @@ def _draws(bandit: Bandit, state: State, streams: Streams, t: int) -> State:
     """The arms on offer, the first of the most promising among them, and the noise."""
     instance, count = bandit.instance, len(bandit.instance.arms)
     signs = streams.signs(1 + count * instance.changing)
-    is_offered = (
-        (signs[1:] < 0) | (np.arange(count) == t % count)[:, None] if instance.changing else True
-    )
-    inverse = np.linalg.inv(np.moveaxis(state["V"], -1, 0))
-    widths = np.einsum("ai,rij,aj->ar", instance.arms, inverse, instance.arms)
-    hopes = instance.arms @ (state["error"].T + instance.theta).T + np.sqrt(bandit.beta * widths)
-    hopes, means = (
-        np.where(is_offered, x, -np.inf) for x in (hopes, instance.means[:, None] + 0 * hopes)
-    )
+    is_offered = np.ones((count, signs.shape[1]), bool)
+    if instance.changing:
+        is_offered = (signs[1:] < 0) | (np.arange(count) == t % count)[:, None]
+    arms, inverse = instance.arms, np.linalg.inv(np.moveaxis(state["V"], -1, 0))
+    widths = np.einsum("ai,rij,aj->ar", arms, inverse, arms)
+    hopes = arms @ (state["error"] + instance.theta[:, None]) + np.sqrt(bandit.beta * widths)
+    hopes = np.where(is_offered, hopes, -np.inf)
     chosen = (hopes >= (top := hopes.max(axis=0)) - _TIE * abs(top)).argmax(axis=0)
-    w, w_best = (
-        np.einsum("rij,rj->ir", inverse, instance.arms[arm])
-        for arm in (chosen, means.argmax(axis=0))
-    )
-    return {"w": w, "w_best": w_best, "eps": instance.noise * signs[0]}
+    best = np.where(is_offered, instance.means[:, None], -np.inf).argmax(axis=0)
+    w, w_best = (np.einsum("rij,rj->ir", inverse, arms[arm]) for arm in (chosen, best))
+    return {"w": w, "w_best": w_best, "epsilon": instance.noise * signs[0]}
 
 
 #: However the arms are chosen.
@@ -45,13 +41,14 @@ ROUND = Model(
     parameters="lambda, L, L_star > 0; d >= 1; eta = lambda/L^2",
     start="norm(u[0]) <= L_star; P[0] = 0",
     step=[
-        "u, w vector; P psd; V matrix; eps random; abs(eps) <= 1; E(eps) == 0; trace(I) == d",
-        "x = V[t-1]*w; norm(x) <= L; u[t] = u[t-1] + eta*(eps - dot(u[t-1], x))*w",
+        "u, w vector; P psd; V matrix; trace(I) == d",
+        "epsilon random; abs(epsilon) <= 1; E(epsilon) == 0",
+        "x = V[t-1]*w; norm(x) <= L; u[t] = u[t-1] + eta*(epsilon - dot(u[t-1], x))*w",
         "P[t] = P[t-1] + eta*outer(x, x); V[t] = lambda*I + P[t]; X[t] = dot(u[t], V[t]*u[t])",
     ],
-    meaning="Here $u_t = theta_t - theta_*$ moves by (E.1), and $eps$ is the noise. The arm $x$ is "
-    "given by $w = V_{t-1}^-1 x$.",
-    lemmas=[UPDATE],
+    meaning="Here $u_t = theta_t - theta_*$ moves by (E.1), and $epsilon$ is the noise. The arm "
+    "$x$ is given by $w = V_{t-1}^-1 x$.",
+    lemmas=[replace(UPDATE, name="(E.1)")],
     reads=_reads,
     draws=_draws,
 )

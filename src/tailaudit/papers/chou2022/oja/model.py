@@ -50,10 +50,10 @@ OJA_STEP = Model(
         "cross = dot(v, down); twisted = dot(up, Y[t-1]*down)",
         MEANS,
     ],
-    meaning="Algorithm 2 is $W_t = (I - eta x x') W_{t-1}$, and its learning rate $eta$ may be "
-    "negative. In the eigenbasis $x = (v, z)$, where $v$ has the top $k$ coordinates, and $Y_t = "
-    "Z' W_t (V' W_t)^-1$ moves by (D.5). All are padded with zeros to one size. The means follow "
-    "from $E x x'$ being diagonal, with $low = lambda_{k+1}$.",
+    meaning=r"Algorithm 2 is $W_t = (I - eta x x^\top) W_{t-1}$, and its learning rate $eta$ may "
+    "be negative. In the eigenbasis $x = (v, z)$, where $v$ has the top $k$ coordinates, and "
+    r"$Y_t = Z^\top W_t (V^\top W_t)^-1$ moves by (D.5). All are padded with zeros to one size. "
+    "The means follow from the second moment of $x$ being diagonal, with $low = lambda_{k+1}$.",
     assumes=[Fact.SPECTRAL],
     lemmas=[D5],
     reads=_reads,

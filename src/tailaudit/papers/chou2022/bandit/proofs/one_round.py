@@ -10,14 +10,16 @@ NUMBERS = "X, s, z"
 def one_round(p: Rules) -> tuple[Theorem, Theorem]:
     """The recursion X_t <= X_{t-1} + N, and bounds on the sums S of s and C of s (1 + s)."""
     p.let("s = eta*dot(x, w); z = dot(u[t-1], x); swing = 2*eta*z*(1 - s^2)")
-    p.let("N = eta*s*(1 + s) - eta*z^2*(1 + s - s^2) + swing*eps")
+    p.let("N = eta*s*(1 + s) - eta*z^2*(1 + s - s^2) + swing*epsilon")
     arm = p.step("norm(x) <= L")
     short = p.show("dot(x, w) >= lambda*norm(w)^2; dot(x, w)^2 <= L^2*norm(w)^2; 0 <= s <= 1", arm)
     sizes = "X[t-1] >= 0; eta*z^2 <= s*X[t-1]"
-    exact = p.show(f"X[t] == X[t-1] + N - eta*s*(1 + s)*(1 - eps^2); {sizes}")
+    exact = p.show(f"X[t] == X[t-1] + N - eta*s*(1 + s)*(1 - epsilon^2); {sizes}")
     share = p.show("0 <= s <= 1", short)
-    lines = f"X[t] <= X[t-1] + N; abs(swing) <= 2*eta*abs(z); abs(eps) <= 1; 0 <= s <= 1; {sizes}"
-    step = p.show(lines, exact, share, p.step("abs(eps) <= 1"), keeping=NUMBERS)
+    lines = (
+        f"X[t] <= X[t-1] + N; abs(swing) <= 2*eta*abs(z); abs(epsilon) <= 1; 0 <= s <= 1; {sizes}"
+    )
+    step = p.show(lines, exact, share, p.step("abs(epsilon) <= 1"), keeping=NUMBERS)
 
     p.let("J[t] = det(V[t]/lambda); F[t] = log(J[t]); Q[t] = d - lambda*trace(inv(V[t]))")
     p.let("S[0] = 0; S[t] = S[t-1] + s; C[0] = 0; C[t] = C[t-1] + s*(1 + s)")
@@ -48,22 +50,22 @@ def one_round(p: Rules) -> tuple[Theorem, Theorem]:
 
 def tilted(p: Rules, step: Theorem, exponent: str, at_most: str) -> Theorem:
     """At the exponent 1 / (2 eta), the pull towards theta* pays for the noise."""
-    noise, known = "swing*eps/(2*eta)", (step, p.step("E(eps) == 0"))
+    noise, known = "swing*epsilon/(2*eta)", (step, p.step("E(epsilon) == 0"))
     return p.hoeffding(exponent, at_most, *known, noise=noise, radius="abs(z)", keeping=NUMBERS)
 
 
 def profile(p: Rules) -> dict[str, Theorem | list[Theorem]]:
     """The budgets are spent as the two sums grow."""
-    (step, sums), noise = one_round(p), p.step("abs(eps) <= 1; E(eps) == 0")
+    (step, sums), noise = one_round(p), p.step("abs(epsilon) <= 1; E(epsilon) == 0")
     p.let("spent_mean[t] = eta*C[t]; spent_variance[t] = 4*eta*Lambda*S[t]")
     p.let("spent_proxy[t] = spent_variance[t]")
     lines, kept = "swing^2 <= 4*eta*Lambda*s <= 4*eta*Lambda; Lambda >= 0", f"{NUMBERS}, swing"
-    small = p.show(f"{lines}; E(eps^2) <= 1", step, p.assume("X[t-1] <= Lambda"), keeping=kept)
+    small = p.show(f"{lines}; E(epsilon^2) <= 1", step, p.assume("X[t-1] <= Lambda"), keeping=kept)
     proxy = p.hoeffding(
         "theta*(N - E(N))",
         "theta^2*(spent_proxy[t] - spent_proxy[t-1])/2",
         *(small, noise, p.assume("theta > 0")),
-        noise="theta*swing*eps",
+        noise="theta*swing*epsilon",
         radius="theta*abs(swing)",
         keeping=kept,
     )

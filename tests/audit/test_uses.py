@@ -1,13 +1,13 @@
 """A derivation that names the claims that it uses, apart from the printed proof's."""
 
-import re
 from dataclasses import dataclass, replace
 from types import SimpleNamespace
 
 import pytest
 
+from tailaudit import Proof
 from tailaudit.audit.claim import Check, Claim, Context, Reading
-from tailaudit.audit.evidence import MomentTest, TailTest
+from tailaudit.audit.evidence import TailTest
 from tailaudit.audit.judge import judge
 from tailaudit.audit.paper import Paper
 from tailaudit.audit.result import claim_path
@@ -73,7 +73,8 @@ THEOREM = claim("theorem", proof("profile", assumes=[Fact.VILLE]), Sampled(), re
 
 def test_a_proof_of_our_own_confirms_and_the_printed_gap_is_still_reported():
     assert judged(GAP, PROFILE, THEOREM).summary == (
-        "Confirmed: it follows. It assumes Ville's inequality and Jensen's inequality. In the "
+        "Confirmed: it follows. Python code of the claim's own vouches for this; no rule checks "
+        "its logic. It assumes Ville's inequality and Jensen's inequality. In the "
         "sampled tests the constant 2 would pass in place of 500 at delta = 0.1. Its printed "
         "proof has a gap, in gap (no repair is known to stand)."
     )
@@ -147,52 +148,22 @@ def test_a_step_of_the_printed_proof_lists_the_facts_of_what_it_rests_on():
 
 
 SHIPPED = {each.id: each for each in all_claims(Settings(scale="quick"))}
-PROFILES = {
-    "profile-sgd": r"theorem-[14]\.1|sharper-sgd",
-    "profile-oja": r"theorem-d|sharper-oja",
-    "profile-bandit": r"theorem-e|sharper-bandit",
-    "profile-kernel-pca": r"kpca-theorem|sharper-kernel",
-}
 
 
-@dataclass(frozen=True)
-class Broken(Check):
-    name: str = "next steps"
-
-    def run(self, context):
-        sizes = {"horizon": 1, "states": 1, "draws": 1, "alpha": 1e-6}
-        return [MomentTest(check=self.name, description="", violation="no", control="", **sizes)]
+@pytest.mark.parametrize("name", [n for n, each in SHIPPED.items() if each.kind == "theorem"])
+def test_a_shipped_theorem_rests_on_one_sharper_bound_in_both_readings(name):
+    proofs = [check for check in SHIPPED[name].checks if isinstance(check, Proof)]
+    ((used,),) = {tuple(proof.uses) for proof in proofs}
+    assert used.startswith("sharper-") and SHIPPED[used].proof.model.step == proofs[0].model.step
 
 
-def with_proofs_granted(name, refuted, results):
-    """A shipped claim with every step of its proofs taken as true, and nothing sampled."""
-    if name not in results:
-        shipped = SHIPPED[name]
-        proofs = [
-            replace(check, steps=lambda: {"step": True})
-            for check in shipped.checks
-            if isinstance(check, Exact) and check.shows == "statement"
-        ]
-        for used in (used for check in proofs for used in check.uses):
-            with_proofs_granted(used, refuted, results)
-        granted = claim(name, *proofs, *[Broken()] * (name == refuted))
-        results[name] = judge(granted, Context(Settings(), {}, results))
-    return results[name].printed.verdict
-
-
-@pytest.mark.parametrize(
-    "name", [n for n, each in SHIPPED.items() if each.kind == "theorem" or "sharper" in n]
-)
-def test_a_shipped_theorem_falls_with_its_own_profile_and_no_other(name):
-    (own,) = [profile for profile, pattern in PROFILES.items() if re.match(pattern, name)]
-    for profile in PROFILES:
-        assert (with_proofs_granted(name, profile, {}) == "confirmed") == (profile != own)
-    proofs = [k for k in SHIPPED[name].checks if isinstance(k, Exact) and k.shows != "part"]
-    assert len({tuple(check.uses) for check in proofs}) == 1  # Also for ordinary deltas.
-
-
-@pytest.mark.parametrize("name", ["sharper-oja-last", "sharper-kernel-pca"])
-def test_a_stored_proof_that_names_no_profile_was_withdrawn(name):
-    (check,) = [replace(k, uses=()) for k in SHIPPED[name].checks if isinstance(k, Exact)]
-    replayed, verdict = verify_result(judged(claim(name, check)), SHIPPED[name])
+def test_a_stored_proof_is_withdrawn_once_it_needs_another_claim():
+    replayed, verdict = verify_result(judged(claim("theorem", proof())), THEOREM)
     assert replayed.withdrawn and not replayed.passed and verdict.passed
+
+
+def test_a_proof_by_the_rules_bears_out_one_that_other_code_made():
+    stored = judged(
+        claim("theorem-4.1-last", replace(proof(), name="proof, ordinary delta", shows="ordinary"))
+    )
+    assert verify_result(stored, SHIPPED["theorem-4.1-last"])[0].passed

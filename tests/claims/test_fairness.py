@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tailaudit import Proof
 from tailaudit.audit.claim import Context, lemmas_of
 from tailaudit.audit.evidence import Measurement
 from tailaudit.audit.foundations import beneath
@@ -72,13 +73,13 @@ def is_derived(claim):
     reading = claim.repaired or claim.printed
     if lemmas_of(reading.says):  # To prove them all again here would be slow.
         return claim.id not in UNPROVED
-    return any(isinstance(c, Exact) and c.shows == "statement" for c in reading.checks)
+    return any(isinstance(c, Exact | Proof) and c.shows == "statement" for c in reading.checks)
 
 
 def ground(claim):
     """A proof of our own names what it uses; any other follows the printed proof."""
     checks = (claim.repaired or claim.printed).checks
-    return [used for c in checks if isinstance(c, Exact) for used in c.uses] or claim.rests_on
+    return [used for c in checks for used in c.uses] or claim.rests_on
 
 
 def test_a_derivation_on_an_unproved_claim_says_that_it_is_given():
@@ -103,7 +104,10 @@ def test_a_derivation_on_an_unproved_claim_says_that_it_is_given():
 def test_the_list_of_facts_is_exactly_what_derivations_assume():
     checks = [check for claim in CLAIMS.values() for check in claim.checks]
     derivations = [check for check in checks if isinstance(check, Exact | Decided)]
-    assert {fact for derivation in derivations for fact in derivation.assumes} == set(Fact)
+    derivations += [check.model for check in checks if isinstance(check, Proof)]
+    assumed = {fact for derivation in derivations for fact in derivation.assumes}
+    # The shipped proofs take Ville's inequality where a user's may take Markov's.
+    assert assumed == set(Fact) - {Fact.MARKOV}
 
 
 def test_a_result_names_the_facts_that_it_assumes():

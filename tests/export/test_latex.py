@@ -108,7 +108,7 @@ def test_a_proved_theorem_comes_with_its_ground(quick_run, tmp_path, tailaudit, 
     assert tailaudit("export", path, "--to", tmp_path).status == 0
     shown = typeset(tmp_path / "theorem-4.1-last.tex")
     parts = ["Theorem 4.1", "As printed: refuted", "Witness:", "Sampled runs", "Figure 1."]
-    for part in (*parts, "sharper-sgd-last:", "profile-sgd:", "Hoeffding"):
+    for part in (*parts, "sharper-sgd-last:", "Step 1, checked", "Hoeffding"):
         assert part in shown
 
 

@@ -118,7 +118,7 @@ def test_a_certificate_follows_its_paper_too(project, tailaudit):
         pass
     assert tailaudit("verify", job.outputs[0]).status == 0
     dynamic = Path("studies/third/dynamic.py")
-    dynamic.write_text(dynamic.read_text().replace("HORIZON = 500", "HORIZON = 400"))
+    dynamic.write_text(dynamic.read_text().replace("scale: float = 1.0", "scale: float = 0.5"))
     assert tailaudit("verify", job.outputs[0]).status == 3
 
 

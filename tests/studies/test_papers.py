@@ -62,7 +62,8 @@ def test_the_template_gets_its_own_verdicts_errata_graph_and_report(third, snake
     # The reader is shown the proof that was checked.
     assert tailaudit("export", "third-theorem-1", "--to", "note").status == 0
     told = tailaudit("show", "third-theorem-1", "--evidence").out
-    page, note = (results / "studies/third.html").read_text(), Path("note/note.tex").read_text()
+    page = (results / "studies/third.html").read_text()
+    note = Path("note/third-theorem-1.tex").read_text()
     assert "\nProof\n" in told and re.search(r">Proof</h\d>", page) and "{Proof}" in note
     assert all("Step 2, textbook fact" in text for text in (told, page, note))
 

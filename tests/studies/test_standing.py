@@ -173,10 +173,10 @@ def test_the_runs_void_a_certificate_whose_profile_passed(certify, tailaudit, mo
 
 def test_a_papers_own_proof_is_held_against_its_runs(tailaudit):
     tailaudit("new", "third", "--paper")
-    file = Path("studies/third/certificate.py")
+    file = Path("studies/third/algorithm.py")
     proof = 'profile_checks=lambda _: [Exact("proof", "it holds", lambda: {"a step": True})],'
     proved = "from tailaudit.checks import Exact\n" + file.read_text().replace(
-        "horizon=HORIZON,", f"horizon=HORIZON, {proof}"
+        "targets=", f"{proof} targets="
     )
     arguments = ("certify", "third", "--horizon", 10**6, "--delta", 1e-9)
     file.write_text(proved)

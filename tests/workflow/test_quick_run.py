@@ -49,9 +49,9 @@ def test_headline_verdicts(quick_run):
 @pytest.mark.parametrize(
     ("claim", "words"),
     [
-        ("theorem-1.1-last", ["delta <= 0.99", "Hoeffding's lemma", "Markov's inequality"]),
+        ("theorem-1.1-last", ["delta <= 0.99", "Hoeffding's lemma", "Ville's inequality"]),
         ("theorem-4.1-uniform", ["t >= 2", "Ville's inequality", "printed proof has a gap"]),
-        ("theorem-d.2-last", ["delta <= 1/e", "plus sign", "is not the paper's", "has a gap"]),
+        ("theorem-d.2-last", ["delta <= 1/e", "minus sign", "is not the paper's", "has a gap"]),
         ("theorem-e.2", ["delta <= 0.9", "own beta", "Ville's inequality"]),
         ("kpca-theorem-1", ["Confirmed", "reconstructed", "Hoeffding's lemma"]),
     ],

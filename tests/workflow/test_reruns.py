@@ -73,13 +73,11 @@ def test_a_comment_redoes_nothing(redone):
 
 def test_a_bound_simulates_nothing(redone):
     outputs = redone("papers/chou2022/sgd/claims/theorem_last.py", "500*G", "400*G")
-    # The tightness table quotes the paper's constant, and so does the module of the profile, on
-    # which the sharper theorem rests. The paper's proof takes its thresholds from the bound.
+    # The tightness table quotes the paper's constant, and the paper's proof takes its thresholds
+    # from the bound.
     assert outputs == {
         "bounds/theorem-4.1-last",
-        "claims/profile-sgd",
         "claims/proof-4.1-last",
-        "claims/sharper-sgd-last",
         "claims/theorem-4.1-last",
         "tightness/theorem-4.1",
     }

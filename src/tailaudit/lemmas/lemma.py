@@ -121,9 +121,9 @@ def inquiry(lemma: Lemma) -> Inquiry:
 @cache
 def is_easy(lemma: Lemma) -> bool:
     """Whether little work proves it. Its conditions may contradict each other."""
-    from tailaudit.lemmas.prover.prove import BUDGET, prove
+    from tailaudit.lemmas.prover.prove import prove
 
-    return prove(lemma.problem, budget=BUDGET // 40).is_proved
+    return prove(lemma.problem, share=1 / 40).is_proved
 
 
 @cache
@@ -132,12 +132,12 @@ def objection(lemma: Lemma) -> "Searched | None":
 
     Most steps are easy, and a false one is refuted sooner than the prover gives up.
     """
-    from tailaudit.lemmas.prover.prove import BUDGET, prove
+    from tailaudit.lemmas.prover.prove import prove
 
     if is_easy(lemma):
         return None
     searched = first_search(lemma)
-    is_proved = searched.witness is None and prove(lemma.problem, budget=BUDGET // 6).is_proved
+    is_proved = searched.witness is None and prove(lemma.problem, share=1 / 6).is_proved
     return None if is_proved else searched
 
 

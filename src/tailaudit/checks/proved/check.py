@@ -9,6 +9,7 @@ from tailaudit.audit.claim import Check, Context
 from tailaudit.audit.evidence import Derivation, Evidence, LemmaStanding
 from tailaudit.audit.foundations import proofs_beneath, unconfirmed
 from tailaudit.audit.result import ClaimResult
+from tailaudit.audit.scope import joined
 from tailaudit.audit.study import Study
 from tailaudit.audit.verdict import ORDINARY_DELTA
 from tailaudit.base.blame import blaming
@@ -21,11 +22,12 @@ from tailaudit.checks.proved.comparison import compare
 from tailaudit.checks.proved.goal import Goal, goal_of, parameter_ranges
 from tailaudit.checks.proved.kernel import NotProvedError, Rules, Theorem
 from tailaudit.checks.proved.model import Model
-from tailaudit.checks.proved.vocabulary import as_typed, stem
+from tailaudit.checks.proved.vocabulary import as_typed, flat, stem
 from tailaudit.lemmas.lemma import Lemma, first_search, is_easy, objection
 from tailaudit.proofs.by_hand import BY_HAND
 
 Argument = Callable[[Rules], Theorem | Sequence[Theorem]]
+_PROCESSES = "every process that takes the step which the proof states"
 
 
 class Proof(Check):
@@ -34,7 +36,7 @@ class Proof(Check):
 
     With `shows="ordinary"` it proves the bound for delta <= 0.1. `uses` lists the ids of the claims
     whose theorems it cites. If the bound holds `for_some` choice, `on` is a study of the one that
-    the model makes.
+    the model makes. `note` is a sentence for the summary, on what is proved.
     """
 
     def __init__(
@@ -46,6 +48,7 @@ class Proof(Check):
         uses: Sequence[str] = (),
         on: Study | None = None,
         name: str = "",
+        note: str = "",
     ) -> None:
         if not (isinstance(model, Model) and callable(argument)) or isinstance(uses, str):
             raise InputError("a Proof takes a Model and a function, and a list of ids as uses=")
@@ -53,7 +56,7 @@ class Proof(Check):
             raise InputError('a Proof shows the "statement", or that for "ordinary" delta')
         self.model, self.argument, self.shows, self.on = model, argument, shows, on
         self.name = name or "proof" + ", ordinary delta" * (shows == "ordinary")
-        self.uses = list(uses)
+        self.uses, self.note = list(uses), note
         self._bound: StudyBound | None = None
 
     def about(self, bound: StudyBound) -> "Proof":
@@ -91,10 +94,11 @@ class Proof(Check):
             proof = self.derived(goal.given, context.beneath)
         if not proof.holds:
             return [proof]
-        update = {
-            "description": f"{proof.description}; {outcome}",
-            "proves": goal.fingerprint(self.model),
-        }
+        said = bound.bound
+        ranges = [printing.shown(flat(said.given))] if said.given else []
+        ranges += [f"$t >= {said.first_step}$"] * (said.first_step > 1)
+        description = f"for {joined([*ranges, _PROCESSES])}; {outcome}. {self.note}".rstrip(". ")
+        update = {"description": description, "proves": goal.fingerprint(self.model)}
         return [proof.model_copy(update=update)]
 
     def replay(self, stored: Evidence, settings: Settings) -> Evidence | None:
@@ -124,7 +128,7 @@ class Proof(Check):
         facts += [fact for _, proof in below for fact in proof.assumes]
         return Derivation(
             check=self.name,
-            description="for every process that takes the step which the proof states",
+            description=f"for {_PROCESSES}",
             shows=self.shows,
             steps=dict.fromkeys(printing.steps(rules, ends, lemmas), True),
             setting=printing.setting(self.model, given),

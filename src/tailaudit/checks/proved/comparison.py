@@ -30,7 +30,7 @@ class _MismatchError(Exception):
 
 
 @dataclass
-class Comparison:
+class Agreement:
     """How many `instances` and `steps` agree with the model, or else the first `mismatch`."""
 
     instances: int = 0
@@ -39,14 +39,14 @@ class Comparison:
     mismatch: str = ""
 
 
-def compare(model: Model, bound: StudyBound, context: Context) -> Comparison:
+def compare(model: Model, bound: StudyBound, context: Context) -> Agreement:
     """This is a test. It ties the proof to the code, and proves nothing about the code."""
-    found = Comparison()
+    found = Agreement()
     listed = list(subjects(model, bound, context.settings))
     compared = [each for each in listed if each.start is not None]
     # A paper's experiments are examples of its setting, but a family is what its claim is about.
     if not compared or (len(compared) < len(listed) and not bound.study.experiments):
-        return Comparison(mismatch="the model's reads= returns None for an instance of the claim")
+        return Agreement(mismatch="the model's reads= returns None for an instance of the claim")
     for subject in compared:
         share = 0 if bound.study.experiments else _FIRST_STEPS // len(compared)
         first = max(_LEAST_FIRST_STEPS, share)
@@ -58,7 +58,7 @@ def compare(model: Model, bound: StudyBound, context: Context) -> Comparison:
                 context.memo[key] = _walk(subject, first, context.settings.seed)
             found.steps += context.memo[key]
         except _MismatchError as error:
-            return Comparison(mismatch=f"on {subject.label}, {error}")
+            return Agreement(mismatch=f"on {subject.label}, {error}")
         found.instances += 1
         found.last_step = max(found.last_step, subject.horizon)
     return found

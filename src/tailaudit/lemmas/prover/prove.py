@@ -40,9 +40,12 @@ class Attempt:
     was_timed_out: bool = False
 
 
-def prove(problem: Problem, used: Sequence[Problem] = (), budget: int = BUDGET) -> Attempt:
-    """`used` holds lemmas that are proved. Failing to prove this one says nothing against it."""
-    session, steps, unsure = _session(problem, budget), [], ""
+def prove(problem: Problem, used: Sequence[Problem] = (), share: float = 1) -> Attempt:
+    """`used` holds lemmas that are proved. Failing to prove this one says nothing against it.
+
+    It may spend this `share` of the `BUDGET`.
+    """
+    session, steps, unsure = _session(problem, int(share * BUDGET)), [], ""
     with suppress(GiveUpError, RecursionError):
         known = conditions(session)
         for lemma in used:

@@ -23,7 +23,7 @@ from tailaudit.report.certified_figure import proof_figure
 from tailaudit.report.drawing import Drawing
 
 
-class Proof:
+class StudyCertificates:
     """A certificate for each event among the study's tail bounds, at its largest delta."""
 
     def __init__(self, file: StudyFile, process: Process, claims: Sequence[Claim]) -> None:

@@ -16,7 +16,7 @@ from tailaudit.checks.bounds.guard import Guarded
 from tailaudit.checks.bounds.members import some_members
 from tailaudit.lemmas.lemma import Lemma
 from tailaudit.pipeline.offers import PaperPart
-from tailaudit.pipeline.studies.proof import Proof
+from tailaudit.pipeline.studies.proof import StudyCertificates
 from tailaudit.pipeline.studies.uses import digest
 
 
@@ -26,7 +26,9 @@ class StudyPart(PaperPart):
     def __init__(self, key: str, settings: Settings, file: StudyFile) -> None:
         super().__init__(key, settings, file.paper or Paper(title=f"Study {file.name}"))
         study, self._file, self._claims = file.study, file, study_claims(file)
-        self._proof = Proof(file, study.process, self._claims) if study.process else None
+        self._proof = (
+            StudyCertificates(file, study.process, self._claims) if study.process else None
+        )
 
     def listed(self, what: str) -> list[Any]:
         if what == "claims":

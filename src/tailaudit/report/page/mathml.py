@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from html import unescape
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
@@ -59,13 +59,22 @@ def _clean(element: Element) -> None:
 
 
 def _opened(row: Element, display: bool) -> Iterator[Element]:
-    """The children, with long brackets opened up. In a sentence a long root becomes a power."""
-    for child in row:
-        is_long = len("".join(child.itertext())) > _LONGEST_WHOLE
+    """The children, with long brackets opened up. In a sentence a long root becomes a power, and a
+    very long fraction that ends a term gets a slash.
+    """
+    for child, after in zip_longest(row, row[1:]):
+        length = len("".join(child.itertext()))
+        is_long = length > _LONGEST_WHOLE
+        ends_term = after is None or after.text in {*_RELATIONS, *_SUMS, *_CLOSING, ","}
         if is_long and child.tag == "msqrt" and not display:
             half = Element("msup")
             half.extend([_leaf("mo", ")"), _leaf("mn", "1/2")])
             yield from (_leaf("mo", "("), *_opened(child[0], display), half)
+        elif length > 2 * _LONGEST_WHOLE and child.tag == "mfrac" and ends_term and not display:
+            above, below = (
+                [_leaf("mo", "("), *_opened(x, display), _leaf("mo", ")")] for x in child
+            )
+            yield from (*above, _leaf("mo", "/"), *below)
         elif is_long and child.tag == "mrow" and child[0].get("fence") == "true":
             for fence in (child[0], child[-1]):
                 size = "2.2em" if display and child.find(".//mfrac") is not None else "1em"

@@ -3,6 +3,8 @@
 Beta depends on T, so only the horizon is judged; earlier steps are drawn for comparison.
 """
 
+from functools import partial
+
 from flint import arb, fmpq
 
 from tailaudit import Bound, Claim, Proof, Repair, Rules, Theorem
@@ -64,6 +66,13 @@ def _from_the_sharper(p: Rules) -> Theorem:
     return p.show(lines, bound, same, beta, keeping="regret, beta, D, D_T, M, K")
 
 
+_PROOF = partial(
+    Proof,
+    AS_PRINTED,
+    _from_the_sharper,
+    uses=[PROVED_REGRET.id],
+    note="Algorithm 3 keeps its own $beta$.",
+)
 CLAIMS = [
     Claim(
         id="theorem-e.2",
@@ -82,13 +91,13 @@ CLAIMS = [
             stuck_on_one_arm,
             {"arm": "0.99", "theta": "1e-6", "T": 50_000, "delta": "0.99999999999996"},
         ),
-        proof=Proof(AS_PRINTED, _from_the_sharper, shows="ordinary", uses=[PROVED_REGRET.id]),
+        proof=_PROOF(shows="ordinary"),
         repair=Repair(
             given=f"delta <= {LARGEST_DELTA}",
             about=with_papers_beta("regret", edge=float(LARGEST_DELTA)),
             impact="corner",
             why="With $delta$ next to 1 and $L_*$ next to 0, $beta$ is too small to explore.",
-            proof=Proof(AS_PRINTED, _from_the_sharper, uses=[PROVED_REGRET.id]),
+            proof=_PROOF(),
         ),
         also=[Forces("theorem-e.2")],
         rests_on=["proof-e.2", "theorem-e.3"],

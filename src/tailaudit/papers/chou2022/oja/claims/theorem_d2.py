@@ -91,7 +91,8 @@ def _uniform_from_the_sharper(p: Rules) -> Theorem:
 def _claim(bound: Bound, title: str, witness: Witness, why: str) -> Claim:
     event = bound.event
     argument = _last_from_the_sharper if event == "last" else _uniform_from_the_sharper
-    proof = partial(Proof, TUNED, argument, uses=[f"sharper-oja-{event}"], on=HARMONIC)
+    note = "Its learning rate is negative, for the printed minus sign, and is not the paper's."
+    proof = partial(Proof, TUNED, argument, uses=[f"sharper-oja-{event}"], on=HARMONIC, note=note)
     return Claim(
         id=f"theorem-d.2-{event}",
         name=f"Theorem D.2 ({'last iterate' if event == 'last' else event})",

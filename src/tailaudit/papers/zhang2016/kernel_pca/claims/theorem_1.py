@@ -51,7 +51,7 @@ THEOREM = Claim(
     "to $Z_t$.",
     proof=[
         Exact("reconstruction", "the bound follows from Lemmas 2 to 4", _reconstruction, "part"),
-        Proof(PCA_STEP, _from_the_sharper, uses=[PROVED.id]),
+        Proof(PCA_STEP, _from_the_sharper, uses=[PROVED.id], note="The bound is reconstructed."),
     ],
     also=[Forces("kpca-theorem-1")],
     rests_on=("kpca-lemma-2", "kpca-lemma-3", "kpca-lemma-4"),

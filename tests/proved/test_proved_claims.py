@@ -10,6 +10,7 @@ import pytest
 from tailaudit import (
     Bound,
     Claim,
+    CompiledDynamic,
     Family,
     InputError,
     Lemma,
@@ -20,9 +21,11 @@ from tailaudit import (
     Study,
     judge,
 )
+from tailaudit.audit.evidence import TailTest
 from tailaudit.audit.judge import judge as judge_claim
 from tailaudit.audit.study import StudyFile
-from tailaudit.checks import BY_HAND, Context, Exact
+from tailaudit.audit.verdict import decide
+from tailaudit.checks import BY_HAND, Context, Exact, lower_limit, upper_limit
 from tailaudit.checks.bounds.claims import study_claims
 from tailaudit.report.text import describe
 
@@ -146,6 +149,7 @@ def rare_drift(streams, t):
         (Walk(draw=lambda streams, t: np.nan * signs(streams, t)), "fails at step 1"),
         (Family(Walk, c=[0.5, 1.001, 1]), "on c = 1.001"),
         (Family(Walk, c=(0, 2), assume="c <= 1.01"), "on c = 1.01"),
+        (Family(lambda c: Walk(1 + c * (1 - c)), c=(0, 1)), "on c = 0.57"),
     ],
 )
 def test_a_dynamic_that_takes_another_step_is_not_confirmed(dynamic, message):
@@ -163,6 +167,21 @@ def test_a_dynamic_that_takes_another_step_is_not_confirmed(dynamic, message):
 )
 def test_other_noise_of_the_class_is_confirmed(draw):
     assert proved(Walk(draw=draw)).printed.verdict == "confirmed"
+
+
+class CompiledWalk(CompiledDynamic):
+    def start(self):
+        return {"u": np.zeros(2), "z": 0.0, "X": 0.0}
+
+    def step(self, state, draw, t):
+        state.z = draw.sign()
+        state.u[1] += state.z
+        state.X += state.z
+
+
+def test_a_compiled_dynamic_shows_its_whole_state():
+    model = replace(WALK, step=f"{STEP}; u vector; norm(u[t]) == abs(X[t])")
+    assert proved(CompiledWalk(), model=model).printed.verdict == "confirmed"
 
 
 def test_a_draw_that_is_called_known_is_found_out():
@@ -236,6 +255,21 @@ def test_a_users_lemma_cannot_pass_as_one_of_the_manuals():
     result = proved(model=replace(WALK, lemmas=[own]))
     assert result.printed.verdict != "confirmed" and "eigenvalue-bounds is proved" in result.summary
     assert all(f"`{name}`" in MANUAL for name in BY_HAND)
+
+
+@pytest.mark.parametrize(
+    ("crossings", "verdict"), [(8, "confirmed"), (12, "inconclusive"), (60, "refuted")]
+)
+def test_too_few_runs_do_not_take_a_proof_away(crossings, verdict):
+    """Of 100 runs at delta = 0.1. No count but 0 could pass, and 60 is far too many."""
+    runs = TailTest.model_construct(
+        event="each", delta=0.1, runs=100, possible_violations=crossings, is_control=False
+    ).model_copy(
+        update={"lower": lower_limit(crossings, 100), "upper": upper_limit(crossings, 100)}
+    )
+    (proof,) = proved().printed.evidence
+    assert decide([proof, runs]) == verdict
+    assert decide([proof.model_copy(update={"setting": []}), runs]) != "confirmed"
 
 
 def test_python_that_confirms_is_said_to_vouch():

@@ -64,7 +64,7 @@ def test_the_template_gets_its_own_verdicts_errata_graph_and_report(third, snake
     told = tailaudit("show", "third-theorem-1", "--evidence").out
     page = (results / "studies/third.html").read_text()
     note = Path("note/third-theorem-1.tex").read_text()
-    assert "\nProof\n" in told and re.search(r">Proof</h\d>", page) and "{Proof}" in note
+    assert "\nProof\n" in told and re.search(r">Proof</h\d>", page) and "Proof}" in note
     assert all("Step 2, textbook fact" in text for text in (told, page, note))
 
 

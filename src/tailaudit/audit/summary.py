@@ -236,7 +236,7 @@ def _refutation(judgement: Judgement, has_repair: bool) -> str:
 
 def _what_it_would_take(judgement: Judgement) -> str:
     evidence = judgement.evidence
-    doubts = [item for item in evidence if casts_doubt(item)]
+    doubts = sorted(filter(casts_doubt, evidence), key=lambda e: not getattr(e, "setting", None))
     tails = [test for test in honest_tests(evidence) if test.informative]
     for item in [*doubts, *sorted(tails, key=lambda test: (not passes(test), -test.delta))]:
         match item:

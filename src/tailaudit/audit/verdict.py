@@ -34,7 +34,11 @@ def decide(evidence: Sequence[Evidence]) -> Verdict:
     shown = {item.shows for item in evidence if isinstance(item, Derivation) and item.is_proof}
     if "unsatisfiable" in shown or _nowhere_informative(evidence):
         return "vacuous"
-    if any(casts_doubt(item) for item in evidence):
+    is_checked = any(
+        isinstance(e, Derivation) and e.setting and e.is_proof and e.shows == "statement"
+        for e in evidence
+    )
+    if any(casts_doubt(item) and not (is_checked and _fits(item)) for item in evidence):
         return "inconclusive"
     if "statement" in shown:
         return "confirmed"
@@ -145,6 +149,11 @@ def casts_doubt(item: Evidence) -> bool:
         case Measurement():
             return not item.consistent
     return False
+
+
+def _fits(item: Evidence) -> bool:
+    """Runs that cross no more often than claimed are no reason to doubt a proof by the rules."""
+    return isinstance(item, TailTest) and item.possible_violations <= item.chance * item.runs
 
 
 def _nowhere_informative(evidence: Sequence[Evidence]) -> bool:

@@ -16,6 +16,7 @@ from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.proved.model import Model, Values
 from tailaudit.checks.proved.vocabulary import BEFORE, NOW, START, Vocabulary, stem, typed
 from tailaudit.simulation.dynamic import Dynamic, State
+from tailaudit.simulation.one_run import CompiledDynamic, starting_values
 from tailaudit.simulation.streams import Streams
 
 #: By a model's names, arrays with the axes (run, row, column).
@@ -82,7 +83,7 @@ class Subject:
             return None
         observed = self.dynamic.observe(state)
         rising = {name: observed[quantity] for name, quantity in self.rising.items()}
-        return {**state, **own, **observed, **rising}
+        return {**_by_name(self.dynamic, state), **own, **observed, **rising}
 
     def _arrays(self, found: Values, is_wanted: Callable[[str], bool] = bool) -> Step:
         arrays = {}
@@ -96,6 +97,15 @@ class Subject:
             array = np.moveaxis(array, -1, 0) if array.ndim > _RANKS[shape] else array[None]
             arrays[name] = array.reshape(*array.shape, *[1] * (2 - _RANKS[shape]))
         return arrays
+
+
+def _by_name(dynamic: Dynamic, state: State) -> State:
+    """A compiled dynamic keeps all the entries of its `start` in one array."""
+    if not isinstance(dynamic, CompiledDynamic):
+        return state
+    start = starting_values(dynamic)
+    parts = np.split(state["numbers"], np.cumsum([value.size for value in start.values()]))
+    return {name: x.reshape(*start[name].shape, -1) for name, x in zip(start, parts, strict=False)}
 
 
 def subjects(model: Model, bound: StudyBound, settings: Settings) -> Iterator[Subject]:
@@ -127,6 +137,8 @@ def subjects(model: Model, bound: StudyBound, settings: Settings) -> Iterator[Su
             corners = islice(product(*family.ranges.values()), _MOST_CORNERS)
             ends = [dict(zip(family.ranges, corner, strict=True)) for corner in corners]
             ends += [{name: end} for name, *both in stretches(family, inner) for end in both]
+            middle = {name: (3 * low + 4 * high) / 7 for name, (low, high) in family.ranges.items()}
+            ends.append(middle | {name: round(middle[name]) for name in family.whole})
             members = (family.member({**inner.parameters, **own}, T, delta) for own in [{}, *ends])
             distinct = {family.name_of(member): member for member in filter(family.admits, members)}
             for label, member in distinct.items():

@@ -84,7 +84,13 @@ def test_a_result_opens_whole():
 
 @pytest.mark.parametrize(
     ("version", "name"),
-    [(2, "sharper-sgd-last"), (2, "lemma-2.2"), (2, "schedule-d.3.2"), (4, "theorem-e.3")],
+    [
+        (2, "sharper-sgd-last"),
+        (2, "lemma-2.2"),
+        (2, "schedule-d.3.2"),
+        (4, "theorem-e.3"),
+        (5, "sharper-sgd-last"),
+    ],
 )
 def test_a_result_loses_no_field(version, name):
     file = VERSION_1.with_name(f"version-{version}") / f"{name}.json"

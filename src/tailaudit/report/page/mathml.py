@@ -65,7 +65,7 @@ def _opened(row: Element, display: bool) -> Iterator[Element]:
     for child, after in zip_longest(row, row[1:]):
         length = len("".join(child.itertext()))
         is_long = length > _LONGEST_WHOLE
-        ends_term = after is None or after.text in {*_RELATIONS, *_SUMS, *_CLOSING, ","}
+        ends_term = after is None or _core(after).text in {*_RELATIONS, *_SUMS, *_CLOSING, ","}
         if is_long and child.tag == "msqrt" and not display:
             half = Element("msup")
             half.extend([_leaf("mo", ")"), _leaf("mn", "1/2")])

@@ -10,6 +10,7 @@ from proving import (
     judged,
     require_confirmed,
     shipped,
+    shipped_profile,
     to_prove,
     with_proof,
 )
@@ -43,6 +44,17 @@ def require_lacking(theorem, below):
     result = judged(CLAIMS[theorem], {below.claim: below}, same_step=True)
     assert decide(result.printed.evidence) == "inconclusive"
     assert derivation(result).holds and derivation(result).lacking == [below.claim]
+
+
+@pytest.mark.parametrize("name", CLAIMS)
+def test_the_proof_alone_confirms(name):
+    require_confirmed(name)
+
+
+@pytest.mark.parametrize("dynamic", ["sgd", "oja", "bandit", "kernel-pca"])
+def test_the_profile_is_proved(dynamic):
+    _, found = shipped_profile(dynamic)
+    assert found.is_proof, found.description
 
 
 # The last item is a part of the changed formula, at which the proof must stop.

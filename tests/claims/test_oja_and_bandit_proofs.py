@@ -16,7 +16,6 @@ from proving import (
     judged,
     sampled_runs,
     shipped,
-    shipped_profile,
     unproved_line,
 )
 from transcriptions import algorithm_3, one_stream
@@ -33,29 +32,6 @@ from tailaudit.papers.chou2022.oja.claims import schedule_d32, theorem_d2
 from tailaudit.papers.chou2022.oja.claims.sharper import SHARPER_LAST, SHARPER_UNIFORM
 from tailaudit.papers.chou2022.oja.claims.theorem_d2 import LAST, UNIFORM
 from tailaudit.papers.chou2022.oja.model import OJA_STEP, offset_for
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "sharper-bandit-error",
-        "sharper-bandit-regret",
-        "theorem-e.3",
-        "theorem-e.2",
-        "sharper-oja-last",
-        "sharper-oja-uniform",
-        "theorem-d.2-last",
-        "theorem-d.2-uniform",
-    ],
-)
-def test_the_proof_alone_confirms(name):
-    assert shipped(name).printed.verdict == "confirmed", derivation(shipped(name)).description
-
-
-@pytest.mark.parametrize("dynamic", ["bandit", "oja"])
-def test_the_profile_is_proved(dynamic):
-    _, found = shipped_profile(dynamic)
-    assert found.is_proof, found.description
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,6 @@ from proving import (
     require_confirmed,
     sampled_runs,
     shipped,
-    shipped_profile,
     unproved_line,
     with_proof,
 )
@@ -32,30 +31,6 @@ from tailaudit.papers.chou2022.sgd.claims import sharper as sgd_claims
 from tailaudit.papers.chou2022.sgd.claims.witnesses import first_step, perpendicular
 from tailaudit.papers.zhang2016.kernel_pca import proofs as kpca_proofs
 from tailaudit.papers.zhang2016.kernel_pca.claims.sharper import SHARPER
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "sharper-sgd-last",
-        "sharper-sgd-uniform",
-        "theorem-1.1-last",
-        "theorem-4.1-last",
-        "theorem-1.1-uniform",
-        "theorem-4.1-uniform",
-        "sharper-kernel-pca",
-        "kpca-theorem-1",
-    ],
-)
-def test_the_proof_alone_confirms(name):
-    assert shipped(name).printed.verdict == "confirmed", derivation(shipped(name)).description
-
-
-@pytest.mark.parametrize("dynamic", ["sgd", "kernel-pca"])
-def test_the_profile_is_proved(dynamic):
-    _, found = shipped_profile(dynamic)
-    assert found.is_proof, found.description
-
 
 FORMULAS = ["initial", "sure", "contraction", "mean", "variance", "difference", "proxy_slope"]
 

@@ -82,9 +82,10 @@ def _finding(subject: str, check: Check, stored: Evidence, settings: Settings) -
         return Finding(subject, False, f"its parameters cannot be evaluated ({cause})")
     if fresh is None:
         return Finding(subject, False, "the claim has no such check")
-    if isinstance(fresh, Derivation) and isinstance(stored, Derivation) and not stored.setting:
-        # A proof by the rules bears out one that other code made, whatever that one used.
-        stored = stored.model_copy(update={"uses": fresh.uses} if fresh.setting else {})
+    match fresh, stored:
+        case Derivation(setting=[_, *_], uses=uses), Derivation(setting=[]):
+            # A proof by the rules bears out one that other code made, whatever that one used.
+            stored = stored.model_copy(update={"uses": uses})
     if isinstance(fresh, Derivation) and fresh.uses:
         without_uses = fresh.model_copy(update={"uses": {}})
         if _substance(stored) == _substance(without_uses):

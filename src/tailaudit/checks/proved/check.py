@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 from tailaudit.audit.claim import Check, Context
 from tailaudit.audit.evidence import Derivation, Evidence, LemmaStanding
-from tailaudit.audit.foundations import proofs_beneath, unconfirmed
+from tailaudit.audit.foundations import facts_beneath, proofs_beneath, unconfirmed
 from tailaudit.audit.result import ClaimResult
 from tailaudit.audit.scope import joined
 from tailaudit.audit.study import Study
@@ -125,7 +125,7 @@ class Proof(Check):
         # Of two lemmas that share a name, the weaker counts.
         lemmas = dict(sorted(standings, key=lambda each: get_args(LemmaStanding).index(each[1])))
         facts = [*self.model.assumes, *filter(None, (each.about.get("fact") for each in used))]
-        facts += [fact for _, proof in below for fact in proof.assumes]
+        facts += facts_beneath(self.uses, beneath)
         return Derivation(
             check=self.name,
             description=f"for {_PROCESSES}",

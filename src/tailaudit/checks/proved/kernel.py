@@ -195,7 +195,7 @@ class Rules:
         self._decide([names.at(line, START) for line in after], list(filter(names.is_fixed, sure)))
         known, risks = self._within([*window, *before], premises, keeping)
         self._decide(after, known, keeping, on_path=bool(risks))
-        return self._make("induction", [*after, *before], premises, window, risks, shown=after)
+        return self._make("induction", [*after, *before], premises, window, risks)
 
     def drift(
         self,

@@ -1,9 +1,10 @@
 """All the code and constants that a user's step reaches, ready for Numba, and a hash of them."""
 
+import builtins
 import dis
 import hashlib
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from operator import is_
 from pathlib import Path
@@ -31,10 +32,14 @@ class StepCode:
     `lasting` if it covers only Python code, numbers, arrays and functions of `math` and NumPy.
     Anything else counts by its identity, which means nothing to another process.
 
-    Only with `compiles` are the methods fit for Numba. Without it the hash is quick to find.
+    Only with `compiles` are the methods fit for Numba. Without it the hash is quick to find, and
+    they are plain Python, which calls the `replacements` of the functions that have one.
     """
 
-    def __init__(self, owner: type, compiles: bool = False) -> None:
+    def __init__(
+        self, owner: type, compiles: bool = False, replacements: Mapping[Any, Any] = {}
+    ) -> None:
+        self._replacements = {id(function): other for function, other in replacements.items()}
         self.methods: dict[str, FunctionType] = {}
         self.names: set[str] = set()
         self.lasting = True
@@ -69,12 +74,17 @@ class StepCode:
         known = function.__globals__
         self._note(used := sorted(known.keys() & _global_names(function.__code__)))
         scope = known | {name: self._ready(known[name], names) for name in used}
+        for name in set(names) - known.keys():
+            if replacement := self._replacements.get(id(getattr(builtins, name, None))):
+                scope[name] = replacement
         cells = [CellType(self._ready(c.cell_contents, names)) for c in function.__closure__ or ()]
         defaults = self._ready(function.__defaults__, names)
         self._copying.pop()
         return FunctionType(function.__code__, scope, None, defaults, tuple(cells))
 
     def _ready(self, value: Any, names: list[str]) -> Any:
+        if id(value) in self._replacements:
+            return self._replacements[id(value)]
         if isinstance(value, ModuleType):
             return self._module(value, names)
         if isinstance(value, tuple):

@@ -1,0 +1,229 @@
+"""A traced step: a tree of draws and comparisons, with the next state at each of its ends."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from tailaudit.proofs.process import ConditionError, Frozen
+from tailaudit.proofs.traced.tape import BINARY, IN_FLOATS, TIME, Operation, Tape, Term
+
+MOST_LINES = 5000
+MOST_PATHS = 1024
+Noise = Literal["sign", "uniform", "normal", "bounded", "slope"]
+
+
+class UnprovableError(ConditionError):
+    """The step is of a kind that no route takes. The message says why."""
+
+
+class End(Frozen):
+    """The next value of each state, and of the bounded quantity."""
+
+    node: Literal["end"] = "end"
+    state: dict[str, Term]
+    quantity: Term
+
+
+class Fork(Frozen):
+    """`yes` if left > right, and otherwise `no`."""
+
+    node: Literal["if"] = "if"
+    left: Term
+    right: Term
+    yes: "Branch"
+    no: "Branch"
+
+
+class Pick(Frozen):
+    """One of the options, each as likely as the others."""
+
+    node: Literal["integers"] = "integers"
+    options: list["Branch"] = Field(min_length=1)
+
+
+class Drawn(Frozen):
+    """A draw, which the terms in `then` know by its `name`.
+
+    A "bounded" one lies in [-1, 1], and has mean 0 and at most this `variance` given all that came
+    before. A "slope" is any number `between` mu and L: a gradient is its argument times one.
+    """
+
+    node: Literal["draw"] = "draw"
+    noise: Noise
+    name: str
+    variance: Term = 1.0
+    between: tuple[float, float] = (-1.0, 1.0)
+    then: "Branch"
+
+
+class Coin(Frozen):
+    """`yes` with this chance. It takes the place of a draw that is only compared with something."""
+
+    node: Literal["coin"] = "coin"
+    chance: Term
+    yes: "Branch"
+    no: "Branch"
+
+
+Branch = Annotated[End | Fork | Pick | Drawn | Coin, Field(discriminator="node")]
+
+
+def children(branch: Branch) -> list[Branch]:
+    """The branches directly below this one."""
+    match branch:
+        case Fork() | Coin():
+            return [branch.yes, branch.no]
+        case Pick():
+            return branch.options
+        case Drawn():
+            return [branch.then]
+    return []
+
+
+def with_children(branch: Branch, change: Callable[[Branch], Branch]) -> Branch:
+    """The branch with each of its children changed."""
+    below = list(map(change, children(branch)))
+    if isinstance(branch, Pick):
+        return Pick(options=below)
+    names = ["then"] if isinstance(branch, Drawn) else ["yes", "no"]
+    return branch.model_copy(update=dict(zip(names, below, strict=False)))
+
+
+def walk(branch: Branch) -> Iterator[Branch]:
+    """This branch and all below it."""
+    yield branch
+    for child in children(branch):
+        yield from walk(child)
+
+
+def terms(branch: Branch) -> list[Term]:
+    """Those that this branch reads itself."""
+    if isinstance(branch, End):
+        return [*branch.state.values(), branch.quantity]
+    return [getattr(branch, name) for name in _TERMS if hasattr(branch, name)]
+
+
+def with_terms(branch: Branch, change: Callable[[Term], Term]) -> Branch:
+    """The whole tree, with each term changed."""
+    if isinstance(branch, End):
+        state = {name: change(term) for name, term in branch.state.items()}
+        return branch.model_copy(update={"state": state, "quantity": change(branch.quantity)})
+    own = {name: change(getattr(branch, name)) for name in _TERMS if hasattr(branch, name)}
+    return with_children(branch.model_copy(update=own), lambda child: with_terms(child, change))
+
+
+def inputs_below(branch: Branch, tape: Tape) -> frozenset[str]:
+    """The names on which anything in the tree depends."""
+    return tape.inputs(*(term for each in walk(branch) for term in terms(each)))
+
+
+_TERMS = "left", "right", "variance", "chance"
+
+
+class TracedStep(Frozen):
+    """All of a dynamic that its `quantity` depends on. `name` and `parameters` say which it is.
+
+    A state starts at `start`, or anywhere from there up to `start_to`. What depends on t alone is
+    the double that Python computes. All other arithmetic is exact.
+    """
+
+    name: str
+    parameters: dict[str, bool | int | float | str] = Field(default={})
+    quantity: str
+    start: dict[str, float]
+    start_to: dict[str, float] = Field(default={})
+    lines: dict[str, Operation] = Field(max_length=MOST_LINES)
+    tree: Branch
+
+    @cached_property
+    def tape(self) -> Tape:
+        return Tape(self.lines)
+
+    @cached_property
+    def clocks(self) -> frozenset[str]:
+        """`TIME`, and the states that it alone determines, such as a counter."""
+        clocks = frozenset({TIME, *self.start} - set(self.start_to))
+        while True:
+            random = {n for n in clocks - {TIME} if self._course(self.tree, n, clocks) is None}
+            if not random:
+                return clocks
+            clocks -= random
+
+    @property
+    def states(self) -> list[str]:
+        """The random states that feed back."""
+        return [name for name in self.start if name not in self.clocks]
+
+    def draws(self, *kinds: Noise) -> list[Drawn]:
+        """Those of these kinds, on any path."""
+        return [b for b in walk(self.tree) if isinstance(b, Drawn) and b.noise in kinds]
+
+    def schedule(self, horizon: int) -> dict[str, np.ndarray]:
+        """What each clock shows as step t begins, at the index t - 1."""
+        now, rows = {name: self.start[name] for name in self.clocks - {TIME}}, []
+        with np.errstate(all="ignore"):
+            for t in range(1, horizon + 1):
+                rows.append(now | {TIME: float(t)})
+                if now:
+                    end = self._any_end(known := dict(rows[-1]))
+                    now = {name: self.tape.value(end.state[name], known) for name in now}
+        return {name: np.array([row[name] for row in rows], float) for name in self.clocks}
+
+    def _any_end(self, known: dict[str, Any]) -> End:
+        """One that the clocks allow."""
+        branch, tape = self.tree, self.tape
+        while not isinstance(branch, End):
+            if isinstance(branch, Fork) and tape.inputs(branch.left, branch.right) <= self.clocks:
+                is_above = tape.value(branch.left, known) > tape.value(branch.right, known)
+                branch = branch.yes if is_above else branch.no
+            else:
+                branch = children(branch)[0]
+        return branch
+
+    def _course(self, branch: Branch, name: str, clocks: frozenset[str]) -> object:
+        """How the clocks determine this state's next value, or None if they do not."""
+        if isinstance(branch, End):
+            return branch.state[name] if self.tape.inputs(branch.state[name]) <= clocks else None
+        first, *others = (self._course(child, name, clocks) for child in children(branch))
+        if first is None or None in others:
+            return None
+        if all(other == first for other in others):
+            return first
+        is_timed = isinstance(branch, Fork) and self.tape.inputs(*terms(branch)) <= clocks
+        return (*terms(branch), first, *others) if is_timed else None
+
+    @model_validator(mode="after")
+    def _is_well_formed(self) -> "TracedStep":
+        """A checker relies on this, and a file may hold anything."""
+        if any(name[:1] in "#@" for name in self.start):
+            raise ValueError("a state has the name of a line or a draw")
+        if any(not self.start.get(name, np.inf) <= high for name, high in self.start_to.items()):
+            raise ValueError("a range of starting values is empty")
+        for index, (name, (operation, *operands)) in enumerate(self.lines.items()):
+            if operation not in IN_FLOATS or len(operands) != 1 + (operation in BINARY):
+                raise ValueError(f"line {index} has no known operation")
+            if name != f"#{index}":
+                raise ValueError(f"line {index} is out of order")
+        if sum(isinstance(branch, End) for branch in walk(self.tree)) > MOST_PATHS:
+            raise ValueError(f"it has more than {MOST_PATHS} paths")
+        self._require_known(self.tree, {TIME, *self.start})
+        return self
+
+    def _require_known(self, branch: Branch, known: set[str]) -> None:
+        if not self.tape.inputs(*terms(branch)) <= known:
+            raise ValueError("it uses a name before that has a value")
+        if isinstance(branch, End) and branch.state.keys() != self.start.keys():
+            raise ValueError("a path does not end with every state")
+        if isinstance(branch, Coin):
+            raise ValueError("it holds a coin, which only a checker may derive")
+        if isinstance(branch, Drawn):
+            low, high = branch.between
+            is_usual = low <= high if branch.noise == "slope" else (low, high) == (-1, 1)
+            if branch.name in known or branch.name[:1] != "@" or not is_usual:
+                raise ValueError("a draw has a wrong name or range")
+            known = known | {branch.name}
+        for child in children(branch):
+            self._require_known(child, known)

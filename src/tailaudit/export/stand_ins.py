@@ -13,6 +13,12 @@ from typing import Any
 import numpy as np
 
 
+def widest_noise(u: Any, size: Any, variance: Any) -> Any:
+    """From a uniform u: size and -size as often as the variance allows, and else 0."""
+    half = 0.5 if variance is None else np.fmin(1.0, np.divide(variance, size * size)) / 2
+    return size * ((u < half) * 1.0 - (u >= 1 - half))
+
+
 class PlainStreams:
     """Noise from NumPy's own generator. `uniform()` draws for all runs, `of_run[i]()` for one."""
 
@@ -31,6 +37,9 @@ class PlainStreams:
         shifts = np.arange(47, -1, -1)[:, None]
         bits = [self.integers(2**48) >> shifts[: count - j] & 1 for j in range(0, count, 48)]
         return 1.0 - 2.0 * np.concatenate(bits)
+
+    def bounded(self, size: Any, variance: Any = None) -> np.ndarray:
+        return widest_noise(self.uniform(), np.asarray(size, float), variance)
 
     def words(self) -> np.ndarray:
         high, low = (self.integers(2**32).astype(np.uint64) for _ in range(2))
@@ -54,10 +63,10 @@ class PlainStepped:
 
 
 class PlainDraw:
-    """One run's noise."""
+    """One run's noise, and its function."""
 
-    def __init__(self, uniform: Any) -> None:
-        self.uniform = uniform
+    def __init__(self, uniform: Any, function: str = "flat") -> None:
+        self.uniform, self.function = uniform, function
 
     def normal(self) -> float:
         return math.sqrt(-2 * math.log1p(-self.uniform())) * math.cos(2 * math.pi * self.uniform())
@@ -71,11 +80,25 @@ class PlainDraw:
     def signs(self, count: int = 1) -> np.ndarray:
         return np.array([self.sign() for _ in range(count)])
 
+    def bounded(self, size: float, variance: Any = None) -> float:
+        return widest_noise(self.uniform(), size, variance)
+
+    def gradient(self, x: Any, mu: float, L: float) -> Any:
+        """The curvature is L where the function is steep, and mu elsewhere."""
+        left, right = (self.function in ("steep", f"steep-{side}") for side in ("left", "right"))
+        return x * (mu + (left * (x < 0) + right * (x >= 0)) * (L - mu))
+
 
 class PlainCompiled:
     """A process whose `step` moves one run. Here nothing is compiled."""
 
     observed: Any = ("X",)
+    __function = "flat"
+
+    def on_function(self, name: str) -> Any:
+        other = copy.copy(self)
+        vars(other)["_PlainCompiled__function"] = name
+        return other
 
     def init(self: Any, runs: int) -> dict:
         start = {name: np.array(value, float) for name, value in self.start().items()}
@@ -84,7 +107,7 @@ class PlainCompiled:
 
     def advance(self: Any, state: dict, streams: PlainStreams, t0: int, t1: int) -> None:
         for run, uniform in zip(state["runs"], streams.of_run, strict=True):
-            draw = PlainDraw(uniform)
+            draw = PlainDraw(uniform, self.__function)
             for t in range(t0 + 1, t1 + 1):
                 self.step(run, draw, float(t))
 

@@ -3,12 +3,15 @@
 import inspect
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any
+from copy import copy
+from itertools import accumulate
+from typing import Any, Self
 
 import numpy as np
 
 from tailaudit.base.errors import InputError
 from tailaudit.simulation.dynamic import Dynamic, Observed, State
+from tailaudit.simulation.functions import FUNCTIONS
 from tailaudit.simulation.streams import Streams
 
 # What each class's step reaches. New runs look again, since a helper or a global may have changed.
@@ -25,6 +28,7 @@ class CompiledDynamic(Dynamic):
     observed: Sequence[str] = ("X",)
     batch_size = 4096
     step_overhead = 4
+    __shares = FUNCTIONS["flat"]  # Python mangles the name, which keeps it from a user's own.
 
     def __init_subclass__(cls) -> None:
         own = {*vars(cls), *inspect.get_annotations(cls)}
@@ -42,9 +46,19 @@ class CompiledDynamic(Dynamic):
     def step(self, state: Any, draw: Any, t: float) -> None:
         """Take step t in place, as in `state.w += draw.normal() / t`.
 
-        `draw` has `uniform()`, `normal()`, `integers(n)`, `sign()` and `signs(k)`, which give this
-        run's share of what `Streams` gives.
+        `draw` has `uniform()`, `normal()`, `integers(n)`, `sign()`, `signs(k)` and
+        `bounded(size, variance=None)`, which give this run's share of what `Streams` gives.
+        `draw.gradient(x, mu, L)` is the gradient at x, entry by entry, of any mu-strongly convex,
+        L-smooth function that is least at 0. A study tries several, and each run keeps one.
         """
+
+    def on_function(self, name: str) -> Self:
+        """A shallow copy in which `draw.gradient` is that of this function, in place of "flat"."""
+        if name not in FUNCTIONS:
+            raise InputError(f"there is no function {name!r}; choose from {', '.join(FUNCTIONS)}")
+        other = copy(self)
+        vars(other)["_CompiledDynamic__shares"] = FUNCTIONS[name]  # It may be frozen.
+        return other
 
     def init(self, runs: int) -> State:
         _reached.pop(type(self), None)
@@ -52,6 +66,11 @@ class CompiledDynamic(Dynamic):
         return {"numbers": np.repeat(numbers[:, None], runs, axis=1)}
 
     def advance(self, state: State, streams: Streams, t0: int, t1: int) -> Observed:
+        """An adversary may set `state["noise"]`, a number in [-1, 1] or NaN for each run.
+
+        Each step's first `draw.bounded` then gives that multiple of its size, whatever its
+        variance, and still uses up its word. Later calls, and runs with NaN, take the widest law.
+        """
         # Numba is slow to import.
         from tailaudit.simulation.one_run_code import StepCode
         from tailaudit.simulation.one_run_loop import take_steps
@@ -59,8 +78,12 @@ class CompiledDynamic(Dynamic):
         code = _reached[type(self)] = _reached.get(type(self)) or StepCode(type(self))
         start = starting_values(self)
         rows = self._rows(start)
-        places = tuple(rows.values())
-        peaks = take_steps(self, code, start, places, state["numbers"], streams, t0, t1)
+        places, numbers, noise = tuple(rows.values()), state["numbers"], state.get("noise")
+        if noise is not None and (noise.shape != numbers.shape[1:] or (abs(noise) > 1).any()):
+            raise InputError('state["noise"] must hold one number in [-1, 1] for each run')
+        peaks = take_steps(
+            self, code, start, places, numbers, streams, t0, t1, self.__shares, noise
+        )
         return dict(zip(rows, peaks, strict=True))
 
     def observe(self, state: State) -> Observed:
@@ -69,7 +92,7 @@ class CompiledDynamic(Dynamic):
 
     def _rows(self, start: dict[str, np.ndarray]) -> dict[str, int]:
         """Where each observed number lies among a run's numbers."""
-        firsts = dict(zip(start, np.cumsum([0, *(v.size for v in start.values())]), strict=False))
+        firsts = dict(zip(start, accumulate([0, *(v.size for v in start.values())]), strict=False))
         names = [self.observed] if isinstance(self.observed, str) else self.observed
         if not names:
             raise InputError('`observed` must name a number of the state, as in ("X",)')
@@ -78,7 +101,20 @@ class CompiledDynamic(Dynamic):
                 raise InputError(
                     f"`observed` names {name!r}, so `start` must give a single number of that name"
                 )
-        return {name: int(firsts[name]) for name in names}
+        return {name: firsts[name] for name in names}
+
+
+def draws_used(dynamic: Dynamic | type) -> set[str]:
+    """Which of "bounded" and "gradient" a compiled step calls on its `draw`, in any branch.
+
+    Its class will do. Where `draw` cannot be followed, as into a tuple, any mention counts.
+    """
+    owner = dynamic if isinstance(dynamic, type) else type(dynamic)
+    if not issubclass(owner, CompiledDynamic):
+        return set()
+    from tailaudit.simulation.one_run_calls import called_on_draw  # Numba is slow to import.
+
+    return called_on_draw(owner, {"bounded", "gradient"})
 
 
 def starting_values(dynamic: CompiledDynamic) -> dict[str, np.ndarray]:

@@ -38,7 +38,10 @@ class _State(SimpleNamespace):
 
 
 def check_against_python(
-    dynamic: Any, start: dict[str, np.ndarray], advance: Callable[..., Any]
+    dynamic: Any,
+    start: dict[str, np.ndarray],
+    shares: tuple[float, float],
+    advance: Callable[..., Any],
 ) -> None:
     """Take some steps both ways. Python explains a mistake best, and defines what is meant."""
     numbers, streams = dynamic.init(1)["numbers"], Streams.for_runs(0, "check", 0, 1)
@@ -49,7 +52,7 @@ def check_against_python(
         return {name: part.reshape(value.shape)[()] for (name, value), part in parts}
 
     for t in range(1, _CHECKED_STEPS + 1):
-        state, draw = _State(**named()), Draw(Streams(streams.state.copy()))
+        state, draw = _State(**named()), Draw(Streams(streams.state.copy()), shares)
         with np.errstate(all="ignore"):
             if copy.deepcopy(dynamic).step(state, draw, np.float64(t)) is not None:
                 raise InputError("step must change `state` in place and return nothing")

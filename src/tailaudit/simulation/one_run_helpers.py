@@ -19,7 +19,7 @@ from tailaudit.simulation.fields import OPTIONS
 _KNOWN_CODE = str(Path(numba.__file__).parent), str(PACKAGE)
 
 
-def plain(function: FunctionType) -> Any:
+def plain(function: Callable[..., Any]) -> Any:
     return numba.njit(**OPTIONS)(function)
 
 

@@ -22,7 +22,8 @@ from tailaudit.simulation.streams import Streams
 
 # So many runs take each step together, if each has at most `_SMALL` numbers.
 _TOGETHER, _SMALL = 64, 64
-_STREAM_WORDS = 4
+_STREAM_WORDS, _DRAW_WORDS = 4, words_in(COMPILED_DRAW.layout)
+_NO_NOISE = np.full((1, 1), np.nan)  # Places past the last run repeat it.
 
 Loop = Callable[..., None]
 _loops: dict[tuple, Loop] = {}
@@ -40,15 +41,23 @@ def take_steps(
     streams: Streams,
     t0: int,
     t1: int,
+    shares: tuple[float, float],
+    noise: np.ndarray | None,
 ) -> np.ndarray:
-    """Advance `numbers`, which is `[number, run]`, and return the maxima of these `rows` of it."""
+    """Advance `numbers`, which is `[number, run]`, and return the maxima of these `rows` of it.
+
+    `shares` are those of the function behind `draw.gradient`, and `noise` is an adversary's.
+    """
     parameters, words = _parameters(dynamic, code)
     state = tuple(Field(name, "float64", value.shape) for name, value in start.items())
 
-    def run(loop: Loop, numbers: np.ndarray, streams: Streams, t0: int, t1: int) -> np.ndarray:
+    def run(
+        loop: Loop, noise: Any, numbers: np.ndarray, streams: Streams, t0: int, t1: int
+    ) -> np.ndarray:
         peaks = np.full((len(rows), numbers.shape[1]), -np.inf)
+        chosen = _NO_NOISE if noise is None else np.array([noise], float)
         try:
-            loop(words, numbers, streams.state.view(float), peaks, t0, t1)
+            loop(words, numbers, streams.state.view(float), peaks, t0, t1, chosen, *shares)
         except IndexError:
             raise InputError(f"the step uses an index that is out of range, by step {t1}") from None
         return peaks
@@ -60,9 +69,9 @@ def take_steps(
             own = fields(f"self {code.digest} ", parameters, code.methods, writable=False)
             lasting = code.lasting and not is_numba_extended()
             loop = kernel(_loop(own, fields("state", state, {}), rows), lasting)
-            check_against_python(dynamic, start, partial(run, loop))
+            check_against_python(dynamic, start, shares, partial(run, loop, None))
             _loops[key] = loop
-    return run(_loops[key], numbers, streams, t0, t1)
+    return run(_loops[key], noise, numbers, streams, t0, t1)
 
 
 def _parameters(dynamic: Any, code: StepCode) -> tuple[Layout, np.ndarray]:
@@ -99,12 +108,22 @@ def _loop(parameters: Fields, state: Fields, rows: tuple[int, ...]) -> Loop:
     size, count, held = words_in(state.layout), len(rows), words_in(parameters.layout)
     held = held if held <= _SMALL else 0
 
-    def small(words: Any, numbers: Any, streams: Any, peaks: Any, t0: int, t1: int) -> None:
+    def small(
+        words: Any,
+        numbers: Any,
+        streams: Any,
+        peaks: Any,
+        t0: int,
+        t1: int,
+        chosen: Any,
+        left: float,
+        right: float,
+    ) -> None:
         # Nothing else can point into the stack, which leaves the compiler free to work on several
         # runs at once, and to compute only once what depends on t and the parameters alone.
-        near, one, stream = _stack(held, 1), _stack(size, 1), _stack(_STREAM_WORDS, 1)
+        near, one, stream = _stack(held, 1), _stack(size, 1), _stack(_DRAW_WORDS, 1)
         block, noise = _stack(size, _TOGETHER), _stack(_STREAM_WORDS, _TOGETHER)
-        highest = _stack(count, _TOGETHER)
+        highest, choices = _stack(count, _TOGETHER), _stack(1, _TOGETHER)
         for j in range(held):
             near[j] = words[j]
         self = _view(own, near if held else _pointer(words))
@@ -113,10 +132,12 @@ def _loop(parameters: Fields, state: Fields, rows: tuple[int, ...]) -> Loop:
             _load(block, numbers, first)
             _load(noise, streams, first)
             _load(highest, peaks, first)
+            _load(choices, chosen, first)
             for t in range(t0 + 1, t1 + 1):
                 for run in range(_TOGETHER):
                     _copy(one, 0, 1, block, run, _TOGETHER, size)
                     _copy(stream, 0, 1, noise, run, _TOGETHER, _STREAM_WORDS)
+                    _oppose(stream, choices[run], left, right)
                     self.step(_view(its, one), _view("draw", stream), float(t))
                     _copy(block, run, _TOGETHER, one, 0, 1, size)
                     _copy(noise, run, _TOGETHER, stream, 0, 1, _STREAM_WORDS)
@@ -127,8 +148,18 @@ def _loop(parameters: Fields, state: Fields, rows: tuple[int, ...]) -> Loop:
             _store(streams, first, noise)
             _store(peaks, first, highest)
 
-    def large(words: Any, numbers: Any, streams: Any, peaks: Any, t0: int, t1: int) -> None:
-        one, stream = np.empty(size), _stack(_STREAM_WORDS, 1)
+    def large(
+        words: Any,
+        numbers: Any,
+        streams: Any,
+        peaks: Any,
+        t0: int,
+        t1: int,
+        chosen: Any,
+        left: float,
+        right: float,
+    ) -> None:
+        one, stream = np.empty(size), _stack(_DRAW_WORDS, 1)
         self = _view(own, _pointer(words))
         for run in range(numbers.shape[1]):
             for j in range(size):
@@ -136,6 +167,7 @@ def _loop(parameters: Fields, state: Fields, rows: tuple[int, ...]) -> Loop:
             for j in range(_STREAM_WORDS):
                 stream[j] = streams[j, run]
             for t in range(t0 + 1, t1 + 1):
+                _oppose(stream, chosen[0, min(run, chosen.shape[1] - 1)], left, right)
                 self.step(_view(its, _pointer(one)), _view("draw", stream), float(t))
                 for j in range(count):
                     peaks[j, run] = _larger(peaks[j, run], one[rows[j]])
@@ -145,6 +177,12 @@ def _loop(parameters: Fields, state: Fields, rows: tuple[int, ...]) -> Loop:
                 streams[j, run] = stream[j]
 
     return small if size <= _SMALL else large
+
+
+@inline
+def _oppose(draw: Any, noise: float, left: float, right: float) -> None:
+    """These are never stored back, so the compiler drops them from a step that reads none."""
+    draw[_STREAM_WORDS], draw[_STREAM_WORDS + 1], draw[_STREAM_WORDS + 2] = noise, left, right
 
 
 @inline

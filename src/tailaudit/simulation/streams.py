@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from tailaudit.base.errors import InputError
 
 # A SeedSequence costs microseconds, so one seeds this many consecutive runs.
 _RUNS_PER_SEED = 64
@@ -12,6 +15,7 @@ _HASHES = np.cumprod([0x8B51F9DD] + [0x58F38DED] * 8 * _RUNS_PER_SEED, dtype=np.
 # NumPy converts a Python int anew at each use, which takes as long as a short array's arithmetic.
 _BITS = [np.array(count, np.uint64) for count in range(65)]
 _SIGN_BIT, _ONE = np.array(2**63, np.uint64), np.array(1.0).view(np.uint64)
+NEGATIVE_NOISE = "bounded(size, variance) takes no negative size or variance"
 
 
 def seed_sequence(seed: int, name: str, *index: int) -> np.random.SeedSequence:
@@ -84,6 +88,19 @@ class Streams:
         """Standard normal, by Box and Muller's transform."""
         radius = np.sqrt(-2 * np.log1p(-self.uniform()))
         return radius * np.cos(2 * np.pi * self.uniform())
+
+    def bounded(self, size: ArrayLike, variance: ArrayLike | None = None) -> np.ndarray:
+        """Any noise of mean 0 given the past, of at most this size and variance, by run or for all.
+
+        This is the widest such law: size and -size as often as the variance allows, and else 0.
+        """
+        size = np.asarray(size, float)
+        variance = np.asarray(np.inf if variance is None else variance, float)
+        if (size < 0).any() or (variance < 0).any():
+            raise InputError(NEGATIVE_NOISE)
+        with np.errstate(all="ignore"):  # `fmin` drops the NaN of 0/0.
+            half, u = np.fmin(1.0, variance / (size * size)) / 2, self.uniform()
+        return size * ((u < half) * 1.0 - (u >= 1 - half))
 
 
 def _rotate(word: np.ndarray, bits: int) -> None:

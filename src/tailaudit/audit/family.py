@@ -3,7 +3,7 @@
 import inspect
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -16,6 +16,8 @@ from tailaudit.base.conditions import Conditions
 from tailaudit.base.errors import InputError
 from tailaudit.base.formula import expanded
 from tailaudit.simulation.dynamic import Dynamic
+from tailaudit.simulation.functions import FUNCTIONS
+from tailaudit.simulation.one_run import CompiledDynamic
 
 Value = float | int | bool | str
 
@@ -63,6 +65,8 @@ class Family:
         self.fixed: dict[str, Value] = {}
         self.listed: dict[str, list[Value]] = {}
         self.ranges: dict[str, tuple[float, float]] = {}
+        #: The listed parameter that picks the function behind `draw.gradient`, if there is one.
+        self.function_parameter: str | None = None
         for name, given in parameters.items():
             self._add(name, given)
         self.tuned_to = {"T", "delta"} & named_by(make)
@@ -87,6 +91,22 @@ class Family:
         text = expanded(" and ".join(filter(None, texts)), definitions)
         family = copy(self)
         family._conditions = Conditions(text, [*self.numbers, "T", "delta"])
+        return family
+
+    def with_functions(self, taken: Iterable[str] = ()) -> "Family":
+        """Each instance on each of `FUNCTIONS`, by a parameter whose name is not `taken`."""
+        family, name, taken = copy(self), "function", {*taken, *self.names}
+        while name in taken:
+            name = f"gradient_{name}"
+        family.function_parameter, family.names = name, [*self.names, name]
+        family.listed = self.listed | {name: list(FUNCTIONS)}
+        return family
+
+    def without_functions(self) -> "Family":
+        """With only the parameters that the user gave."""
+        family, added = copy(self), self.function_parameter
+        family.function_parameter, family.names = None, [n for n in self.names if n != added]
+        family.listed = {name: values for name, values in self.listed.items() if name != added}
         return family
 
     @property
@@ -146,10 +166,14 @@ class Family:
         tuning = {name: member.values[name] for name in self.tuned_to}
         # A stored result may spell a whole number as 3.0.
         whole = {name: int(member.parameters[name]) for name in self.whole}
-        dynamic = self.make(**{**member.parameters, **whole}, **tuning)
+        own = {n: value for n, value in member.parameters.items() if n != self.function_parameter}
+        dynamic = self.make(**own | whole, **tuning)
         if not isinstance(dynamic, Dynamic):
             kind = type(dynamic).__name__
             raise InputError(f"the family's function must return a dynamic, and returns a {kind}")
+        if self.function_parameter and isinstance(dynamic, CompiledDynamic):
+            function = str(member.parameters[self.function_parameter])
+            return CompiledDynamic.on_function(dynamic, function)
         return dynamic
 
     def _add(self, name: str, given: Any) -> None:

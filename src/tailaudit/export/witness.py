@@ -17,6 +17,7 @@ from tailaudit.audit.result import ClaimResult
 from tailaudit.audit.study import Study, StudyFile
 from tailaudit.base.errors import InputError
 from tailaudit.checks.bounds.study_bound import StudyBound
+from tailaudit.simulation.one_run import CompiledDynamic
 
 Refutation = TailTest | MeanTest | DeepTailTest
 _SIGNS = {
@@ -46,7 +47,7 @@ def final_function(result: ClaimResult, file: StudyFile) -> str:
     member = Member(parameters, place.T or 0, place.delta or max(bound.study.deltas))
     lines = [
         f"T, delta = {member.T}, {member.delta!r}",
-        f"dynamic = {_dynamic(file.study, member)}",
+        f"dynamic = {_dynamic(file.study, member)}{_on_function(bound.family, member)}",
         "",
         "def bound(t, observed):",
         *["    T = t"] * (bound.event == "each"),
@@ -63,6 +64,13 @@ def _dynamic(study: Study, member: Member) -> str:
         return given
     arguments = _arguments(member, [*family.names, *sorted(family.tuned_to)])
     return f"{given}.first({', '.join(arguments)})"
+
+
+def _on_function(family: Family, member: Member) -> str:
+    name = family.function_parameter
+    if not name or not isinstance(family.build(member), CompiledDynamic):
+        return ""
+    return f".on_function({member.parameters[name]!r})"
 
 
 def _arguments(member: Member, names: list[str]) -> list[str]:

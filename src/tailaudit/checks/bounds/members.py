@@ -1,9 +1,10 @@
 """Which instances a study has, as far as that is known before any is run."""
 
 import math
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, product
 
 import numpy as np
 
@@ -13,9 +14,12 @@ from tailaudit.base.blame import blaming
 from tailaudit.base.errors import InputError
 from tailaudit.checks.bounds.search import admitted_points
 from tailaudit.checks.bounds.space import MOST_DRAWS
+from tailaudit.simulation.one_run import draws_used
 
 #: The most combinations of listed values, horizons and deltas in one study.
 MOST_COMBINATIONS = 1000
+# So many points of the ranges are built to see which classes a family's function makes.
+_CLASSES_TRIED = 4
 
 
 def some_members(
@@ -64,7 +68,36 @@ def narrowed(file: StudyFile, given: str) -> StudyFile:
     """With only the instances that meet these conditions."""
     if not given or (study := file.study).experiments:
         return file
-    narrow = copy(study)  # Building it anew would read the family's own conditions again.
-    family = study.family().with_definitions(dict(study.definitions), given)
-    object.__setattr__(narrow, "dynamic", family)
-    return replace(file, study=narrow)
+    return _with_family(file, study.family().with_definitions(dict(study.definitions), given))
+
+
+def opposed(file: StudyFile) -> StudyFile:
+    """With each instance on each function, if any of them calls `draw.gradient`."""
+    if (study := file.study).dynamic is None or study.family().function_parameter:
+        return file
+    with blaming(file.path):
+        if not any("gradient" in draws_used(kind) for kind in _classes(file)):
+            return file
+    return _with_family(file, study.family().with_functions(dict(study.definitions)))
+
+
+def _classes(file: StudyFile) -> set[type]:
+    """Of the study's dynamics. A family's function may choose among several."""
+    study, family = file.study, file.study.family()
+    if isinstance(family.make, type):
+        return {family.make}
+    names, found = family.tuned_to | family.assumed_names, set[type]()
+    horizons = study.horizons if "T" in names else study.horizons[-1:]
+    for T, delta in product(horizons, study.deltas if "delta" in names else study.deltas[:1]):
+        # A mistake is reported where the instance is run, which can name it.
+        with suppress(InputError):
+            for member in some_members(file, T, float(delta), most=_CLASSES_TRIED):
+                with suppress(Exception):
+                    found.add(type(family.build(member)))
+    return found
+
+
+def _with_family(file: StudyFile, family: Family) -> StudyFile:
+    study = copy(file.study)  # Building it anew would read the family's own conditions again.
+    object.__setattr__(study, "dynamic", family)
+    return replace(file, study=study)

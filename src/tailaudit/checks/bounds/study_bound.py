@@ -21,7 +21,7 @@ from tailaudit.base.fingerprint import object_fingerprint
 from tailaudit.base.formula import Formula
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.guard import Guarded
-from tailaudit.checks.bounds.members import narrowed, require_few, some_member
+from tailaudit.checks.bounds.members import narrowed, opposed, require_few, some_member
 from tailaudit.simulation.dynamic import Observed
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.tails.curves import Curve
@@ -45,6 +45,8 @@ class StudyBound:
         with blaming(file.path):
             self._given = Conditions(file.study.expanded(self.bound.given), None)
             self.file = narrowed(file, self.bound.given if self._given.names - {"delta"} else "")
+        require_few(self.file)  # Before `opposed` builds any of them.
+        self.file = opposed(self.file)
         self.study = self.file.study
         require_few(self.file)
         if callable(self.bound.formula):
@@ -61,6 +63,11 @@ class StudyBound:
     @cached_property
     def family(self) -> Family:
         return self.study.family()
+
+    @property
+    def unopposed_family(self) -> Family:
+        """The user's own instances that meet `given`, without the choice of a function."""
+        return self.family.without_functions()
 
     @property
     def meaning(self) -> str:

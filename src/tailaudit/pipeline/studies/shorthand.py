@@ -1,6 +1,7 @@
 """A study as the one-file paper that it stands for."""
 
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 from tailaudit.audit.bound import Bound
@@ -13,11 +14,12 @@ from tailaudit.base.settings import Settings
 from tailaudit.checks.algorithm import Algorithm, Instance
 from tailaudit.checks.bounds.claims import study_claims
 from tailaudit.checks.bounds.guard import Guarded
-from tailaudit.checks.bounds.members import some_members
+from tailaudit.checks.bounds.members import opposed, some_members
 from tailaudit.lemmas.lemma import Lemma
 from tailaudit.pipeline.offers import PaperPart
 from tailaudit.pipeline.studies.proof import StudyCertificates
 from tailaudit.pipeline.studies.uses import digest
+from tailaudit.simulation.functions import FUNCTIONS
 
 
 class StudyPart(PaperPart):
@@ -39,9 +41,11 @@ class StudyPart(PaperPart):
     def algorithm(self) -> Algorithm | None:
         if (file := self._file).study.dynamic is None:
             return None
+        file = opposed(file)
+        names = list(FUNCTIONS) if file.study.family().function_parameter else [file.name]
         return Algorithm(
             name=file.name,
-            instances={file.name: lambda horizon, delta: _instance(file, horizon, delta)},
+            instances={name: partial(_instance, file, name) for name in names},
             horizon=file.study.horizons[-1],
             tuned_to_horizon="T" in file.study.family().tuned_to,
             certified=self._proof.certified if self._proof else None,
@@ -80,10 +84,10 @@ def _texts(lemma: Lemma) -> list[Any]:
     return [lemma.statement, lemma.given, lemma.name, steps]
 
 
-def _instance(file: StudyFile, horizon: int, delta: float) -> Instance:
-    """For the commands that take one dynamic."""
+def _instance(file: StudyFile, function: str, horizon: int, delta: float) -> Instance:
+    """For the commands that take one dynamic. The `function` matters only to `draw.gradient`."""
     study, family = file.study, file.study.family()
-    if family.ranges or family.listed:
+    if family.ranges or family.without_functions().listed:
         raise InputError(
             f"{file.path} has a family of instances, and this command takes one; fix its "
             "parameters, or audit it with `tailaudit run studies`"
@@ -91,6 +95,8 @@ def _instance(file: StudyFile, horizon: int, delta: float) -> Instance:
     quantity = "X" if "X" in study.quantities else next(iter(study.quantities), "X")
     horizon = horizon if family.tuned_to else study.horizons[-1]
     members = some_members(file, horizon, delta)
+    if chooser := family.function_parameter:
+        members = [member for member in members if member.parameters[chooser] == function]
     if not members:
         raise InputError(f"{file.path}: T = {horizon}, delta = {delta:g} fails the assumption")
     controls = some_members(file, horizon, delta, is_control=True) if study.control else []

@@ -172,6 +172,15 @@ class TracedStep(Frozen):
                     now = {name: self.tape.value(end.state[name], known) for name in now}
         return {name: np.array([row[name] for row in rows], float) for name in self.clocks}
 
+    def timed(self, horizon: int) -> dict[str, Any]:
+        """The `schedule`, and the value of each line that depends on nothing else."""
+        known: dict[str, Any] = self.schedule(horizon)
+        with np.errstate(all="ignore"):
+            for name in self.lines:
+                if self.tape.inputs(name) <= self.clocks:
+                    self.tape.value(name, known)
+        return known
+
     def _any_end(self, known: dict[str, Any]) -> End:
         """One that the clocks allow."""
         branch, tape = self.tree, self.tape

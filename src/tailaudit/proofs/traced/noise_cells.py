@@ -1,0 +1,90 @@
+"""Cut the range of each draw into cells, finely where the step bends or jumps."""
+
+import math
+
+import numpy as np
+from scipy.special import ndtri
+
+from tailaudit.proofs.traced.pilot import Transitions, masses
+from tailaudit.proofs.traced.step import Drawn
+
+Cells = dict[str, np.ndarray]
+# Cells are halved until they seem to cost less than this share of the bound.
+_TOLERANCE = 0.02
+
+
+def first_cells(transitions: Transitions, rare: float) -> Cells:
+    """Before the states are known. What is left out, or undefined, has a chance of about `rare`."""
+    cells = {}
+    for drawn in transitions.draws:
+        if drawn.noise == "normal":
+            edge = -ndtri(rare / 2)
+            z = np.linspace(-edge, edge, 2 * math.ceil(min(1.5 * edge, 16)) + 1)
+        elif drawn.noise == "bounded":
+            least = max(transitions.variances[id(drawn)].min(), 1e-3)
+            z = np.linspace(-1, 1, 5 if least == 1 else 1 + 2 ** math.ceil(math.log2(6 / least**0.5)))
+        else:
+            z = np.linspace(0, 1, 3 if drawn.noise == "slope" else 9)
+        cells[drawn.name] = np.union1d(z, cells.get(drawn.name, []))
+    for drawn in (drawn for drawn in transitions.draws if drawn.noise == "uniform"):
+        ends, x = np.array([0, 0.5, 1]), transitions.start
+        for index in {0, transitions.horizon - 1}:
+            is_defined = np.isfinite(_profile(transitions, cells, drawn, ends, index, x)).all((0, 2))
+            near = 0.25 ** np.arange(2, 1 + min(math.ceil(-math.log(rare, 4)), 100))
+            added = [near] * (not is_defined[0]) + [1 - near[:25]] * (not is_defined[2])
+            cells[drawn.name] = np.unique(np.concatenate([cells[drawn.name], *added]))
+    return cells
+
+
+def refined(transitions: Transitions, cells: Cells, ranges: np.ndarray, most: int) -> Cells:
+    """With up to about `most` for each draw. `ranges` are those of the state, by step."""
+    cells, T = dict(cells), len(ranges)
+    places = {index: np.linspace(*ranges[index], 41)[4:-4] for index in {0, T // 8, T // 2, T - 1}}
+    for drawn in {drawn.name: drawn for drawn in transitions.draws}.values():
+        z = cells[drawn.name]
+        while len(z) < (9 if drawn.noise == "slope" else most):
+            costs = [_costs(transitions, cells, drawn, z, *place) for place in places.items()]
+            cost, mass = np.mean(costs, axis=0), masses(drawn, z)
+            if cost @ np.sqrt(mass) <= _TOLERANCE * np.sqrt(mass).sum():
+                break
+            # A rare cell counts for more than its mass, since a crossing goes through such cells.
+            worst = np.argsort(-cost * mass**0.5)[: max(2, len(z) // 8)]
+            if len(finer := np.union1d(z, (z[worst] + z[worst + 1]) / 2)) == len(z):
+                break
+            z = finer
+        cells[drawn.name] = z
+    return cells
+
+
+def _costs(
+    transitions: Transitions, cells: Cells, drawn: Drawn, z: np.ndarray, index: int, x: np.ndarray
+) -> np.ndarray:
+    """For each cell, how far the next state's moments are from their chords, in units of noise."""
+    ends, middles = (
+        _profile(transitions, cells, drawn, atoms, index, x) for atoms in (z, (z[1:] + z[:-1]) / 2)
+    )
+    mass = masses(drawn, z)[:, None]
+    with np.errstate(all="ignore"):
+        moments = np.nansum(middles * mass, axis=1)
+        variance = np.maximum(moments[1::2] - moments[::2] ** 2, 0).mean(axis=1, keepdims=True)
+        bends = np.abs(middles - (ends[:, 1:] + ends[:, :-1]) / 2)
+        bends = np.nan_to_num(bends, posinf=0).mean(axis=2)
+        # A bias in the mean adds up over the steps, faster than the noise does.
+        cost = bends[::2] / np.sqrt(variance) * [[math.sqrt(index + 1)], [1]]
+        if drawn.noise in ("uniform", "normal"):
+            cost[0] += bends[1] / variance[0]
+    return np.nan_to_num(cost, posinf=0).sum(axis=0)
+
+
+def _profile(
+    transitions: Transitions, cells: Cells, drawn: Drawn, z: np.ndarray, index: int, x: np.ndarray
+) -> np.ndarray:
+    """`[moment, z, x]`: given the draw, the first two of the state's move, and of the quantity."""
+    atoms = np.interp(z, [0, 1], drawn.between) if drawn.noise == "slope" else z
+    found, law = np.zeros((4, len(z), len(x))), transitions.law(cells)
+    with np.errstate(all="ignore"):
+        for w, y, X in transitions.outcomes(index, x, law, lambda d: d.name == drawn.name, atoms):
+            for moment, values in enumerate([y - x, (y - x) ** 2, X, X**2]):
+                weighted = np.where(w > 0, w * values, 0)
+                found[moment] += weighted.reshape(-1, *weighted.shape[-2:]).sum(axis=0)
+    return found

@@ -202,7 +202,7 @@ class _StepReader:
             return _Random("squares", self._squares(x) + self._squares(y))
         return _Random("form", self._form(x) + self._form(y))
 
-    def _scaled(self, x: _Random, factor: fmpq) -> _Random:
+    def _scaled(self, x: Any, factor: fmpq) -> _Random:
         if x.kind == "root" and factor < 0:
             raise UnprovableError("it takes the negative of a root or of an absolute value")
         return _Random(x.kind, x.matrix * (factor**2 if x.kind == "root" else factor))

@@ -24,8 +24,9 @@ from tailaudit.proofs.traced.step import TracedStep
 
 #: Room for rounding errors, relative and absolute, so that the exact check passes.
 _ROOM, _TINY = 1e-12, 1e-250
-#: What each pass multiplies the best theta so far by.
-_GRIDS = [np.logspace(-250, 250, 51), *(np.logspace(-d, d, 21) for d in (10, 1, 0.2, 0.1, 0.1))]
+#: What each pass multiplies the best theta so far by. The wide grids are for when the first misses.
+_GRIDS = [np.logspace(-4, 4, 25), *(np.logspace(-d, d, 13) for d in (0.4, 0.15, 0.1, 0.1))]
+_WIDE_GRIDS = [np.logspace(-250, 250, 51), np.logspace(-10, 10, 41), *_GRIDS[1:]]
 #: Each window of a union ends this many times later than the one before.
 _WINDOW_RATIO, _MOST_WINDOWS = 4, 6
 
@@ -156,29 +157,47 @@ class QuadraticRoute:
 
     def _search(self, shape: np.ndarray, delta: float, enough: float) -> _Attempt | None:
         """The best single potential for a window that ends with a judged step."""
-        last, powers = len(shape), self._powers[: len(shape)]
+        moments = self._moments(len(shape), self._start, None)
+        usual = np.vdot(self._steps[len(shape) - 1].squares, moments[-1])
+        attempt = self._refined(shape, delta, enough, moments, 1 / usual, _GRIDS)
+        return attempt or self._refined(shape, delta, enough, moments, 1.0, _WIDE_GRIDS)
+
+    def _refined(
+        self,
+        shape: np.ndarray,
+        delta: float,
+        enough: float,
+        moments: list[np.ndarray],
+        theta: float,
+        grids: list[np.ndarray],
+    ) -> _Attempt | None:
+        """The best of one pass for each grid, starting around this theta for the last step."""
+        powers = self._powers[: len(shape)]
         profile = (shape[-1] / shape) ** powers
-        moments = self._moments(last, self._start, None)
-        best, least, thetas = None, math.inf, profile
-        for grid in _GRIDS:
+        # The full tilt holds a path at the ceiling all along a window, and then passes oscillate.
+        tilt = 0.5 if np.any(shape[:-1] < np.inf) else 1.0
+        best, least, thetas = None, math.inf, theta * profile
+        for number, grid in enumerate(grids, 1):
             # A judged step keeps a positive theta, however high its ceiling.
             candidates = np.where(shape < np.inf, np.maximum(np.outer(grid, thetas), 1e-300), 0)
             batch = self._backward(candidates, moments)
             factors = self._factor(batch, shape, delta)
-            if factors.min() == math.inf:
-                break
             # Without noise every large theta is as good, and the least is furthest from overflow.
             index = int(np.argmax(factors <= 1.001 * factors.min()))
+            is_missed = grid is _GRIDS[0] and index in (0, len(grid) - 1)
+            if is_missed or factors[index] == math.inf:
+                break
             attempt, factor, before = batch.candidate(index), factors[index], least
             if factor < least:
                 best, least = attempt, factor
             is_settled = grid[-1] < 2 and abs(factor / before - 1) < 0.01
-            if least <= enough or is_settled or grid is _GRIDS[-1]:
+            if least <= enough or is_settled or number == len(grids):
                 break
             # Ville's inequality needs theta times the ceiling to grow as the costs add up.
             levels = attempt.needs - math.log(delta)
             thetas = attempt.thetas[-1] * profile * (levels / levels[-1])
-            new = self._moments(last, self._start, attempt, caps=(factor * shape) ** powers)
+            caps = (factor * shape) ** powers
+            new = self._moments(len(shape), self._start, attempt, tilt=tilt, caps=caps)
             moments = [(S + T) / 2 for S, T in zip(moments, new, strict=True)]
         return best
 
@@ -215,7 +234,7 @@ class QuadraticRoute:
     ) -> list[np.ndarray]:
         """Second moments of each step's coordinates, with the draws leaning as `worst` says.
 
-        `noise` scales the variance of each noise, and `tilt` its mean.
+        `noise` scales each noise's variance, and `tilt` its mean. `caps` limit the quantity.
         """
         state, moments = np.outer(start, start), []
         for i, now in enumerate(self._steps[:last]):
@@ -228,7 +247,7 @@ class QuadraticRoute:
                 if isinstance(draw, str):
                     weight, S[v, v] = tilt, tilt**2 * own + noise * _variance(draw)
                 else:
-                    S[v, v] = abs(draw @ before @ draw)
+                    S[v, v] = abs(draw @ before @ draw) + _ROOM * (draw**2 @ before.diagonal())
                     weight = np.sqrt(S[v, v]) / np.sqrt(own + _TINY)
                 S[v, :v] = S[:v, v] = weight * mixed
             # A path ends at its first crossing.

@@ -1,4 +1,4 @@
-"""State a process by its recursion and its noise, and get a checked bound."""
+"""Get a checked bound from a dynamic's step, or from a process's recursion and noise."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,8 @@ from tailaudit.proofs.process import Budgets, ConditionError, Formulas, Process,
 
 if TYPE_CHECKING:
     from tailaudit.pipeline.catalogue import certify_dynamic, shipped_process
+    from tailaudit.proofs.traced.certificate import StepCertificate
+    from tailaudit.proofs.traced.prover import certify_step
 
 __all__ = [
     "Budgets",
@@ -25,8 +27,10 @@ __all__ = [
     "NamedProcess",
     "Process",
     "Profile",
+    "StepCertificate",
     "certify",
     "certify_dynamic",
+    "certify_step",
     "check",
     "deviation",
     "improve",
@@ -36,8 +40,16 @@ __all__ = [
 ]
 
 
+# Only the catalogue can look an algorithm up by its name, and a step's proof needs Numba.
+_LATER = {
+    "certify_dynamic": "pipeline.catalogue",
+    "shipped_process": "pipeline.catalogue",
+    "certify_step": "proofs.traced.prover",
+    "StepCertificate": "proofs.traced.certificate",
+}
+
+
 def __getattr__(name: str) -> Any:
-    """Two functions look an algorithm up by its name, which only the catalogue can do."""
-    if name not in ("certify_dynamic", "shipped_process"):
+    if name not in _LATER:
         raise AttributeError(f"module 'tailaudit.framework' has no attribute {name!r}")
-    return getattr(import_module("tailaudit.pipeline.catalogue"), name)
+    return getattr(import_module(f"tailaudit.{_LATER[name]}"), name)

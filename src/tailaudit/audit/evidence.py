@@ -12,6 +12,8 @@ Shows = Literal["statement", "ordinary", "part", "unsatisfiable"]
 LemmaStanding = Literal["proved", "proved by hand in the manual", "not proved"]
 #: The description of the measurement that tells how each step of a lemma stands.
 STEPS = "each was offered for the proof, and counts only if it is proved"
+#: The name of the check in which an adversary chooses a bounded noise.
+ADVERSARY = "adversary"
 
 
 class Record(BaseModel):
@@ -88,6 +90,37 @@ class Derivation(_Finding):
             f"the lemma {name}" for name, state in self.lemmas.items() if state == "not proved"
         ]
         return [claim for claim, is_proved in self.uses.items() if not is_proved] + lemmas
+
+
+class Covered(Record):
+    """One instance's certificate against a claim. `short` has the first and last step of each
+    stretch on which it does not imply the claim. With the claim's size times `factor` it would.
+    """
+
+    parameters: Parameters
+    horizon: int
+    delta: float
+    short: list[tuple[int, int]]
+    factor: float | None
+
+    @property
+    def steps(self) -> str:
+        """Where it falls short, in words."""
+        parts = [f"at t = {a:,}" if a == b else f"from t = {a:,} to {b:,}" for a, b in self.short]
+        return " or ".join(parts if len(parts) < 5 else [*parts[:2], "...", parts[-1]])
+
+
+class Coverage(_Finding):
+    """Where certificates imply a claim. It decides nothing, and has no rows if none was made."""
+
+    kind: Literal["coverage"] = "coverage"
+    rows: list[Covered] = []
+    is_conditional: bool = False
+
+    @property
+    def deltas(self) -> set[float]:
+        """Those at which they imply all of it."""
+        return {row.delta for row in self.rows} - {row.delta for row in self.rows if row.short}
 
 
 class InequalityTest(_Finding):
@@ -352,6 +385,7 @@ class Measurement(_Finding):
 Evidence = Annotated[
     Counterexample
     | Derivation
+    | Coverage
     | InequalityTest
     | TailTest
     | DeepTailTest

@@ -42,8 +42,9 @@ class Study:
     bounded quantity never exceeds, as a number or a formula in t, T and the parameters, or a dict
     of these by quantity; a bound is informative only below it. `deltas` are tested by sampling, and
     `deep_deltas` by splitting. `definitions` gives names to formulas, for use in the bounds, `sure`
-    and `assume`. `process` is the recursion and profile from which `tailaudit certify` proves a
-    bound.
+    and `assume`. With `prove`, bounds are derived from the step of a `CompiledDynamic`, and the
+    claims that they imply are confirmed. `process` is a recursion and profile, written by hand,
+    from which bounds are certified on the condition that it holds.
 
     Each of the `claims` is a `Bound`, a `Lemma`, a list of lemmas, or a `Claim` that says one of
     these. Lemmas alone need no dynamic and no horizon. A study that a paper's `Claim` is about
@@ -60,6 +61,7 @@ class Study:
     deltas: Sequence[float] = (0.01, 0.1)
     deep_deltas: Sequence[float] = (1e-4, 1e-8)
     definitions: Mapping[str, str] | Sequence[tuple[str, str]] = ()
+    prove: bool = False
     process: "Process | None" = None
     experiments: Callable[[Settings], Sequence[Experiment]] | None = None
     made_in: Mapping[str, Any] = field(default_factory=_running_module, repr=False, compare=False)
@@ -76,6 +78,8 @@ class Study:
             raise InputError("experiments must be a function from the settings to a list of them")
         elif any(x is not None for x in dynamics):
             raise InputError("a Study of experiments takes no dynamic, control, horizon or process")
+        if not isinstance(self.prove, bool) or (self.prove and self.experiments):
+            raise InputError("prove must be True or False, and True needs a Study of a dynamic")
         self._check_deltas()
         self._check_sure()
         if self.process is not None and not hasattr(self.process, "profile"):

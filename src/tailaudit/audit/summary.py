@@ -8,6 +8,7 @@ from tailaudit.audit.deep_summary import deep_doubt, deep_tests_in_words
 from tailaudit.audit.evidence import (
     STEPS,
     Counterexample,
+    Coverage,
     DeepTailTest,
     Derivation,
     ForcedConstant,
@@ -107,7 +108,15 @@ def _account(judgement: Judgement, given: list[str], *, has_repair: bool) -> str
         outcome = growth_summary(judgement)
     else:
         outcome = _outcome(judgement, given, has_repair=has_repair)
-    return " ".join([outcome, *about_instances(judgement)])
+    return " ".join([outcome, *about_instances(judgement), *_coverage(judgement)])
+
+
+def _coverage(judgement: Judgement) -> Iterator[str]:
+    """What certificates imply, unless the verdict says all of it."""
+    for item in (item for item in judgement.evidence if isinstance(item, Coverage)):
+        is_short = any(row.short for row in item.rows)
+        if is_short or judgement.verdict not in ("confirmed", "refuted"):
+            yield f"{item.description[0].upper()}{item.description[1:]}."
 
 
 def _outcome(judgement: Judgement, given: list[str], *, has_repair: bool) -> str:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 VERSION = 1
 #: The kinds of file whose format has changed. Every earlier version of them is still read.
-_LATER_VERSIONS = {"claim": 5, "certificate": 3, "tightness": 2, "ladders": 2}
+_LATER_VERSIONS = {"claim": 6, "certificate": 4, "tightness": 2, "ladders": 2}
 # Enough of a file to tell whether it is ours. One that is not may be huge.
 _START_BYTES = 100
 
@@ -58,6 +58,9 @@ def write_json(path: Path, kind: str, content: Mapping[str, Any]) -> None:
     """Store the content with its format, version and checksum."""
     document = {**_header(path, kind), **content}
     document["sha256"] = _json_checksum(document)
+    if (held := _held.get()) is not None:
+        held[path] = {}, json.dumps(document)
+        return
     with replacing(path) as scratch:
         scratch.write_text(json.dumps(document, indent=1, allow_nan=False) + "\n", "utf-8")
 
@@ -84,7 +87,7 @@ def is_json_of_kind(path: Path, kind: str) -> bool:
 
 @contextmanager
 def in_memory() -> Iterator[None]:
-    """Within the block, tables are written to memory and read from there. Blocks nest."""
+    """Within the block, results are written to memory and read from there. Blocks nest."""
     outer = _held.get()
     token = _held.set({} if outer is None else outer)
     try:
@@ -141,6 +144,8 @@ def read_table(path: Path, kind: str) -> tuple[dict[str, "np.ndarray"], dict[str
 
 
 def _load_json(path: Path) -> Any:
+    if path in (held := _held.get() or {}):
+        return json.loads(held[path][1])
     try:
         with path.open("rb") as file:
             start = file.read(_START_BYTES)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -42,7 +42,8 @@ class Algorithm:
     Each of `instances` is a function of the horizon and delta that gives an `Instance`, and
     `on_rows` makes one from a data file's rows, which come first. With `schedules` they also take
     `schedule=NAME`. `check` tries the `hardest`, or all, up to `horizon`; if the algorithm is
-    `tuned_to_horizon`, it judges a last iterate only there.
+    `tuned_to_horizon`, it judges a last iterate only there. Without `certified`, `certify` proves
+    a bound on the `quantity` from an instance's step.
     """
 
     name: str
@@ -53,6 +54,15 @@ class Algorithm:
     horizon: int = 10_000
     tuned_to_horizon: bool = False
     certified: "Certified | None" = None
+    quantity: str = "X"
+
+    def member(
+        self, given: Mapping[str, Any], horizon: int, delta: float
+    ) -> tuple[Dynamic, Mapping[str, Any]]:
+        """The dynamic that these parameters choose, and all the parameters that say which it is."""
+        if other := set(given) - {"instance"}:
+            raise InputError(f"{self.name} has no parameter {min(other)!r}; give --instance")
+        return self.instance(given.get("instance"), horizon, delta).dynamic, given
 
     def instance(
         self, name: str | None, horizon: int, delta: float, schedule: str | None = None

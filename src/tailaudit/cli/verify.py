@@ -61,21 +61,25 @@ def _verify_certificate(
 ) -> tuple[list["Finding"], dict[str, Any], list[str], "Outdated | None"]:
     from tailaudit.checks.certified.verify import verify_certificate
     from tailaudit.cli.certify import describe, statement
-    from tailaudit.pipeline.catalogue import find_certified
+    from tailaudit.pipeline.catalogue import algorithm_called, find_certified
     from tailaudit.pipeline.results import Outdated, Reader
 
     # The proof of an outdated one can be checked, but not against the study's profile.
     outdated = Reader().outdated_certificate(file)
-    find = (lambda name: None) if outdated else find_certified
-    certificate, findings, trust = verify_certificate(file, find)
+    finders = [lambda name: None] * 2 if outdated else [find_certified, algorithm_called]
+    certificate, findings, trust = verify_certificate(file, *finders)
     outdated = Outdated(trust.sentence, is_own=True) if trust.outdated else outdated
     about = {"shipped": trust.shipped, "standing": trust.verdict}
     if outdated:
         return findings, about | {"outdated": outdated.reason}, [], outdated
     if trust.verdict == "none":  # Do not repeat a claim that has failed.
         return findings, about, [], None
-    content, why = describe(certificate) | about, "" if trust.shipped else f" {trust.sentence}"
-    return findings, content, [*statement(content), f"Standing: {trust.verdict}.{why}"], None
+    described = describe(certificate)
+    content, why = described | about, "" if trust.shipped else f" {trust.sentence}"
+    lines = [*statement(content), f"Standing: {trust.verdict}.{why}"]
+    if not trust.shipped:  # The reader has nothing else to tell what was proved.
+        lines += [f"  {line}" for line in described.get("step", ())]
+    return findings, content, lines, None
 
 
 def _verify_claim(file: Path) -> tuple[list["Finding"], "Outdated | None"]:

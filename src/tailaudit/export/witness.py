@@ -10,7 +10,7 @@ from functools import reduce
 from typing import Any
 
 from tailaudit.audit.claim import Claim
-from tailaudit.audit.evidence import DeepTailTest, MeanTest, TailTest
+from tailaudit.audit.evidence import ADVERSARY, DeepTailTest, MeanTest, TailTest
 from tailaudit.audit.family import Family, Member
 from tailaudit.audit.instances import refutation
 from tailaudit.audit.result import ClaimResult
@@ -41,6 +41,10 @@ def final_function(result: ClaimResult, file: StudyFile) -> str:
     if not isinstance(found, Refutation) or name not in file.study.bounds or place is None:
         raise InputError(
             "what fails is the study's process or profile, and not a bound on its runs"
+        )
+    if found.check == ADVERSARY:
+        raise InputError(
+            "an adversary refutes it, and `tailaudit verify` makes and runs that again"
         )
     bound = StudyBound(file, name)
     parameters: Any = place.parameters

@@ -118,6 +118,11 @@ def find_algorithm(name: str) -> "Algorithm":
     return choose("dynamic", name, known)
 
 
+def algorithm_called(name: str) -> "Algorithm | None":
+    """The one with exactly this name, if there is one."""
+    return next((each for each, _ in _searched(Folder.algorithms, name) if each.name == name), None)
+
+
 def find_certified(name: str) -> "Certified | None":
     """What certifies the algorithm whose process has this name, if there is one."""
     every = (algorithm.certified for algorithm, _ in _searched(Folder.algorithms, name))

@@ -1,7 +1,7 @@
 """A bound, with every choice that its proof needs. docs/certify.md describes the format."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,7 +59,26 @@ class Reach(Frozen):
     delta: Probability
 
 
-class Certificate(Frozen):
+class StoredProof(Frozen):
+    """What every certificate can do."""
+
+    def write(self, path: Path | str) -> None:
+        """Store it as JSON, with a version and a checksum."""
+        write_json(Path(path), "certificate", self.model_dump(mode="json"))
+
+    @classmethod
+    def read(cls, path: Path | str, *, check: bool = True) -> Self:
+        """Read without judging the proof. `check=False` skips the file's checksum."""
+        try:
+            return cls.model_validate(read_json(Path(path), "certificate", check=check))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            place = ascii(".".join(map(str, problem["loc"]))[:80])
+            message = f"{path} is not a valid certificate: {place}: {problem['msg']}"
+            raise InputError(" ".join(message.split())) from None
+
+
+class Certificate(StoredProof):
     """With probability at least 1 - delta, X_horizon <= bound and X stays under every ceiling.
 
     `ceilings[j]` covers the steps from `steps[j]` to `steps[j + 1]`, both included; None claims
@@ -90,16 +109,9 @@ class Certificate(Frozen):
         bound = np.where(np.equal(t, self.horizon), np.minimum(bound, self.bound), bound)
         return np.where(np.greater(t, self.horizon), np.inf, bound)
 
-    def write(self, path: Path | str) -> None:
-        write_json(Path(path), "certificate", self.model_dump(mode="json"))
 
-    @classmethod
-    def read(cls, path: Path | str, *, check: bool = True) -> "Certificate":
-        """Read without judging the proof. `check=False` skips the file's checksum."""
-        try:
-            return cls.model_validate(read_json(Path(path), "certificate", check=check))
-        except ValidationError as error:
-            problem = error.errors()[0]
-            place = ascii(".".join(map(str, problem["loc"]))[:80])
-            message = f"{path} is not a valid certificate: {place}: {problem['msg']}"
-            raise InputError(" ".join(message.split())) from None
+def shortfall(proved: np.ndarray, claimed: np.ndarray) -> np.ndarray:
+    """By step, 1 where the claim is implied; or else the factor by which its size falls short."""
+    with np.errstate(all="ignore"):
+        factors = np.maximum(1 + (proved - claimed) / np.abs(claimed), 1 + 1e-9)
+    return np.where(proved <= claimed, 1, np.nan_to_num(factors, nan=np.inf, posinf=np.inf))

@@ -7,8 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from tailaudit.audit.advice import why_undecided
 from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.evidence import (
+    ADVERSARY,
     STEPS,
     Counterexample,
+    Coverage,
+    Covered,
     DeepTailTest,
     Derivation,
     Evidence,
@@ -183,6 +186,8 @@ def _evidence(item: Evidence) -> Items:
             checks = used if item.setting else item.steps | used
             lines = [f"lemma: {name}, {state}" for name, state in item.lemmas.items()]
             lines += [f"assumed: {fact}" for fact in item.assumes]
+        case Coverage():
+            kind, lines = "Certificates", [_covered(row) for row in item.rows]
         case InequalityTest(is_search=True):
             kind, lines = "Search", [f"{item.cases:,} cases tried"]
             if item.least_slack is not None:
@@ -218,12 +223,22 @@ def _evidence(item: Evidence) -> Items:
             kind, lines = "Search", [f"{item.tried:,} instances tried, on {item.runs:,} runs each"]
         case Search():
             kind, about = "Instances", about or "one dynamic"
+        case Measurement(check=check) if check.startswith(ADVERSARY):
+            kind = "Adversary"
         case Measurement() if about == STEPS:
             kind, lines = "Steps", [f"{step}: {state}" for step, state in item.values.items()]
         case Measurement():
             kind = "Measured" + " (disagrees)" * (not item.consistent)
             lines = [f"{name}: {_plain(value)}" for name, value in item.values.items()]
     return Items(lines, [strong(f"{kind}:"), " ", about], list(checks.items()))
+
+
+def _covered(row: Covered) -> str:
+    case = literal(parameters_in_words({**row.parameters, "T": row.horizon, "delta": row.delta}))
+    if not row.short:
+        return f"{case}: implied"
+    factor = f"short by a factor of {rounded_up(row.factor, 4):g}" if row.factor else "no bound"
+    return f"{case}: not implied {row.steps}; {factor}"
 
 
 def tail_rows(judgement: Judgement) -> list[list[str]]:

@@ -9,8 +9,9 @@ import numpy as np
 from tailaudit.audit.bounds import bound_key, bounds_path, read_bounds
 from tailaudit.audit.claim import Claim
 from tailaudit.audit.constant import rounded_down
-from tailaudit.audit.evidence import TailTest
+from tailaudit.audit.evidence import ADVERSARY, TailTest
 from tailaudit.audit.foundations import stands_at_ordinary_delta
+from tailaudit.audit.instances import refutation
 from tailaudit.audit.result import ClaimResult, Judgement, claim_path
 from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
 from tailaudit.base.errors import InputError
@@ -178,5 +179,7 @@ def _outcome(result: ClaimResult) -> str:
     printed = result.printed
     if printed.verdict == "refuted" and stands_at_ordinary_delta(printed):
         return " ".join(Brief.of(result).standing)
+    if getattr(refutation(printed.evidence), "check", "") == ADVERSARY:
+        return "refuted by an adversary; these runs have the widest law"
     repair = f"; {result.repaired.verdict} once repaired" if result.repaired else ""
     return printed.verdict + " as printed" * bool(result.cited or repair) + repair

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 from tailaudit.audit.bound import Bound
 from tailaudit.audit.claim import Check, Claim, Repair, each, lemmas_of
@@ -12,6 +13,7 @@ from tailaudit.audit.study import Study, StudyFile
 from tailaudit.base.conditions import Conditions
 from tailaudit.base.errors import InputError
 from tailaudit.checks.bounds.family_check import FamilyBound
+from tailaudit.checks.bounds.members import draws_in
 from tailaudit.checks.bounds.sampled import SampledBound
 from tailaudit.checks.bounds.sentence import Sentence
 from tailaudit.checks.bounds.stored import StoredBound
@@ -19,6 +21,7 @@ from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.deep.check import DeepTails
 from tailaudit.checks.exact import Witness
 from tailaudit.checks.lemmas.claims import with_lemmas
+from tailaudit.checks.traced.coverage import why_not_covered
 
 
 def study_claims(file: StudyFile) -> list[Claim]:
@@ -109,4 +112,22 @@ def _tests(bound: StudyBound, suffix: str = "") -> list[Check]:
     checks: list[Check] = [kind(bound, f"sampled{suffix}")]
     if bound.constant and bound.deep_deltas:
         checks.append(DeepTails(bound, DeepTails.name + suffix))
+    if not bound.study.experiments:
+        checks += [replace(check, name=check.name + suffix) for check in _from_its_step(bound)]
     return checks
+
+
+def _from_its_step(bound: StudyBound) -> Iterator[Any]:
+    """These are imported only when needed, since some need Numba."""
+    if "bounded" in draws_in(bound.file):
+        from tailaudit.checks.traced.opposition import Opposition
+
+        yield Opposition(bound)
+    if bound.study.prove:
+        from tailaudit.checks.traced.from_step import FromStep
+
+        yield FromStep(bound)
+    if bound.study.process and bound.is_plain and not why_not_covered(bound):
+        from tailaudit.checks.traced.from_process import MOST_COMPARED, FromProcess
+
+        yield from [FromProcess(bound, bound.study.process)] * (bound.horizons[0] <= MOST_COMPARED)

@@ -9,7 +9,7 @@ from tailaudit.audit.family import Member
 from tailaudit.base.blame import blaming
 from tailaudit.base.errors import InputError
 from tailaudit.checks.bounds.study_bound import StudyBound
-from tailaudit.simulation.dynamic import Observed
+from tailaudit.simulation.dynamic import Dynamic, Observed
 from tailaudit.simulation.rerun import Rerun
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
@@ -49,10 +49,12 @@ def at_every_step(
     seed: int,
     name: str,
     constant: float,
+    dynamic: Dynamic | None = None,
+    span: range | None = None,
 ) -> list[Measured]:
-    """For each delta, on the same runs."""
-    dynamic = bound.dynamic(member)
-    span = range(bound.first_step(member.T), member.T + 1)
+    """For each delta, on the same runs: by default the member's own, at all the judged steps."""
+    dynamic = dynamic or bound.dynamic(member)
+    span = span or range(bound.first_step(member.T), member.T + 1)
     meters = [
         _Meter(bound, replace(member, delta=delta), runs, len(span), constant) for delta in deltas
     ]
@@ -164,7 +166,7 @@ class _Meter:
             self._member,
             self._tally.needs(),
             self._room,
-            np.hstack(self._shown),
+            np.hstack(self._shown or [np.zeros((0, 0))]),
             self._worst,
             self._constant if self._is_pinned else None,
         )

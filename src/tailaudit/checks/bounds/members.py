@@ -75,10 +75,15 @@ def opposed(file: StudyFile) -> StudyFile:
     """With each instance on each function, if any of them calls `draw.gradient`."""
     if (study := file.study).dynamic is None or study.family().function_parameter:
         return file
-    with blaming(file.path):
-        if not any("gradient" in draws_used(kind) for kind in _classes(file)):
-            return file
+    if "gradient" not in draws_in(file):
+        return file
     return _with_family(file, study.family().with_functions(dict(study.definitions)))
+
+
+def draws_in(file: StudyFile) -> set[str]:
+    """Which of `draw.bounded` and `draw.gradient` any of the study's dynamics calls."""
+    with blaming(file.path):
+        return {name for kind in _classes(file) for name in draws_used(kind)}
 
 
 def _classes(file: StudyFile) -> set[type]:

@@ -4,7 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from tailaudit.audit.claim import Check, Reading
-from tailaudit.audit.evidence import DeepTailTest, Evidence, GrowthTest
+from tailaudit.audit.evidence import (
+    ADVERSARY,
+    Coverage,
+    DeepTailTest,
+    Derivation,
+    Evidence,
+    GrowthTest,
+)
 from tailaudit.audit.family import Family
 from tailaudit.audit.scope import (
     deltas_in_words,
@@ -105,6 +112,12 @@ class Sentence:
     def as_decided(self, evidence: Sequence[Evidence]) -> tuple[str, str]:
         """Support covers the deltas that passed. A deep delta enters only by failing."""
         verdict = decide(evidence)
+        proofs = {e.check: e for e in evidence if isinstance(e, Derivation) and e.is_proof}
+        whole = [name for name, proof in proofs.items() if proof.shows == "statement"]
+        for item in evidence if verdict == "confirmed" else ():
+            if isinstance(item, Coverage) and whole == [item.check]:
+                words, typeset = self.at(item.deltas, [row.horizon for row in item.rows])
+                return f"{words} It is proved {proofs[item.check].description}.", typeset
         if verdict == "confirmed" and any(getattr(item, "setting", None) for item in evidence):
             words, typeset = self.in_general()
             return f"{words} It is proved for the step that the proof states.", typeset
@@ -120,7 +133,10 @@ class Sentence:
         if not places:  # Only a further check supports it.
             return self.in_general()
         deltas = [*(delta for delta, _ in places if delta), *failing]
-        return self.at(deltas, [horizon for _, horizon in places], verdict == "refuted")
+        words, typeset = self.at(deltas, [horizon for _, horizon in places], verdict == "refuted")
+        if verdict == "supported" and any(item.check.startswith(ADVERSARY) for item in evidence):
+            words += " The bounded noise has its widest law."
+        return words, typeset
 
     def _words(self, step: str, ranges: list[str], steps: str, mark: Callable[[str], str]) -> str:
         """For `ranges`, with `step` as the index. `steps` are those that an event takes at once."""

@@ -4,17 +4,19 @@ import decimal
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from tailaudit.audit.claim import Claim, Context, Reading
 from tailaudit.audit.verdict import decide
 from tailaudit.base.settings import Settings
 from tailaudit.checks.certified.record import DELTA, Certified
 from tailaudit.checks.certified.sampled_profile import ProfileTrial, SampledProfile
-from tailaudit.proofs.certificate import Certificate, Reach
+from tailaudit.proofs.certificate import Certificate, Reach, StoredProof
 from tailaudit.proofs.process import Process
 from tailaudit.simulation.experiment import Experiment
 
 GROUP = "Certificates"
+AnyCertificate = TypeVar("AnyCertificate", bound=StoredProof)
 
 
 def profile_claim(
@@ -74,7 +76,7 @@ class Standing:
     misnamed: bool = False
     outdated: bool = False
 
-    def on(self, certificate: Certificate) -> Certificate:
+    def on(self, certificate: AnyCertificate) -> AnyCertificate:
         """The certificate with this standing recorded in it."""
         record = {"standing": self.verdict, "tested": self.tested, "reason": self.sentence}
         return certificate.model_copy(update=record)

@@ -1,13 +1,16 @@
 """A study as the one-file paper that it stands for."""
 
-from dataclasses import fields
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from functools import partial
 from typing import Any
 
 from tailaudit.audit.bound import Bound
 from tailaudit.audit.claim import lemmas_of
 from tailaudit.audit.paper import Paper
-from tailaudit.audit.study import StudyFile
+from tailaudit.audit.study import Study, StudyFile
+from tailaudit.base.blame import blaming
 from tailaudit.base.errors import InputError
 from tailaudit.base.fingerprint import object_fingerprint
 from tailaudit.base.settings import Settings
@@ -19,7 +22,34 @@ from tailaudit.lemmas.lemma import Lemma
 from tailaudit.pipeline.offers import PaperPart
 from tailaudit.pipeline.studies.proof import StudyCertificates
 from tailaudit.pipeline.studies.uses import digest
+from tailaudit.simulation.dynamic import Dynamic
 from tailaudit.simulation.functions import FUNCTIONS
+
+
+@dataclass(frozen=True, kw_only=True)
+class _StudyAlgorithm(Algorithm):
+    file: StudyFile
+
+    def member(
+        self, given: Mapping[str, Any], horizon: int, delta: float
+    ) -> tuple[Dynamic, Mapping[str, Any]]:
+        family = self.file.study.family().without_functions()
+        if unknown := set(given) - set(family.names):
+            known = ", ".join(family.names) or "none"
+            raise InputError(
+                f"{self.name} has no parameter {min(unknown)!r}; its Family has {known}"
+            )
+        if lacking := {*family.listed, *family.ranges} - set(given):
+            raise InputError(
+                f"{self.name} has a family of instances; give --set {min(lacking)}=VALUE"
+            )
+        # A typed 3.0 stands for a listed 3.
+        usual = family.listed | {name: [value] for name, value in family.fixed.items()}
+        chosen = {n: next((v for v in usual.get(n, ()) if v == x), x) for n, x in given.items()}
+        with blaming(self.file.path):
+            if not family.admits(member := family.member(chosen, horizon, delta)):
+                raise InputError("this instance fails the family's assumption")
+            return family.build(member), member.parameters
 
 
 class StudyPart(PaperPart):
@@ -27,12 +57,16 @@ class StudyPart(PaperPart):
 
     def __init__(self, key: str, settings: Settings, file: StudyFile) -> None:
         super().__init__(key, settings, file.paper or Paper(title=f"Study {file.name}"))
-        study, self._file, self._claims = file.study, file, study_claims(file)
+        study, self._file = file.study, file
+        # A step needs no claim to be certified.
+        self._claims = study_claims(file) if study.claims or not study.prove else []
         self._proof = (
             StudyCertificates(file, study.process, self._claims) if study.process else None
         )
 
     def listed(self, what: str) -> list[Any]:
+        if what == "claims" and not self._claims:
+            return study_claims(self._file)  # It says what is missing.
         if what == "claims":
             return [*self._claims, self._proof.claim] if self._proof else self._claims
         return getattr(self._proof, what)(self.settings) if self._proof else []
@@ -43,8 +77,10 @@ class StudyPart(PaperPart):
             return None
         file = opposed(file)
         names = list(FUNCTIONS) if file.study.family().function_parameter else [file.name]
-        return Algorithm(
+        return _StudyAlgorithm(
+            file=file,
             name=file.name,
+            quantity=_quantity(file.study),
             instances={name: partial(_instance, file, name) for name in names},
             horizon=file.study.horizons[-1],
             tuned_to_horizon="T" in file.study.family().tuned_to,
@@ -59,6 +95,8 @@ class StudyPart(PaperPart):
         file = self._file
         if step in ("simulate", "estimate") or name.startswith("surveys/"):
             return file.dynamics, file.own_dynamics
+        if from_step := re.fullmatch(r"certificates/([\w-]+)\..*T\d+-.*", name):
+            name = from_step[1]
         bound = file.study.claims.get(name.removeprefix(f"{file.name}-").removesuffix(".deep"))
         # A claim with more than a formula rests on the whole file.
         if isinstance(bound, Bound) and not callable(bound.formula):
@@ -71,6 +109,11 @@ class StudyPart(PaperPart):
 
     def _source(self) -> list[str]:
         return [__name__]
+
+
+def _quantity(study: Study) -> str:
+    """The one that the commands take."""
+    return "X" if "X" in study.quantities else next(iter(study.quantities), "X")
 
 
 def _as_given(bound: Bound) -> dict[str, str]:
@@ -92,7 +135,7 @@ def _instance(file: StudyFile, function: str, horizon: int, delta: float) -> Ins
             f"{file.path} has a family of instances, and this command takes one; fix its "
             "parameters, or audit it with `tailaudit run studies`"
         )
-    quantity = "X" if "X" in study.quantities else next(iter(study.quantities), "X")
+    quantity = _quantity(study)
     horizon = horizon if family.tuned_to else study.horizons[-1]
     members = some_members(file, horizon, delta)
     if chooser := family.function_parameter:

@@ -125,7 +125,7 @@ def _majorant(values: np.ndarray, mesh: Mesh, low: float, high: float) -> Majora
     return Majorant.above(values, float(mesh.first), scale)
 
 
-# For one step of a batch and the next U, values at the corners whose blend bounds a branch's chance.
+# From a step of a batch and the next U: corner values whose blend bounds a branch's chance.
 _Mean = Callable[[int, Majorant | None], np.ndarray]
 
 
@@ -150,7 +150,9 @@ class _Sweep:
     def batches(self) -> Iterator[tuple[range, Mesh]]:
         """Indices t - 1 of steps that share a mesh, from the last to the first."""
         meshes = self._proof.meshes
-        for start, mesh in reversed(list(zip([0, *(m.until for m in meshes)], meshes, strict=False))):
+        for start, mesh in reversed(
+            list(zip([0, *(m.until for m in meshes)], meshes, strict=False))
+        ):
             size = max(1, _BOXES_AT_ONCE // (self._each * mesh.cells))
             for stop in range(mesh.until, start, -size):
                 yield range(max(start, stop - size), stop), mesh
@@ -181,7 +183,7 @@ class _Sweep:
         return self._drawn(branch, boxes)
 
     def _end(self, end: End, boxes: Boxes) -> _Mean:
-        """By Jensen's inequality, a convex function of a blend is at most the blend of its values."""
+        """By Jensen's inequality, U at a blend of corners is at most the blend of its values."""
         state = boxes.enclose(end.state.get(self._state, 0.0))
         after, is_lost = _widened(state, boxes)
         self._note_reach(state, after, boxes)

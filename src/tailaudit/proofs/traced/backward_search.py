@@ -71,14 +71,19 @@ class BackwardRoute:
         """
         (pilot, noise), allowed = self._explored(delta), share * delta
         cells, paddings = self._cells(noise, len(shape)), list(_PADDINGS)
-        judged, moved = np.flatnonzero(shape < np.inf), np.flatnonzero((shape > 0) & (shape < np.inf))
+        judged, moved = (
+            np.flatnonzero(shape < np.inf),
+            np.flatnonzero((shape > 0) & (shape < np.inf)),
+        )
 
         def trial(factor: float, cells: int = cells) -> _Trial:
             ceilings = np.full(len(shape), np.inf)
             if factor < math.inf:
                 ceilings[judged] = rest[judged] + factor * shape[judged]
             proof = self.proof(ceilings, delta, cells, paddings[0])
-            return _Trial(factor, proof, backward.chance(self._step, ceilings, proof, self._progress))
+            return _Trial(
+                factor, proof, backward.chance(self._step, ceilings, proof, self._progress)
+            )
 
         if not len(moved):
             return (enough, [found.proof]) if (found := trial(0)).chance < allowed else None
@@ -92,7 +97,10 @@ class BackwardRoute:
 
         factor = float(needed.max())
         factor += unit(factor) * math.log(len(judged)) / 3
-        if factor + 4 * unit(factor) < enough and (found := trial(enough, cells // 3)).chance < allowed:
+        if (
+            factor + 4 * unit(factor) < enough
+            and (found := trial(enough, cells // 3)).chance < allowed
+        ):
             return enough, [found.proof]
         found = trial(factor := enough if factor < enough + 2 * unit(factor) else factor)
         if found.chance >= allowed:  # Perhaps the state leaves the meshes too often.
@@ -105,7 +113,7 @@ class BackwardRoute:
             paddings = [_PADDINGS[int(np.argmin(leaving))]]
             found = trial(factor) if leaving[1:] else found
         best = _least(found, trial, unit, allowed, enough)
-        return best and (best.factor, [best.proof])
+        return (float(best.factor), [best.proof]) if best else None
 
     def proof(self, ceilings: np.ndarray, delta: float, cells: int, padding: float) -> Backward:
         """A candidate for these ceilings, with about so many cells across the state's range."""
@@ -127,7 +135,7 @@ class BackwardRoute:
         transitions, T = self._transitions, self._transitions.horizon
         noise = first_cells(transitions, rare(delta, T))
         self._cells(noise, T)
-        pilot = Pilot.of(transitions, transitions.scenarios(noise), delta)
+        pilot = Pilot.of(transitions, noise, delta)
         most = np.clip(_BOXES / (T * 256), 48, 512) ** (1 / max(1, depth(transitions.tree) * 0.65))
         return pilot, refined(transitions, noise, pilot.ranges, int(most))
 
@@ -178,8 +186,10 @@ def _meshes(ranges: np.ndarray, cells: int, padding: float) -> Iterator[Mesh]:
     widths = np.maximum(widths, 1e-7 * np.abs(ranges).max(axis=1) + 1e-9 * widths.max() + 1e-60)
     start = 0
     while start < len(ranges):
-        lows, highs = (way.accumulate(ranges[start : start + 256, side])
-                       for side, way in enumerate((np.minimum, np.maximum)))
+        lows, highs = (
+            way.accumulate(ranges[start : start + 256, side])
+            for side, way in enumerate((np.minimum, np.maximum))
+        )
         is_alike = highs - lows <= 1.15 * np.minimum.accumulate(widths[start : start + 256])
         count = int(is_alike.sum())
         low, high, width = lows[count - 1], highs[count - 1], widths[start : start + count].max()

@@ -81,14 +81,14 @@ class Boxes:
         """For each corner the largest value on a living box beside it, or `dead`, which is less."""
         return self.at_corners_of(np.where(self.alive, by_box, dead))
 
-    def at_corners_of(self, by_box: np.ndarray) -> np.ndarray:
+    def at_corners_of(self, by_box: Any) -> np.ndarray:
         """For each corner, the largest value on a box beside it."""
         for axis, rest in self._axes(by_box):
             inner = np.maximum(by_box[..., :-1, *rest], by_box[..., 1:, *rest])
             by_box = np.concatenate([by_box[..., :1, *rest], inner, by_box[..., -1:, *rest]], axis)
         return by_box
 
-    def over_corners(self, by_node: np.ndarray, extreme: Any) -> np.ndarray:
+    def over_corners(self, by_node: Any, extreme: Any) -> np.ndarray:
         """For each box, the `extreme` of the values at its corners."""
         for _, rest in self._axes(by_node):
             by_node = extreme(by_node[..., :-1, *rest], by_node[..., 1:, *rest])

@@ -16,10 +16,10 @@ from tailaudit.proofs.traced.step import (
     TracedStep,
     UnprovableError,
     inputs_below,
+    replaced,
     terms,
     walk,
     with_children,
-    with_terms,
 )
 from tailaudit.proofs.traced.tape import Tape, Term
 
@@ -32,7 +32,7 @@ def with_coins(step: TracedStep) -> tuple[Branch, Tape]:
         if next(visits, None) is None:
             raise UnprovableError(f"there are more than {MOST_PATHS:,} ways through the step")
         if isinstance(branch, Drawn) and branch.noise == "sign":
-            sides = [_replaced(branch.then, tape, branch.name, side) for side in (1.0, -1.0)]
+            sides = [replaced(branch.then, tape, branch.name, side) for side in (1.0, -1.0)]
             branch = Pick(options=sides)
         elif isinstance(branch, Drawn) and branch.name not in kept:
             try:
@@ -43,10 +43,6 @@ def with_coins(step: TracedStep) -> tuple[Branch, Tape]:
 
     kept = {draw.name for draw in step.draws("bounded", "slope")}
     return rewritten(step.tree), tape
-
-
-def _replaced(branch: Branch, tape: Tape, name: str, value: Term) -> Branch:
-    return with_terms(branch, lambda term: tape.copied(term, tape, **{name: value}))
 
 
 class _NeededError(Exception):
@@ -160,7 +156,7 @@ class _Undrawn:
                 raise _NeededError
             value = apply("add", self.low, apply("mul", apply("sub", self.high, self.low), name))
         self.kept.add(name)
-        then = _replaced(branch, self.tape, self.draw.name, value)
+        then = replaced(branch, self.tape, self.draw.name, value)
         return self.draw.model_copy(update={"name": name, "then": then})
 
 

@@ -63,7 +63,9 @@ class Ends:
         if is_whole and exponent < 0:
             return self.power(-exponent).inverse()
         if is_whole and exponent % 2:
-            return self if exponent == 1 else self.through(lambda x: x * np.abs(x) ** (exponent - 1))
+            return (
+                self if exponent == 1 else self.through(lambda x: x * np.abs(x) ** (exponent - 1))
+            )
         base = abs(self) if is_whole else self
         ends = np.where(base.low >= 0, base.low, np.nan) ** exponent, base.high**exponent
         return Ends(np.minimum(*ends), np.maximum(*ends)).through(lambda x: x).at_least(0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tailaudit.simulation.compiled import inline, kernel
 
-#: Each value is raised by this factor, which is more than a sum of `MOST_NODES` terms is rounded by.
+#: Each value is raised by this factor, more than a sum of `MOST_NODES` terms is rounded by.
 UP = 1 + 2.0**-36
 MOST_NODES = 2**14
 # Beside a difference of terms near 1, their rounding.
@@ -35,7 +35,7 @@ class Majorant:
         return found
 
     def raise_to(self, found: np.ndarray, low: np.ndarray, high: np.ndarray) -> None:
-        """Raise each entry to the function's largest value from low to high, unless those are NaN."""
+        """Raise each entry to its largest value from low to high, unless those are NaN."""
         _raise_to(found, low, high, self.values, self.slopes, self.first, self.scale)
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import ndtri
 
-from tailaudit.proofs.traced.pilot import Transitions, masses
+from tailaudit.proofs.traced.pilot import Transitions, at_atoms, masses
 from tailaudit.proofs.traced.step import Drawn
 
 Cells = dict[str, np.ndarray]
@@ -15,21 +15,25 @@ _TOLERANCE = 0.02
 
 def first_cells(transitions: Transitions, rare: float) -> Cells:
     """Before the states are known. What is left out, or undefined, has a chance of about `rare`."""
-    cells = {}
+    cells: Cells = {}
     for drawn in transitions.draws:
         if drawn.noise == "normal":
             edge = -ndtri(rare / 2)
             z = np.linspace(-edge, edge, 2 * math.ceil(min(1.5 * edge, 16)) + 1)
         elif drawn.noise == "bounded":
             least = max(transitions.variances[id(drawn)].min(), 1e-3)
-            z = np.linspace(-1, 1, 5 if least == 1 else 1 + 2 ** math.ceil(math.log2(6 / least**0.5)))
+            z = np.linspace(
+                -1, 1, 5 if least == 1 else 1 + 2 ** math.ceil(math.log2(6 / least**0.5))
+            )
         else:
             z = np.linspace(0, 1, 3 if drawn.noise == "slope" else 9)
         cells[drawn.name] = np.union1d(z, cells.get(drawn.name, []))
     for drawn in (drawn for drawn in transitions.draws if drawn.noise == "uniform"):
         ends, x = np.array([0, 0.5, 1]), transitions.start
         for index in {0, transitions.horizon - 1}:
-            is_defined = np.isfinite(_profile(transitions, cells, drawn, ends, index, x)).all((0, 2))
+            is_defined = np.isfinite(_profile(transitions, cells, drawn, ends, index, x)).all(
+                (0, 2)
+            )
             near = 0.25 ** np.arange(2, 1 + min(math.ceil(-math.log(rare, 4)), 100))
             added = [near] * (not is_defined[0]) + [1 - near[:25]] * (not is_defined[2])
             cells[drawn.name] = np.unique(np.concatenate([cells[drawn.name], *added]))
@@ -39,7 +43,8 @@ def first_cells(transitions: Transitions, rare: float) -> Cells:
 def refined(transitions: Transitions, cells: Cells, ranges: np.ndarray, most: int) -> Cells:
     """With up to about `most` for each draw. `ranges` are those of the state, by step."""
     cells, T = dict(cells), len(ranges)
-    places = {index: np.linspace(*ranges[index], 41)[4:-4] for index in {0, T // 8, T // 2, T - 1}}
+    shares = np.linspace(0.1, 0.9, 33)
+    places = {i: np.interp(shares, [0, 1], ranges[i]) for i in {0, T // 8, T // 2, T - 1}}
     for drawn in {drawn.name: drawn for drawn in transitions.draws}.values():
         z = cells[drawn.name]
         while len(z) < (9 if drawn.noise == "slope" else most):
@@ -83,8 +88,7 @@ def _profile(
     atoms = np.interp(z, [0, 1], drawn.between) if drawn.noise == "slope" else z
     found, law = np.zeros((4, len(z), len(x))), transitions.law(cells)
     with np.errstate(all="ignore"):
-        for w, y, X in transitions.outcomes(index, x, law, lambda d: d.name == drawn.name, atoms):
+        for w, y, X in transitions.outcomes(index, x, law, drawn.name, atoms):
             for moment, values in enumerate([y - x, (y - x) ** 2, X, X**2]):
-                weighted = np.where(w > 0, w * values, 0)
-                found[moment] += weighted.reshape(-1, *weighted.shape[-2:]).sum(axis=0)
+                found[moment] += at_atoms(w, values)
     return found

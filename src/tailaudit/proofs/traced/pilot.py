@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from scipy.special import ndtr
 
 from tailaudit.proofs.traced.backward import only_state, variances
 from tailaudit.proofs.traced.coins import with_coins
+from tailaudit.proofs.traced.majorants import worst_laws
 from tailaudit.proofs.traced.step import (
     Branch,
     Coin,
@@ -22,14 +25,14 @@ from tailaudit.proofs.traced.step import (
     walk,
 )
 
-#: A draw's atoms and their weights, at the step with this index. Atoms may depend on the state.
+#: A draw's atoms and their weights, at the step with this index.
 Law = Callable[[Drawn, int], tuple[np.ndarray, np.ndarray]]
 _LEVELS, _BINS = 32, 256
 
 
 class Transitions:
     """Where one step takes each of some states. Its arrays have the axes of `Boxes`, but for time
-    and for one more before the state's, which belongs to the `open` draw.
+    and for one more before the state's, which belongs to an opened draw.
     """
 
     def __init__(self, step: TracedStep, horizon: int) -> None:
@@ -46,12 +49,12 @@ class Transitions:
         index: int,
         x: np.ndarray,
         law: Law,
-        is_open: Callable[[Drawn], bool] = lambda drawn: False,
+        opened: str = "",
         atoms: Any = None,
     ) -> Iterator[list[np.ndarray]]:
         """For each path, its weights, the next states and the quantity.
 
-        The first draw of a path that `is_open` takes each of these `atoms`, with the weight 1.
+        The first draw of a path whose name or kind is `opened` takes each of the `atoms`.
         """
 
         def follow(branch: Branch, known: dict[str, Any], weight: Any, axes: int) -> Iterator[Any]:
@@ -61,7 +64,7 @@ class Transitions:
             match branch:
                 case End():
                     after = value(branch.state.get(self.state, 0.0))
-                    yield np.broadcast_arrays(weight, after, value(branch.quantity), x[None])[:3]
+                    yield np.broadcast_arrays(weight, after, value(branch.quantity), frame)[:3]
                 case Pick():
                     for option in branch.options:
                         yield from follow(option, known, weight / len(branch.options), axes)
@@ -73,22 +76,19 @@ class Transitions:
                     for child, own in ((branch.yes, share), (branch.no, 1 - share)):
                         if np.any(own):
                             yield from follow(child, known, weight * own, axes)
-                case Drawn() if is_open(branch) and "open" not in known:
+                case Drawn() if opened in (branch.name, branch.noise) and "open" not in known:
                     own = {branch.name: atoms[:, None], "open": True}
                     yield from follow(branch.then, known | own, weight, axes)
                 case Drawn():
                     z, p = (each.reshape(-1, *[1] * axes) for each in law(branch, index))
                     yield from follow(branch.then, known | {branch.name: z}, weight * p, axes + 1)
 
+        frame = np.empty((len(atoms) if opened else 1, len(x)))
         now = {name: v[index] if np.ndim(v) else v for name, v in self.timed.items()}
         return follow(self.tree, now | {self.state: x}, 1.0, 2)
 
-    def law(self, cells: dict[str, np.ndarray], lean: float | None = 0.0, share: float = 0.0) -> Law:
-        """Each cell's mass at its middle, and a slope at this `share` of its range.
-
-        A bounded draw has the widest law if `lean` is 0, and is 0 if that is None. Otherwise it
-        jumps to that end as often as it can.
-        """
+    def law(self, cells: dict[str, np.ndarray], share: float = 0.0) -> Law:
+        """Each cell's mass at its middle, the widest bounded noise, and this share of a slope."""
         fixed = {}
         for drawn in self.draws:
             if drawn.noise == "slope":
@@ -101,19 +101,39 @@ class Transitions:
         def law(drawn: Drawn, index: int) -> tuple[np.ndarray, np.ndarray]:
             if drawn.noise != "bounded":
                 return fixed[id(drawn)]
-            v = self.variances[id(drawn)][index] * (lean is not None)
-            if not lean:
-                return np.array([-1.0, 0, 1]), np.array([v / 2, 1 - v, v / 2])
-            v = min(v, 0.5)
-            return np.array([lean, -lean * v]), np.array([v, 1]) / (1 + v)
+            v = self.variances[id(drawn)][index]
+            return np.array([-1.0, 0, 1]), np.array([v / 2, 1 - v, v / 2])
 
         return law
 
-    def scenarios(self, cells: dict[str, np.ndarray]) -> list[Law]:
-        """Laws that between them go about as far as any does."""
-        kinds = {drawn.noise for drawn in self.draws}
-        leans = [0.0, None, 1.0, -1.0] if "bounded" in kinds else [0.0]
-        return [*(self.law(cells, lean) for lean in leans), *[self.law(cells, 0, 1)] * ("slope" in kinds)]
+    @property
+    def can_be_opposed(self) -> bool:
+        """Whether there is a bounded noise, and it is known which laws each may have."""
+        limits = [drawn.variance for drawn in self.draws if drawn.noise == "bounded"]
+        return bool(limits) and self.tape.inputs(*limits) <= self.step.clocks
+
+    def atoms(self, index: int, count: int) -> np.ndarray:
+        """An odd number that are evenly spaced, and those that use up a variance."""
+        v = self._least_variance[index]
+        return np.union1d(np.linspace(-1, 1, count), [-(v**0.5), -v, v, v**0.5])
+
+    def worst_laws(self, index: int, values: np.ndarray, z: np.ndarray) -> np.ndarray:
+        """For `values[atom, state]`. Every bounded draw of the step allows them."""
+        return worst_laws(values, z, z**2, self._least_variance[index])[1]
+
+    @cached_property
+    def _least_variance(self) -> np.ndarray:
+        return np.min(list(self.variances.values()), axis=0)
+
+
+def weights_of(laws: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """`[atom, state]`, for laws as `worst_laws` gives them."""
+    weights, states = np.zeros((len(z), len(laws))), np.arange(len(laws))
+    for pair, share in ((laws[:, :2], laws[:, 4]), (laws[:, 2:4], 1 - laws[:, 4])):
+        i, j = pair.T.astype(int)
+        weights[i, states] += share * z[j] / (z[j] - z[i])
+        weights[j, states] -= share * z[i] / (z[j] - z[i])
+    return weights
 
 
 def masses(drawn: Drawn, z: np.ndarray) -> np.ndarray:
@@ -135,11 +155,24 @@ class Pilot:
     means: np.ndarray
 
     @classmethod
-    def of(cls, transitions: Transitions, laws: list[Law], delta: float) -> "Pilot":
-        """It follows the state as far out as matters at this delta."""
+    def of(cls, transitions: Transitions, cells: dict[str, np.ndarray], delta: float) -> "Pilot":
+        """It follows the state as far out as matters at this delta, with either end of a slope's
+        range, and with a bounded noise that pushes it up or down.
+        """
         chances, least = np.geomspace(1, delta / 1000, _LEVELS), rare(delta, transitions.horizon)
+        kinds = {drawn.noise for drawn in transitions.draws}
+        scenarios = product(
+            (0, 1)[: 1 + ("slope" in kinds)], (1, -1) if "bounded" in kinds else (0,)
+        )
         with np.errstate(all="ignore"):
-            found = np.array([list(_followed(transitions, law, chances, least)) for law in laws])
+            found = np.array(
+                [
+                    list(
+                        _followed(transitions, transitions.law(cells, share), push, chances, least)
+                    )
+                    for share, push in scenarios
+                ]
+            )
         ranges = np.c_[found[:, :, 0].min(0), found[:, :, 1].max(0)]
         return cls(ranges, chances, *np.split(found[:, :, 2:].max(0), 2, axis=1))
 
@@ -161,13 +194,15 @@ def rare(delta: float, horizon: int) -> float:
 
 
 def _followed(
-    transitions: Transitions, law: Law, chances: np.ndarray, least: float
+    transitions: Transitions, law: Law, push: int, chances: np.ndarray, least: float
 ) -> Iterator[np.ndarray]:
-    x = np.linspace(*transitions.start, 9)
+    x = np.linspace(transitions.start[0], transitions.start[1], 9)
     mass = np.full(len(x), 1 / len(x))
     for index in range(transitions.horizon):
-        paths = [(w * mass, y, X) for w, y, X in transitions.outcomes(index, x, law)]
-        w, y, X = (np.concatenate([a.ravel() for a in arrays]) for arrays in zip(*paths, strict=True))
+        paths = [(w * mass, y, X) for w, y, X in _pushed(transitions, index, x, law, push)]
+        w, y, X = (
+            np.concatenate([a.ravel() for a in arrays]) for arrays in zip(*paths, strict=True)
+        )
         is_kept = (w > least / 10) & (np.abs(y) < 1e60) & (np.abs(X) < 1e60)
         if not (w := w[is_kept]).sum() > 0.5:
             raise UnprovableError(f"the state overflows or is undefined at step {index + 1:,}")
@@ -179,6 +214,28 @@ def _followed(
         left = np.minimum(place.astype(int), cells - 1)
         moved = w * np.minimum(place - left, 1)
         mass = np.bincount(left, w - moved, cells + 1) + np.bincount(left + 1, moved, cells + 1)
+
+
+def _pushed(
+    transitions: Transitions, index: int, x: np.ndarray, law: Law, push: int
+) -> list[list[np.ndarray]]:
+    """The outcomes under the law that moves the state furthest that way, and then spreads it."""
+    if not push:
+        return list(transitions.outcomes(index, x, law))
+    paths = list(transitions.outcomes(index, x, law, "bounded", z := transitions.atoms(index, 9)))
+    middle = np.sum([at_atoms(w, y) for w, y, _ in paths], axis=0)[len(z) // 2]
+    square = np.sum([at_atoms(w, (y - middle) ** 2) for w, y, _ in paths], axis=0)
+    mean = sum(at_atoms(w, y - middle) for w, y, _ in paths)
+    gains = np.nan_to_num(
+        push * mean + 0.1 * square / np.sqrt(square.max(axis=0)), posinf=0, neginf=0
+    )
+    weights = weights_of(transitions.worst_laws(index, gains - gains.min(axis=0), z), z)
+    return [[w * weights, y, X] for w, y, X in paths]
+
+
+def at_atoms(w: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """`[atom, state]`: a path's weighted values, summed over all draws but the opened one."""
+    return np.where(w > 0, w * values, 0).reshape(-1, *w.shape[-2:]).sum(axis=0)
 
 
 def _tails(X: np.ndarray, w: np.ndarray, chances: np.ndarray) -> np.ndarray:

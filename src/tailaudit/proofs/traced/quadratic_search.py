@@ -84,9 +84,11 @@ class QuadraticRoute:
         self._powers = np.array([2.0 if each.is_root else 1.0 for each in exact])
 
     @np.errstate(all="ignore")
-    def guess(self, delta: float) -> tuple[np.ndarray, np.ndarray]:
+    def guess(self, delta: float, event: str = "uniform") -> tuple[np.ndarray, np.ndarray]:
         """Zeros, and a rough ceiling for each step, from the worst gradients for the last one."""
         horizon = len(self._steps)
+        if event == "last":  # One ceiling needs no shape.
+            return np.zeros(horizon), np.ones(horizon)
         worst = self._search(np.append(np.full(horizon - 1, np.inf), 1.0), delta, 0.0)
 
         def sizes(start: np.ndarray, noise: float) -> np.ndarray:

@@ -1,15 +1,16 @@
 """Hold a traced step against the user's own function, on the same draws."""
 
+import math
 from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from tailaudit.proofs.traced.step import Branch, Drawn, End, Fork, Pick, TracedStep
+from tailaudit.proofs.traced.step import Branch, Drawn, End, Fork, Pick, TracedStep, UnprovableError
 from tailaudit.proofs.traced.tape import TIME
 from tailaudit.proofs.traced.tracer import entries
-from tailaudit.simulation.one_run import CompiledDynamic, starting_values
+from tailaudit.simulation.one_run import starting_values
 
 _LEAST_STEPS = 2000
 
@@ -37,7 +38,8 @@ class _Logged:
         return self.picks[-1]
 
     def bounded(self, size: float, variance: float | None = None) -> float:
-        return size * self._keep("bounded", self._rng.uniform(-1, 1))
+        reach = 1 if variance is None or variance >= size**2 else math.sqrt(variance) / size
+        return size * self._keep("bounded", reach * self._rng.uniform(-1, 1))
 
     def gradient(self, x: Any, mu: float, L: float) -> Any:
         return self._keep("slope", self._rng.uniform(mu, L)) * x
@@ -47,23 +49,31 @@ class _Logged:
         return np.float64(value)
 
 
-def mismatch(step: TracedStep, dynamic: CompiledDynamic, horizon: int) -> str:
-    """Where the two first differ, on runs that take every step up to the horizon; or else ""."""
+def require_same(step: TracedStep, dynamic: Any, horizon: int) -> None:
+    """Refuses a trace that differs from the dynamic, on runs that take each step to the horizon."""
     rng, start = np.random.default_rng(0), starting_values(dynamic)
-    for _ in range(-(-_LEAST_STEPS // horizon)):
-        state = SimpleNamespace(**{name: value.copy()[()] for name, value in start.items()})
-        for t in range(1, horizon + 1):
-            before, draw = entries(vars(state)), _Logged(rng)
-            with np.errstate(all="ignore"):
+
+    def fresh() -> SimpleNamespace:
+        return SimpleNamespace(**{name: value.copy()[()] for name, value in start.items()})
+
+    state = fresh()
+    for count in range(max(horizon, _LEAST_STEPS)):
+        t, draw = count % horizon + 1, _Logged(rng)
+        before = entries(vars(state := state if t > 1 else fresh()))
+        try:
+            with np.errstate(all="raise", under="ignore"):
                 dynamic.step(state, draw, np.float64(t))
-                after = entries(vars(state))
-                if not np.isfinite([after[name] for name in (*step.start, step.quantity)]).all():
-                    break
-                known = before | draw.drawn | {TIME: float(t)}
-                ends = _ends(step, step.tree, known, draw.picks)
-                if not any(_agrees(step, end, known, after) for end in ends):
-                    return f"at step {t}, the traced step differs from the dynamic's own"
-    return ""
+        except (ArithmeticError, ValueError):  # A proof counts an undefined step as a crossing.
+            state = fresh()
+            continue
+        known, after = before | draw.drawn | {TIME: float(t)}, entries(vars(state))
+        with np.errstate(all="ignore"):
+            if not any(
+                _agrees(step, e, known, after) for e in _ends(step, step.tree, known, draw.picks)
+            ):
+                raise UnprovableError(
+                    f"at step {t:,}, the trace differs from the dynamic's own step"
+                )
 
 
 def _ends(

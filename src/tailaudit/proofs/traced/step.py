@@ -1,12 +1,13 @@
 """A traced step: a tree of draws and comparisons, with the next state at each of its ends."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from tailaudit.base.errors import InputError
 from tailaudit.proofs.process import ConditionError, Frozen
 from tailaudit.proofs.traced.tape import BINARY, IN_FLOATS, TIME, Operation, Tape, Term
 
@@ -115,9 +116,19 @@ def with_terms(branch: Branch, change: Callable[[Term], Term]) -> Branch:
     return with_children(branch.model_copy(update=own), lambda child: with_terms(child, change))
 
 
+def replaced(branch: Branch, tape: Tape, name: str, value: Term) -> Branch:
+    """The whole tree, with this value in place of a draw."""
+    return with_terms(branch, lambda term: tape.copied(term, tape, **{name: value}))
+
+
+def terms_below(branch: Branch) -> list[Term]:
+    """All that the tree reads."""
+    return [term for each in walk(branch) for term in terms(each)]
+
+
 def inputs_below(branch: Branch, tape: Tape) -> frozenset[str]:
     """The names on which anything in the tree depends."""
-    return tape.inputs(*(term for each in walk(branch) for term in terms(each)))
+    return tape.inputs(*terms_below(branch))
 
 
 _TERMS = "left", "right", "variance", "chance"
@@ -161,6 +172,38 @@ class TracedStep(Frozen):
         """Those of these kinds, on any path."""
         return [b for b in walk(self.tree) if isinstance(b, Drawn) and b.noise in kinds]
 
+    @property
+    def start_ranges(self) -> dict[str, tuple[float, float]]:
+        """Of the states that start anywhere in a range."""
+        return {name: (self.start[name], high) for name, high in self.start_to.items()}
+
+    def starting(self, ranges: Mapping[str, tuple[float, float]]) -> "TracedStep":
+        """The same step, from anywhere in these ranges of its states."""
+        for name, (low, high) in ranges.items():
+            if name not in self.start:
+                known = ", ".join(self.start) or "none"
+                raise InputError(f"{name!r} is no state that feeds back; those are: {known}")
+            if not low <= high:
+                raise InputError(f"the range of {name} ends before it starts")
+        start = self.start | {name: low for name, (low, _) in ranges.items()}
+        return self._with(start=start, start_to={name: high for name, (_, high) in ranges.items()})
+
+    def on_function(self, left: float, right: float) -> "TracedStep":
+        """With each slope at these shares of its range, left and right of 0."""
+        tape = Tape(self.lines)
+
+        def fixed(branch: Branch) -> Branch:
+            branch = with_children(branch, fixed)
+            if not isinstance(branch, Drawn) or branch.noise != "slope":
+                return branch
+            (mu, L), name = branch.between, branch.name
+            lines = (line for term in terms_below(branch) for line in tape.needed(term))
+            x = next(tape.lines[line][-1] for line in lines if tape.lines[line][1] == name)
+            yes, no = (replaced(branch.then, tape, name, mu + s * (L - mu)) for s in (right, left))
+            return yes if left == right else Fork(left=x, right=0.0, yes=yes, no=no)
+
+        return self._with(tree=fixed(self.tree), lines=tape.lines)
+
     def schedule(self, horizon: int) -> dict[str, np.ndarray]:
         """What each clock shows as step t begins, at the index t - 1."""
         now, rows = {name: self.start[name] for name in self.clocks - {TIME}}, []
@@ -180,6 +223,12 @@ class TracedStep(Frozen):
                 if self.tape.inputs(name) <= self.clocks:
                     self.tape.value(name, known)
         return known
+
+    def _with(self, **changed: Any) -> "TracedStep":
+        """A `model_copy` would keep what is cached."""
+        return TracedStep(
+            **{name: getattr(self, name) for name in TracedStep.model_fields} | changed
+        )
 
     def _any_end(self, known: dict[str, Any]) -> End:
         """One that the clocks allow."""

@@ -64,7 +64,7 @@ def _applied(operation: str, *values: Any) -> Any:
     if recording is None:
         return IN_FLOATS[operation](*operands)
     if (neutral := {"min": math.inf, "max": -math.inf}.get(operation)) in operands:
-        return values[1 - operands.index(neutral)]  # type: ignore[arg-type]
+        return values[1 - operands.index(neutral)]
     if len(recording.tape.lines) >= MOST_LINES:
         raise Stopped(f"takes the step past {MOST_LINES:,} operations")
     return Symbol(recording, recording.tape.apply(operation, *operands))

@@ -87,7 +87,7 @@ class Tape:
                 if apply:
                     known[name] = apply(operation, *operands)
                 else:
-                    known[name] = IN_FLOATS[operation](*operands)  # type: ignore[index]
+                    known[name] = IN_FLOATS[operation](*operands)
         return known[term] if isinstance(term, str) else term
 
     def copied(self, term: Term, onto: "Tape", **replaced: Term) -> Term:

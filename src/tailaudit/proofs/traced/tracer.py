@@ -20,8 +20,7 @@ from tailaudit.proofs.traced.step import (
     UnprovableError,
     children,
     inputs_below,
-    terms,
-    walk,
+    terms_below,
     with_children,
     with_terms,
 )
@@ -60,7 +59,7 @@ def trace(
     tape, start = Tape(), {name: value for name, value in start.items() if name in kept}
     tree = with_terms(pruned, lambda term: explorer.tape.copied(term, tape))
     used = [*(x for line in tape.lines.values() for x in line[1:]), *start.values()]
-    used += [term for branch in walk(tree) for term in terms(branch)]
+    used += terms_below(tree)
     if not all(math.isfinite(term) for term in used if isinstance(term, float)):
         raise UnprovableError("the step computes with an infinite number or a NaN")
     return TracedStep(
@@ -140,8 +139,8 @@ def _complaint(error: BaseException) -> str:
     from tailaudit.simulation.one_run_code import is_users_code
 
     ours = Path(__file__).parent
-    frames = traceback.extract_tb(error.__traceback__)
-    frames = [f for f in frames if is_users_code(f.filename) and Path(f.filename).parent != ours]
+    every = traceback.extract_tb(error.__traceback__)
+    frames = [f for f in every if is_users_code(f.filename) and Path(f.filename).parent != ours]
     cause = str(error) if isinstance(error, Stopped) else "is not supported on a changing number"
     if not frames:
         return f"the step cannot be traced: it {cause}"

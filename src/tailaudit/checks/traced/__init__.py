@@ -1,0 +1,1 @@
+"""A claim against what its dynamic's step, or a hand-written process, proves or allows."""

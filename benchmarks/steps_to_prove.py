@@ -1,4 +1,4 @@
-"""The algorithms that benchmarks/proofs_from_steps.py proves. X is a distance or its square."""
+"""The algorithms that benchmarks/proofs_from_steps.py proves. In each, X is a distance."""
 
 import math
 
@@ -159,7 +159,134 @@ class Room(Scalar):
         return (0.94 - 0.145 * valve) * x + 6.525 * valve - 0.9 - 0.1 * math.log(draw.uniform())
 
 
-SCALAR = [
-    Mean, MeanWithVariance, Quantile, SignDescent, TemporalDifference, Urn, Oja, OjaForAnyLaw,
-    TwoCurvatures, LeastMeanSquares, ClippedOutliers, ClippedUniform, DoubleWell,
-]
+class QLearning(Scalar):
+    """Stay for a reward of 0 or 1, or leave for a sure 0.8. The discount is 1/2."""
+
+    centre = 1.0
+
+    def move(self, x, draw, t):
+        return x + 3 / (t + 3) * (draw.integers(2) + 0.5 * max(x, 0.8) - x)
+
+
+class Queue(Scalar):
+    def move(self, x, draw, t):
+        return max(0.0, x + 2 * draw.uniform() - 1.2)
+
+
+class Logistic(Scalar):
+    """Robbins and Monro's search for the dose at which 70% respond."""
+
+    centre = math.log(7 / 3)
+
+    def move(self, x, draw, t):
+        responds = draw.uniform() < 1 / (1 + math.exp(-x))
+        return x - 5 / (t + 10) * (responds - 0.7)
+
+
+class SaturatedAverage(Scalar):
+    def move(self, x, draw, t):
+        return x - 0.05 * math.tanh(x + draw.normal())
+
+
+class Regression(Scalar):
+    first = 1.0
+
+    def move(self, x, draw, t):
+        feature = 2 * draw.uniform() - 1
+        return x - 4 / (t + 20) * feature * (feature * x + draw.normal())
+
+
+def noisy_gradient(x, draw):
+    return draw.gradient(x, 1, 4) + draw.bounded(1)
+
+
+class Descent(CompiledDynamic):
+    """`move` changes w and m, which stand for vectors, and X is the size of w."""
+
+    def start(self):
+        return {"w": 1, "m": 0, "X": 1}
+
+    def step(self, s, draw, t):
+        self.move(s, draw, t)
+        s.X = abs(s.w)
+
+    def move(self, s, draw, t):
+        s.w -= noisy_gradient(s.w, draw) / (t + 10)
+
+
+class ConstantRate(Descent):
+    def move(self, s, draw, t):
+        s.w -= noisy_gradient(s.w, draw) / 100
+
+
+class HeavyBall(Descent):
+    def move(self, s, draw, t):
+        s.m = s.m / 2 + noisy_gradient(s.w, draw)
+        s.w -= s.m / (t + 10)
+
+
+class SlowHeavyBall(Descent):
+    def move(self, s, draw, t):
+        s.m = 0.9 * s.m + noisy_gradient(s.w, draw) / 10
+        s.w -= 2 * s.m / (t + 100)
+
+
+class Nesterov(Descent):
+    def move(self, s, draw, t):
+        s.m = s.m / 2 - noisy_gradient(s.w + s.m / 2, draw) / (t + 10)
+        s.w += s.m
+
+
+class Averaged(Descent):
+    """m is the iterate, and w its weighted average."""
+
+    def start(self):
+        return {"w": 1, "m": 1, "X": 1}
+
+    def move(self, s, draw, t):
+        s.m -= 2 * noisy_gradient(s.m, draw) / (t + 10)
+        s.w += 2 * (s.m - s.w) / (t + 1)
+
+
+class Extragradient(Descent):
+    def move(self, s, draw, t):
+        ahead = s.w - noisy_gradient(s.w, draw) / (t + 10)
+        s.w -= noisy_gradient(ahead, draw) / (t + 10)
+
+
+class OptimisticDescent(Descent):
+    def move(self, s, draw, t):
+        gradient = noisy_gradient(s.w, draw)
+        s.w -= (2 * gradient - s.m) / (t + 20)
+        s.m = gradient
+
+
+GROUPS = {
+    "scalar": [
+        Mean,
+        MeanWithVariance,
+        Quantile,
+        SignDescent,
+        TemporalDifference,
+        Urn,
+        Oja,
+        OjaForAnyLaw,
+        TwoCurvatures,
+        LeastMeanSquares,
+        ClippedOutliers,
+        ClippedUniform,
+        DoubleWell,
+    ],
+    "vector": [Descent, ConstantRate, HeavyBall, SlowHeavyBall, Nesterov, Averaged],
+    "further": [Projected, GaussianMean, GaussianMedian, ExponentialMean],
+    # Keep the searches' settings from being chosen by these.
+    "held out": [
+        QLearning,
+        Queue,
+        Logistic,
+        SaturatedAverage,
+        Regression,
+        Extragradient,
+        OptimisticDescent,
+    ],
+}

@@ -250,20 +250,20 @@ def test_other_steps_are_refused(change, cause):
 @pytest.mark.parametrize(
     "lines",
     [
-        [("mul", "@g", "w"), ("mul", "@g", "#0")],
-        [("mul", "@g", "@later"), ("add", "w", "#0")],
-        [("add", "@g", "w"), ("neg", "#0")],
+        [("mul", "@g0", "w"), ("mul", "@g0", "#0")],
+        [("mul", "@g0", "@later0"), ("add", "w", "#0")],
+        [("add", "@g0", "w"), ("neg", "#0")],
     ],
 )
 def test_a_slope_must_multiply_one_earlier_form(lines):
     end = {"node": "end", "state": {"w": "#1"}, "quantity": "#2"}
-    later = {"node": "draw", "noise": "sign", "name": "@later", "then": end}
+    later = {"node": "draw", "noise": "sign", "name": "@later0", "then": end}
     step = TracedStep(
         name="written",
         quantity="X",
         start={"w": 1.0},
         lines={f"#{i}": line for i, line in enumerate([*lines, ("abs", "#1")])},
-        tree={"node": "draw", "noise": "slope", "name": "@g", "then": later},
+        tree={"node": "draw", "noise": "slope", "name": "@g0", "then": later},
     )
     with pytest.raises(UnprovableError, match="outside a gradient"):
         QuadraticRoute(step, 1)

@@ -135,7 +135,7 @@ def _from_step(
         step = step_of(algorithm, given, horizon, delta).starting(ranges)
         certificate = least_bound(step, horizon, delta, event, route)
     except UnprovableError as error:
-        way_out = "; or give its Study a process=" * ("no CompiledDynamic" in str(error))
+        way_out = "; or give its Study a process=" * ("CompiledDynamic" in str(error))
         raise InputError(f"{algorithm.name} cannot be certified: {error}{way_out}") from None
     return certificate, Standing("confirmed", OWN_STEP.format(algorithm.name))
 
@@ -176,8 +176,6 @@ def statement(content: dict[str, Any]) -> list[str]:
     route = route if intervals else _ROUTES.get(content["route"], "the initial bound")
     scope = f", {content['scope']}" if "scope" in content else ""
     lines = [f"{content['dynamic']}{f' ({given})' if given else ''}, by {route}{scope}:"]
-    if content["route"] is None:
-        lines = ["It claims nothing, as no proof was found."]
     if content["bound"] is not None:
         bound = _rounded_up(content["bound"])
         lines.append(f"Pr[{X}_{content['horizon']} > {bound}] <= {content['delta']}")

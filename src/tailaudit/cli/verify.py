@@ -74,7 +74,8 @@ def _verify_certificate(
         return findings, about | {"outdated": outdated.reason}, [], outdated
     if trust.verdict == "none":  # Do not repeat a claim that has failed.
         return findings, about, [], None
-    described = describe(certificate)
+    if (described := describe(certificate))["route"] is None:
+        return findings, about | {"standing": "none"}, ["It holds no proof, and no bound."], None
     content, why = described | about, "" if trust.shipped else f" {trust.sentence}"
     lines = [*statement(content), f"Standing: {trust.verdict}.{why}"]
     if not trust.shipped:  # The reader has nothing else to tell what was proved.

@@ -112,5 +112,7 @@ def _proof(judgement: Judgement) -> str:
         return ""
     count, uses = len(proof.steps), list(proof.uses)
     how = "for which its own code vouches" if proof.is_vouched else "decided exactly"
+    if any(item.kind == "coverage" and item.check == proof.check for item in judgement.evidence):
+        return "certificates from the step, each checked apart from its search."
     steps = f"{count} step{'s' * (count > 1)}, {'checked by the rules' if proof.setting else how}"
     return f"{steps}, from {joined(uses)}." if uses else f"{steps}."

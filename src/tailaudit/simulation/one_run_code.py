@@ -27,6 +27,7 @@ _LITERALS = bool, int, float, complex, str, bytes, NoneType
 
 class StepCode:
     """`methods` are `step` and the methods that it may call, and `names` all that they mention.
+    `codes` holds their code and that of their helpers.
 
     The hash covers just these, so an edit elsewhere in their file compiles nothing again. It is
     `lasting` if it covers only Python code, numbers, arrays and functions of `math` and NumPy.
@@ -42,6 +43,7 @@ class StepCode:
         self._replacements = {id(function): other for function, other in replacements.items()}
         self.methods: dict[str, FunctionType] = {}
         self.names: set[str] = set()
+        self.codes: list[CodeType] = []
         self.lasting = True
         self._hash = hashlib.sha256()
         self._copying: list[FunctionType] = []
@@ -67,6 +69,7 @@ class StepCode:
         codes = list(_with_inner_code(function.__code__))
         names = sorted({name for code in codes for name in code.co_names})
         self.names.update(names)
+        self.codes += codes
         for code in codes:
             constants = [c for c in code.co_consts if not isinstance(c, CodeType)]
             arguments = code.co_varnames, code.co_argcount, code.co_kwonlyargcount, code.co_flags

@@ -103,6 +103,10 @@ class BackwardRoute:
         ):
             return enough, [found.proof]
         found = trial(factor := enough if factor < enough + 2 * unit(factor) else factor)
+        if allowed <= found.chance < 2 * allowed:
+            found = trial(
+                factor := factor + unit(factor) * math.log(found.chance / (0.8 * allowed))
+            )
         if found.chance >= allowed:  # Perhaps the state leaves the meshes too often.
             leaving = [trial(math.inf).chance]
             while leaving[-1] > allowed / 10 and paddings[1:]:
@@ -141,7 +145,8 @@ class BackwardRoute:
 
     def _cells(self, noise: Cells, steps: int) -> int:
         each, root = boxes_a_cell(self._transitions.tree, noise), math.sqrt(steps)
-        wanted = np.clip(_BOXES / (each * 1000**1.5), _FEWEST_CELLS, _MOST_CELLS) * root
+        fewest = _FEWEST_CELLS if each < 200 else _FEWEST_CELLS * 0.6
+        wanted = np.clip(_BOXES / (each * 1000**1.5), fewest, _MOST_CELLS) * root
         wanted = max(wanted, min(512, _BOXES / (10 * each * steps)), 96)
         allowed = min(backward.MOST_BOXES / steps, backward.MOST_BOXES_A_STEP) / (3 * each)
         if allowed < wanted / 2:

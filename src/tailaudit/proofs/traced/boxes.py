@@ -68,13 +68,15 @@ class Boxes:
         return replace(self, alive=self.alive & yes), replace(self, alive=self.alive & no)
 
     def enclose(self, term: Term) -> Enclosure:
-        """Along one axis, a function is within a quarter of the cell's width times the range of its
-        slopes from its chord. Without slopes, it and the blend still share one interval.
+        """Along a cell of width h, a function is within h^2/8 times its bend of its chord, and
+        within h/4 times the range of its slopes. At worst, it shares an interval with the blend.
         """
         jet, corners = self._jet(term), Jet.of(self.tape.value(term, self.at_corners, on_jets))
-        bends = sum(self.widths[axis] * slope.width for axis, slope in jet.slopes.items())
-        width = jet.value.width
-        remainder = np.fmin(bends * (0.25 + 2.0**-40), width) + 0 * width
+        remainder, width = 0.0, jet.value.width
+        for axis, bend in jet.bends.items():
+            h = self.widths[axis]
+            remainder = remainder + np.fmin(abs(bend).high * h / 8, jet.slopes[axis].width / 4) * h
+        remainder = np.fmin(remainder * (1 + 2.0**-40), width) + 0 * width
         return Enclosure(corners.value, jet.value, remainder)
 
     def at_nodes(self, by_box: Any, dead: Any) -> np.ndarray:

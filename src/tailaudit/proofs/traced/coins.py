@@ -67,8 +67,8 @@ class _Undrawn:
         tape, name = self.tape, self.draw.name
         if name not in inputs_below(branch, tape):
             return branch
-        if isinstance(branch, Drawn) and branch.noise == "bounded":
-            # An adversary has seen the draw, so all that it decides must come first.
+        if isinstance(branch, Drawn) and branch.noise in ("bounded", "slope"):
+            # These may depend on the draw, so all that it decides must come first.
             branch = self._hoisted(branch)
         elif name not in tape.inputs(*terms(branch)):
             return with_children(branch, self.compared_in)
@@ -102,19 +102,19 @@ class _Undrawn:
         )
 
     def _unwrapped(self, fork: Fork) -> Branch | None:
-        """The same comparison with one operation fewer around the draw. Ties have chance 0."""
+        """The same comparison, ties included, with one operation fewer around the draw."""
         tape, name = self.tape, self.draw.name
         is_left = name in tape.inputs(fork.left)
         own, level = (fork.left, fork.right) if is_left else (fork.right, fork.left)
-        above, below = (fork.yes, fork.no) if is_left else (fork.no, fork.yes)
         operation, *operands = tape.lines[str(own)]
         if len(inside := [term for term in operands if name in tape.inputs(term)]) != 1:
             return None
         (inner,), is_first = inside, inside[0] == operands[0]
         other = operands[-1] if is_first else operands[0]
 
-        def against(level: Term) -> Branch:
-            return _fork(inner, level, above, below)
+        def against(level: Term, rises: bool = True) -> Branch:
+            sides = (inner, level) if rises == is_left else (level, inner)
+            return _fork(*sides, fork.yes, fork.no)
 
         is_uniform = self.draw.noise == "uniform"
         line = tape.lines.get(str(inner), inner)
@@ -124,14 +124,14 @@ class _Undrawn:
             case "sub" if is_first:
                 return against(tape.apply("add", level, other))
             case "sub":
-                return _fork(tape.apply("sub", other, level), inner, above, below)
+                return against(tape.apply("sub", other, level), rises=False)
             case "neg":
-                return _fork(tape.apply("neg", level), inner, above, below)
+                return against(tape.apply("neg", level), rises=False)
             case "mul" | "div" if is_first or operation == "mul":
                 scaled = tape.apply("div" if operation == "mul" else "mul", level, other)
                 zero = tape.apply(operation, 0.0, other)
                 flat = fork.model_copy(update={"left" if is_left else "right": zero})
-                negative = _fork(0.0, other, _fork(scaled, inner, above, below), flat)
+                negative = _fork(0.0, other, against(scaled, rises=False), flat)
                 return _fork(other, 0.0, against(scaled), negative)
             case "log" if is_uniform and line in (name, ("sub", 1.0, name)):
                 return against(tape.apply("exp", level))

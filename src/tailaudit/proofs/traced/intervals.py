@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -60,6 +60,8 @@ class Ends:
     def power(self, exponent: Any) -> "Ends":
         """For an exponent that is known exactly."""
         is_whole = np.ndim(exponent) == 0 and exponent % 1 == 0
+        if is_whole and exponent == 0:
+            return Ends.of(1) if np.all(np.isfinite(self.width)) else self * 0 + 1
         if is_whole and exponent < 0:
             return self.power(-exponent).inverse()
         if is_whole and exponent % 2:
@@ -84,55 +86,90 @@ class Ends:
 
 
 def _widened(low: Any, high: Any, relative: float, absolute: float = _UNDERFLOW) -> Ends:
-    below, above = np.abs(low) * relative, np.abs(high) * relative
+    below, above = np.abs(low), np.abs(high)
+    below *= -relative
+    above *= relative
     if absolute:
-        below, above = below + absolute, above + absolute
-    return Ends(low - below, high + above)
+        below -= absolute
+        above += absolute
+    below += low
+    above += high
+    return Ends(below, above)
+
+
+_ByAxis = dict[int, Ends]
 
 
 @dataclass(frozen=True)
 class Jet:
-    """A function on a box: its values, and its slopes along those axes on which it depends."""
+    """A function on a box: its values, and its first and second derivatives along each axis.
+
+    Those that are left out are 0. At a kink the `slopes` span both sides, and the `bends` are NaN.
+    """
 
     value: Ends
-    slopes: dict[int, Ends] = field(default_factory=dict)
+    slopes: _ByAxis = field(default_factory=dict)
+    bends: _ByAxis = field(default_factory=dict)
 
     @classmethod
     def of(cls, value: Any) -> "Jet":
         """A jet as it is, and a number as a constant."""
         return value if isinstance(value, Jet) else cls(Ends.of(value))
 
-    def then(self, value: Ends, derivative: Callable[[], Ends]) -> "Jet":
-        """By the chain rule."""
-        factor = derivative() if self.slopes else None
-        return Jet(value, {axis: slope * factor for axis, slope in self.slopes.items()})
+    def __neg__(self) -> "Jet":
+        slopes, bends = ({axis: -x for axis, x in d.items()} for d in (self.slopes, self.bends))
+        return Jet(-self.value, slopes, bends)
+
+    def __add__(self, other: "Jet") -> "Jet":
+        slopes, bends = _sum(self.slopes, other.slopes), _sum(self.bends, other.bends)
+        return Jet(self.value + other.value, slopes, bends)
+
+    def __mul__(self, other: "Jet") -> "Jet":
+        x, y, p, q = self.value, other.value, self.slopes, other.slopes
+        both = {axis: p[axis] * q[axis] * 2 for axis in p.keys() & q.keys()}
+        bends = _sum(_sum(_times(self.bends, y), _times(other.bends, x)), both)
+        return Jet(x * y, _sum(_times(p, y), _times(q, x)), bends)
+
+    def then(self, value: Ends, derivatives: Callable[[], tuple[Ends, Ends]]) -> "Jet":
+        """By the chain rule, from a function's value and its first two derivatives."""
+        if not self.slopes:
+            return Jet(value)
+        first, second = derivatives()
+        squares = {axis: slope.power(2) for axis, slope in self.slopes.items()}
+        bends = _sum(_times(self.bends, first), _times(squares, second))
+        return Jet(value, _times(self.slopes, first), bends)
 
 
-def _constant(number: float) -> Ends:
-    return _widened(number, number, _LIBRARY)
+def _sum(a: _ByAxis, b: _ByAxis) -> _ByAxis:
+    return a | b | {axis: a[axis] + b[axis] for axis in a.keys() & b.keys()}
 
 
-def _exp(x: Ends) -> Ends:
-    return x.through(np.exp).at_least(0)
+def _times(a: _ByAxis, factor: Ends) -> _ByAxis:
+    return {axis: each * factor for axis, each in a.items()}
 
 
-def _log_slope(base: float) -> Callable[[Ends, Ends], Ends]:
-    return lambda x, y: (x * _constant(math.log(base))).inverse()
+def _bell(x: Ends, rate: float) -> Ends:
+    """exp(-rate x^2) sqrt(rate / pi)"""
+    height = Ends.of(rate / math.pi).through(np.sqrt)
+    return (x.power(2) * -rate).through(np.exp) * height
 
 
-# The derivative of each rising function, from its argument x and its value y.
-_RISING: dict[str, Callable[[Ends, Ends], Ends]] = {
-    "sqrt": lambda x, y: (y * 2).inverse(),
-    "exp": lambda x, y: y,
-    "expm1": lambda x, y: _exp(x),
-    "log": lambda x, y: x.inverse(),
-    "log1p": lambda x, y: (x + 1).inverse(),
-    "log2": _log_slope(2),
-    "log10": _log_slope(10),
-    "atan": lambda x, y: (x.power(2) + 1).inverse(),
-    "tanh": lambda x, y: -y.power(2) + 1,
-    "erf": lambda x, y: _exp(-x.power(2)) * _constant(2 / math.sqrt(math.pi)),
-    "ndtr": lambda x, y: _exp(x.power(2) * -0.5) * _constant(1 / math.sqrt(2 * math.pi)),
+# For each rising function y of x: its derivative d, and its second derivative over d.
+_RISING: dict[str, tuple[Callable[[Ends, Ends], Ends], Callable[[Ends, Ends, Ends], Any]]] = {
+    "sqrt": (lambda x, y: (y * 2).inverse(), lambda x, y, d: (x * -2).inverse()),
+    "exp": (lambda x, y: y, lambda x, y, d: 1),
+    "expm1": (lambda x, y: x.through(np.exp), lambda x, y, d: 1),
+    "log": (lambda x, y: x.inverse(), lambda x, y, d: -d),
+    "log1p": (lambda x, y: (x + 1).inverse(), lambda x, y, d: -d),
+    "log2": (lambda x, y: (x * Ends.of(2).through(np.log)).inverse(), lambda x, y, d: -x.inverse()),
+    "log10": (
+        lambda x, y: (x * Ends.of(10).through(np.log)).inverse(),
+        lambda x, y, d: -x.inverse(),
+    ),
+    "atan": (lambda x, y: (x.power(2) + 1).inverse(), lambda x, y, d: x * d * -2),
+    "tanh": (lambda x, y: -y.power(2) + 1, lambda x, y, d: y * -2),
+    "erf": (lambda x, y: _bell(x, 1) * 2, lambda x, y, d: x * -2),
+    "ndtr": (lambda x, y: _bell(x, 0.5), lambda x, y, d: -x),
 }
 
 
@@ -142,63 +179,62 @@ def on_jets(operation: str, *operands: Any) -> Jet:
     x, y = a.value, b.value
     match operation:
         case "neg":
-            return Jet(-x, {axis: -slope for axis, slope in a.slopes.items()})
+            return -a
         case "add":
-            both = {axis: a.slopes[axis] + b.slopes[axis] for axis in a.slopes.keys() & b.slopes}
-            return Jet(x + y, a.slopes | b.slopes | both)
+            return a + b
         case "sub":
-            return on_jets("add", a, on_jets("neg", b))
-        case "mul" if a is b:
-            return on_jets("pow", a, 2.0)
+            return a + -b
         case "mul":
-            left, right = a.then(x * y, lambda: y), b.then(y, lambda: x)
-            for axis, slope in right.slopes.items():
-                left.slopes[axis] = left.slopes[axis] + slope if axis in left.slopes else slope
-            return left
+            return on_jets("pow", a, 2.0) if a is b else a * b
         case "div":
             inverse = y.inverse()
-            return on_jets("mul", a, b.then(inverse, lambda: -inverse.power(2)))
+            return a * b.then(inverse, lambda: (-inverse.power(2), inverse.power(3) * 2))
         case "pow" if y.low is y.high and not b.slopes:
-            return a.then(x.power(y.low), lambda: _power_slope(x, y))
+            return a.then(x.power(y.low), lambda: _power_derivatives(x, y))
         case "pow":
-            return on_jets("exp", on_jets("mul", b, on_jets("log", a)))
+            return on_jets("exp", b * on_jets("log", a))
         case "max":
             return _larger(a, b)
         case "min":
-            return on_jets("neg", _larger(on_jets("neg", a), on_jets("neg", b)))
+            return -_larger(-a, -b)
         case "abs":
-            return Jet(abs(x), _larger(a, on_jets("neg", a)).slopes)
+            return replace(_larger(a, -a), value=abs(x))
         case "floor" | "ceil":
             low, high = map(IN_FLOATS[operation], (x.low, x.high))
-            return a.then(Ends(low, high), lambda: Ends.of(np.where(low == high, 0, np.nan)))
+            flat = Ends.of(np.where(low == high, 0, np.nan))
+            return a.then(Ends(low, high), lambda: (flat, flat))
         case "floordiv":
             return on_jets("floor", on_jets("div", a, b))
         case "mod":
-            return on_jets("sub", a, on_jets("mul", b, on_jets("floordiv", a, b)))
-        case "sin":
-            return a.then(x.wave(np.sin, np.cos), lambda: x.wave(np.cos, lambda z: -np.sin(z)))
-        case "cos":
-            return a.then(x.wave(np.cos, lambda z: -np.sin(z)), lambda: -x.wave(np.sin, np.cos))
-    value = x.through(IN_FLOATS[operation])
+            return a + -(b * on_jets("floordiv", a, b))
+        case "sin" | "cos":
+            sin, cos = x.wave(np.sin, np.cos), x.wave(np.cos, lambda z: -np.sin(z))
+            value, slope = (sin, cos) if operation == "sin" else (cos, -sin)
+            return a.then(value, lambda: (slope, -value))
+    value, (first, ratio) = x.through(IN_FLOATS[operation]), _RISING[operation]
     value = value.at_least(0) if operation in ("sqrt", "exp", "ndtr") else value
-    return a.then(value, lambda: _RISING[operation](x, value))
+    return a.then(value, lambda: (d := first(x, value), d * ratio(x, value, d)))
 
 
-def _power_slope(x: Ends, exponent: Ends) -> Ends:
+def _power_derivatives(x: Ends, exponent: Ends) -> tuple[Ends, Ends]:
     n = exponent.low
-    if np.ndim(n) == 0 and n % 1 == 0 and abs(n) < 2**52:
-        return x.power(n - 1) * exponent
-    return x.power(n) * x.inverse() * exponent  # n - 1 would be rounded.
+    if np.ndim(n) == 0 and n % 1 == 0 and abs(n) < 2**26:
+        return x.power(n - 1) * n, x.power(n - 2) * (n * (n - 1))
+    first = x.power(n) * x.inverse() * exponent  # n - 1 would be rounded.
+    return first, first * x.inverse() * (exponent + -1)
 
 
 def _larger(a: Jet, b: Jet) -> Jet:
-    """Where neither is surely the larger, the slope may be that of either."""
-    x, y, flat = a.value, b.value, Ends.of(0)
-    is_a, is_b, slopes = x.low >= y.high, y.low >= x.high, {}
-    for axis in a.slopes.keys() | b.slopes:
+    x, y = a.value, b.value
+    is_a, is_b, flat = x.low >= y.high, y.low >= x.high, Ends.of(0)
+
+    def chosen(p: Ends, q: Ends, either: Ends) -> Ends:
+        low = np.where(is_a, p.low, np.where(is_b, q.low, either.low))
+        return Ends(low, np.where(is_a, p.high, np.where(is_b, q.high, either.high)))
+
+    slopes, bends = {}, {}
+    for axis in a.slopes.keys() | b.slopes.keys():
         p, q = a.slopes.get(axis, flat), b.slopes.get(axis, flat)
-        slopes[axis] = Ends(
-            np.where(is_a, p.low, np.where(is_b, q.low, np.minimum(p.low, q.low))),
-            np.where(is_a, p.high, np.where(is_b, q.high, np.maximum(p.high, q.high))),
-        )
-    return Jet(Ends(np.maximum(x.low, y.low), np.maximum(x.high, y.high)), slopes)
+        slopes[axis] = chosen(p, q, Ends(np.minimum(p.low, q.low), np.maximum(p.high, q.high)))
+        bends[axis] = chosen(a.bends.get(axis, flat), b.bends.get(axis, flat), Ends.of(np.nan))
+    return Jet(Ends(np.maximum(x.low, y.low), np.maximum(x.high, y.high)), slopes, bends)

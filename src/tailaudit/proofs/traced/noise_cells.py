@@ -28,15 +28,11 @@ def first_cells(transitions: Transitions, rare: float) -> Cells:
         else:
             z = np.linspace(0, 1, 3 if drawn.noise == "slope" else 9)
         cells[drawn.name] = np.union1d(z, cells.get(drawn.name, []))
-    for drawn in (drawn for drawn in transitions.draws if drawn.noise == "uniform"):
-        ends, x = np.array([0, 0.5, 1]), transitions.start
-        for index in {0, transitions.horizon - 1}:
-            is_defined = np.isfinite(_profile(transitions, cells, drawn, ends, index, x)).all(
-                (0, 2)
-            )
-            near = 0.25 ** np.arange(2, 1 + min(math.ceil(-math.log(rare, 4)), 100))
-            added = [near] * (not is_defined[0]) + [1 - near[:25]] * (not is_defined[2])
-            cells[drawn.name] = np.unique(np.concatenate([cells[drawn.name], *added]))
+    near = 0.25 ** np.arange(2, 1 + min(math.ceil(-math.log(rare, 4)), 100))
+    for name in {drawn.name for drawn in transitions.draws if drawn.noise == "uniform"}:
+        inside, at_0, at_1 = (_is_defined(transitions, cells, name, z) for z in (0.4, 0.0, 1.0))
+        added = [near] * (inside and not at_0) + [1 - near[:25]] * (inside and not at_1)
+        cells[name] = np.unique(np.concatenate([cells[name], *added]))
     return cells
 
 
@@ -47,7 +43,10 @@ def refined(transitions: Transitions, cells: Cells, ranges: np.ndarray, most: in
     places = {i: np.interp(shares, [0, 1], ranges[i]) for i in {0, T // 8, T // 2, T - 1}}
     for drawn in {drawn.name: drawn for drawn in transitions.draws}.values():
         z = cells[drawn.name]
-        while len(z) < (9 if drawn.noise == "slope" else most):
+        # The cells that close in on an undefined end leave the others no finer.
+        closing = int((masses(drawn, z) < 0.01).sum()) if drawn.noise == "uniform" else 0
+        limit = 9 if drawn.noise == "slope" else most + 2 * closing
+        while len(z) < limit:
             costs = [_costs(transitions, cells, drawn, z, *place) for place in places.items()]
             cost, mass = np.mean(costs, axis=0), masses(drawn, z)
             if cost @ np.sqrt(mass) <= _TOLERANCE * np.sqrt(mass).sum():
@@ -59,6 +58,18 @@ def refined(transitions: Transitions, cells: Cells, ranges: np.ndarray, most: in
             z = finer
         cells[drawn.name] = z
     return cells
+
+
+def _is_defined(transitions: Transitions, cells: Cells, name: str, z: float) -> bool:
+    """Whether the first and the last step get by without an infinity, if the draw gives z."""
+    law, x = transitions.law(cells), transitions.start + 1e-9
+    try:
+        with np.errstate(all="raise", under="ignore"):
+            for index in (0, transitions.horizon - 1):
+                list(transitions.outcomes(index, x, law, name, np.array([z])))
+    except FloatingPointError:
+        return False
+    return True
 
 
 def _costs(

@@ -76,8 +76,8 @@ class Transitions:
                     for child, own in ((branch.yes, share), (branch.no, 1 - share)):
                         if np.any(own):
                             yield from follow(child, known, weight * own, axes)
-                case Drawn() if opened in (branch.name, branch.noise) and "open" not in known:
-                    own = {branch.name: atoms[:, None], "open": True}
+                case Drawn() if opened in (branch.name, branch.noise) and "@open" not in known:
+                    own = {branch.name: atoms[:, None], "@open": True}
                     yield from follow(branch.then, known | own, weight, axes)
                 case Drawn():
                     z, p = (each.reshape(-1, *[1] * axes) for each in law(branch, index))

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -33,8 +34,8 @@ _MOST_HALVING_STEPS = 40_000
 
 def require_horizon(horizon: int) -> None:
     """Refuses one that is too long for a proof from the step."""
-    if not horizon >= 1 or horizon % 1:
-        raise InputError(f"the horizon must be a whole number of steps, not {horizon}")
+    if not (isinstance(horizon, Real) and float(horizon) >= 1 and horizon % 1 == 0):
+        raise InputError(f"the horizon must be a whole number of steps, not {horizon!r}")
     if horizon > MOST_STEPS:
         raise UnprovableError(
             f"a proof from the step reaches T = {MOST_STEPS:,}, and not {horizon:,}; for more, "
@@ -58,7 +59,7 @@ def least_bound(
     step: TracedStep, horizon: int, delta: float, event: str = "last", route: StepRoute = "best"
 ) -> StepCertificate:
     """A checked certificate, with a low ceiling at the horizon or, if `uniform`, at every step."""
-    if event not in ("last", "uniform") or not 1e-250 <= delta < 1:
+    if event not in ("last", "uniform") or not (isinstance(delta, Real) and 1e-250 <= delta < 1):
         raise InputError('the event must be "last" or "uniform", and delta from 1e-250 to below 1')
     for each in _routes(step, horizon, route):
         if found := _lowest(each, delta, event):

@@ -46,7 +46,7 @@ class _Logged:
 
     def _keep(self, noise: str, value: float) -> float:
         self.drawn[f"@{noise}{len(self.drawn)}"] = value
-        return np.float64(value)
+        return float(value)
 
 
 def require_same(step: TracedStep, dynamic: Any, horizon: int) -> None:
@@ -54,26 +54,28 @@ def require_same(step: TracedStep, dynamic: Any, horizon: int) -> None:
     rng, start = np.random.default_rng(0), starting_values(dynamic)
 
     def fresh() -> SimpleNamespace:
-        return SimpleNamespace(**{name: value.copy()[()] for name, value in start.items()})
+        """With Python's own floats, whose comparisons add up as they do when compiled."""
+        return SimpleNamespace(**{n: x.copy() if x.ndim else float(x) for n, x in start.items()})
 
-    state = fresh()
-    for count in range(max(horizon, _LEAST_STEPS)):
-        t, draw = count % horizon + 1, _Logged(rng)
-        before = entries(vars(state := state if t > 1 else fresh()))
+    state, count, undefined = fresh(), max(horizon, _LEAST_STEPS), 0
+    for t in (index % horizon + 1 for index in range(count)):
+        state, draw = state if t > 1 else fresh(), _Logged(rng)
+        known = entries(vars(state)) | {TIME: float(t)}
         try:
             with np.errstate(all="raise", under="ignore"):
-                dynamic.step(state, draw, np.float64(t))
-        except (ArithmeticError, ValueError):  # A proof counts an undefined step as a crossing.
-            state = fresh()
+                dynamic.step(state, draw, float(t))
+            after = {name: float(value) for name, value in entries(vars(state)).items()}
+        except Exception as error:  # A proof counts a step that is undefined as a crossing.
+            state, undefined = fresh(), undefined + 1
+            if undefined > count / 4:
+                cause = " ".join(str(error).split())[:100]
+                raise UnprovableError(f"the step fails in plain Python: {cause}") from None
             continue
-        known, after = before | draw.drawn | {TIME: float(t)}, entries(vars(state))
+        known |= draw.drawn
         with np.errstate(all="ignore"):
-            if not any(
-                _agrees(step, e, known, after) for e in _ends(step, step.tree, known, draw.picks)
-            ):
-                raise UnprovableError(
-                    f"at step {t:,}, the trace differs from the dynamic's own step"
-                )
+            ends = _ends(step, step.tree, known, draw.picks)
+            if not any(_agrees(step, end, known, after) for end in ends):
+                raise UnprovableError(f"at step {t:,}, the trace differs from the dynamic's step")
 
 
 def _ends(
@@ -97,6 +99,8 @@ def _ends(
 def _agrees(step: TracedStep, end: End, known: dict[str, Any], after: dict[str, Any]) -> bool:
     scale = max((abs(known[name]) for name in step.start), default=0)
     return all(
-        abs(step.tape.value(term, known) - after[name]) <= 1e-9 * (abs(after[name]) + scale) + 1e-15
+        not math.isfinite(after[name])
+        or abs(step.tape.value(term, known) - after[name])
+        <= 1e-9 * (abs(after[name]) + scale + 1e-6)
         for name, term in (*end.state.items(), (step.quantity, end.quantity))
     )

@@ -1,7 +1,9 @@
 """A traced step: a tree of draws and comparisons, with the next state at each of its ends."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
+from itertools import chain
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -256,14 +258,19 @@ class TracedStep(Frozen):
     @model_validator(mode="after")
     def _is_well_formed(self) -> "TracedStep":
         """A checker relies on this, and a file may hold anything."""
-        if any(name[:1] in "#@" for name in self.start):
-            raise ValueError("a state has the name of a line or a draw")
+        if not all(
+            re.fullmatch(r"\w+(\[[\d, ]+\])?", name) for name in (*self.start, self.quantity)
+        ):
+            raise ValueError("a state has a name that no dynamic gives")
+        if not f"{self.name}{''.join(map(str, chain(*self.parameters.items())))}".isprintable():
+            raise ValueError("its name or a parameter cannot be printed")
         if any(not self.start.get(name, np.inf) <= high for name, high in self.start_to.items()):
             raise ValueError("a range of starting values is empty")
         for index, (name, (operation, *operands)) in enumerate(self.lines.items()):
             if operation not in IN_FLOATS or len(operands) != 1 + (operation in BINARY):
                 raise ValueError(f"line {index} has no known operation")
-            if name != f"#{index}":
+            uses = [int(x[1:]) for x in operands if isinstance(x, str) and x.startswith("#")]
+            if name != f"#{index}" or not all(0 <= used < index for used in uses):
                 raise ValueError(f"line {index} is out of order")
         if sum(isinstance(branch, End) for branch in walk(self.tree)) > MOST_PATHS:
             raise ValueError(f"it has more than {MOST_PATHS} paths")
@@ -280,7 +287,7 @@ class TracedStep(Frozen):
         if isinstance(branch, Drawn):
             low, high = branch.between
             is_usual = low <= high if branch.noise == "slope" else (low, high) == (-1, 1)
-            if branch.name in known or branch.name[:1] != "@" or not is_usual:
+            if branch.name in known or not (is_usual and re.fullmatch(r"@[a-z]+\d+", branch.name)):
                 raise ValueError("a draw has a wrong name or range")
             known = known | {branch.name}
         for child in children(branch):

@@ -1,8 +1,10 @@
 """What a step gets in place of numbers, of its draws and of `math`, so that it records itself."""
 
 import math
+import random
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
+from types import SimpleNamespace
 from typing import Any, NoReturn
 
 import numpy as np
@@ -65,9 +67,24 @@ def _applied(operation: str, *values: Any) -> Any:
         return IN_FLOATS[operation](*operands)
     if (neutral := {"min": math.inf, "max": -math.inf}.get(operation)) in operands:
         return values[1 - operands.index(neutral)]
+    if operation == "div" and (signed := _over_its_size(recording, *operands)) is not None:
+        return signed
     if len(recording.tape.lines) >= MOST_LINES:
         raise Stopped(f"takes the step past {MOST_LINES:,} operations")
     return Symbol(recording, recording.tape.apply(operation, *operands))
+
+
+def _over_its_size(recording: Recording, above: Term, below: Term) -> Any:
+    """c g / |g| as c or -c, since the quotient would be undefined on a whole cell; or else None."""
+    operation, g, *_ = recording.tape.lines.get(str(below), ("", 0.0))
+    product, *factors = (
+        ("mul", 1.0, g) if above == g else recording.tape.lines.get(str(above), [""])
+    )
+    if (operation, product) != ("abs", "mul") or g not in factors:
+        return None
+    c = factors[1 - factors.index(g)]
+    size = Symbol(recording, c) if isinstance(c, str) else c
+    return size if recording.is_above(g, 0.0) else -size
 
 
 def _operator(operation: str, is_reflected: bool = False) -> Callable[..., Any]:
@@ -138,6 +155,8 @@ class TracedDraw:
         return self._recording.meet(int(count), node="integers")
 
     def bounded(self, size: Any, variance: Any = None) -> Any:
+        if any(not isinstance(x, Symbol | None) and not x >= 0 for x in (size, variance)):
+            raise Stopped("needs a size and a variance that are not negative")
         if variance is None or (not isinstance(size, Symbol) and size == 0):
             return size * self._drawn("bounded")
         # On the tape, so that it is not rounded down.
@@ -181,6 +200,10 @@ def _only_on_symbols(original: Callable[..., Any], traced: Callable[..., Any]) -
     return call
 
 
+def _other_noise(*_: Any, **__: Any) -> NoReturn:
+    raise Stopped("is noise that does not come from `draw`")
+
+
 def _replacements() -> dict[Any, Any]:
     traced: dict[Any, Callable[..., Any]] = {
         min: partial(_extreme, "min"),
@@ -201,7 +224,11 @@ def _replacements() -> dict[Any, Any]:
         traced[function] = partial(_applied, operation)
         if operation == "pow" or operation not in BINARY:
             traced.setdefault(getattr(math, operation, function), traced[function])
-    return {function: _only_on_symbols(function, own) for function, own in traced.items()}
+    found = {function: _only_on_symbols(function, own) for function, own in traced.items()}
+    for module in (random, np.random):
+        found[module] = SimpleNamespace(**dict.fromkeys(module.__all__, _other_noise))
+        found |= {getattr(module, name): _other_noise for name in module.__all__}
+    return found
 
 
 #: For each function of Python, `math` and NumPy that can be traced, one that takes symbols too.

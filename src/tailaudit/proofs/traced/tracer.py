@@ -1,5 +1,6 @@
 """Trace a `CompiledDynamic`: take its step on symbols, once for each way through it."""
 
+import dis
 import linecache
 import math
 import traceback
@@ -44,9 +45,10 @@ def trace(
 ) -> TracedStep:
     """The part of the dynamic's step on which the quantity depends."""
     if not isinstance(dynamic, CompiledDynamic):
-        raise UnprovableError(
-            f"{type(dynamic).__name__} is no CompiledDynamic, and only the step of one is traced"
+        what = (
+            f"the class {dynamic.__name__}" if isinstance(dynamic, type) else type(dynamic).__name__
         )
+        raise UnprovableError(f"only a CompiledDynamic's step is traced, and {what} is not one")
     start, explorer = entries(starting_values(dynamic)), _Explorer(dynamic, quantity)
     if quantity not in start:
         raise UnprovableError(f"`start` gives no single number called {quantity}")
@@ -87,9 +89,15 @@ class _Explorer:
 
         self.tape, self._paths = Tape(), 0
         self._start, self._quantity = starting_values(dynamic), quantity
-        methods = StepCode(type(dynamic), replacements=REPLACEMENTS).methods
-        parameters = {"__getattr__": lambda _, name: getattr(dynamic, name)}
-        self._self = type(type(dynamic).__name__, (), methods | parameters)()
+        code = StepCode(type(dynamic), replacements=REPLACEMENTS)
+        _require_plain(code)
+
+        def parameter(_: object, name: str) -> Any:
+            if np.asarray(value := getattr(dynamic, name)).dtype.kind not in "biuf":
+                raise Stopped("is not a number or an array of numbers")
+            return value
+
+        self._self = type(type(dynamic).__name__, (), code.methods | {"__getattr__": parameter})()
 
     def explore(self, script: Sequence[int]) -> Branch:
         """The tree below the events that the script decides."""
@@ -120,6 +128,19 @@ class _Explorer:
         if after.keys() != entries(self._start).keys():
             raise UnprovableError("the step changes the names or the shapes of the state")
         return recording.events, End.model_construct(state=after, quantity=after[self._quantity])
+
+
+def _require_plain(code: Any) -> None:
+    """Refuses code that may mean one thing here, and another when it is compiled."""
+    if not code.lasting:
+        raise UnprovableError(
+            "the step cannot be traced: it reaches a global that is no number, array or function"
+        )
+    for each in code.codes:
+        for instruction in dis.get_instructions(each):
+            if instruction.opname == "UNARY_INVERT":
+                place = f"line {instruction.positions.lineno} of {Path(each.co_filename).name}"  # type: ignore[union-attr]
+                raise UnprovableError(f"{place} cannot be traced: write `not` in place of `~`")
 
 
 def _pruned(branch: Branch, kept: set[str], tape: Tape) -> Branch:

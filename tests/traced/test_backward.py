@@ -252,7 +252,7 @@ def test_each_part_of_the_checker_is_needed(name, old, new, case, monkeypatch):
 def test_random_steps_on_random_cells_are_never_below_the_exact_chance():
     """The ceiling lies just below the highest end of any path, so just one path crosses it."""
     rng, informative = np.random.default_rng(0), 0
-    for _ in range(100):
+    for _ in range(160):
         a, b, c, first = rng.uniform(-1, 1, 4).tolist()
 
         def move(x, draw, t, a=a, b=b, c=c):

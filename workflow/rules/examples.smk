@@ -10,13 +10,15 @@ GALLERY = {
     "ucb1": "ucb1-regret",
     "adam": "adam-regret",
     "heavy_tails": "heavy_tails-plain.deep",
+    "momentum": "momentum-each",
+    "quantile": "quantile-uniform",
 }
 # A study of lemmas alone has no figure.
 OF_LEMMAS = ["schedule_free"]
 
 
 rule examples:
-    """The published results in examples/. They are no part of `all`."""
+    """The studies in examples/. They are no part of `all`."""
     input:
         expand(f"{audit.figures}/gallery/{{name}}.png", name=GALLERY),
         expand(f"{audit.results}/examples/{{name}}.html", name=OF_LEMMAS),

@@ -8,6 +8,7 @@ import sys
 import time
 
 import numpy as np
+from reporting import hardware
 from scipy.stats import binom
 from steps_to_prove import GROUPS, MeanOfSigns, Room
 
@@ -31,7 +32,7 @@ def compare(group, dynamic):
     ends = [sample(dynamic.on_function(name), [T], runs=RUNS)["X"] for name in functions]
     truth, crossed = (
         max(np.quantile(X, 1 - DELTA) for X in ends),
-        max((X > bound).sum() for X in ends),
+        max((bound < X).sum() for X in ends),
     )
     print(
         f"{group:9}{type(dynamic).__name__:20}{bound:10.4g}{truth:11.4g}{bound / truth:7.2f}"
@@ -53,9 +54,14 @@ def mean_of_signs(delta=1e-12):
 
 def room(low, high, steps=5):
     """The chance of leaving (17, 23), beside importance sampling from the warmest start."""
-    step, ceilings = trace(Room()).starting({"x": (low, high)}), np.full(steps, 3.0)
-    certificate = nearest_to(step, ceilings, 1e-11, "uniform")
-    proved = chance(step, ceilings, certificate.proofs[0])
+    step, ceilings, proved = trace(Room()).starting({"x": (low, high)}), np.full(steps, 3.0), 1.0
+    # The search stops at the first proof that will do, so ask for ever less.
+    for delta in np.geomspace(1e-11, 1e-12, 11):
+        if (certificate := nearest_to(step, ceilings, delta, "uniform")).bound_at(
+            range(1, 6)
+        ).max() > 3:
+            break
+        proved = chance(step, ceilings, certificate.proofs[0])
     rng, scale = np.random.default_rng(0), 7.0
     x, weight, hit = np.full(4_000_000, high), 1.0, 0.0
     for _ in range(steps):
@@ -70,6 +76,7 @@ def room(low, high, steps=5):
 
 def main(wanted):
     certify_step(GROUPS["scalar"][0](), 2, 0.1)  # Compiles, or loads what is compiled.
+    print(hardware())
     print(f"{'':29}{'certified':>10}{'simulated':>11}{'ratio':>7}{'seconds':>9}{'crossed':>9}")
     stands = [
         compare(group, kind())

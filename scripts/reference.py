@@ -32,7 +32,7 @@ FIRST = {
     "To work in a script or a notebook": "judge sample confidence_limits read_results",
     "To [audit a paper](another-paper.md)": "Paper Claim Repair Reading Witness Exact",
     "To [prove a bound](proofs.md)": "Model Proof Rules",
-    "To [certify a bound](certify.md)": "Process Profile certify",
+    "To [certify a bound](certify.md)": "certify_step Process Profile certify",
 }
 HEAD = """<!-- `python scripts/reference.py` writes this page from the docstrings. -->
 

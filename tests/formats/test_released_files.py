@@ -127,3 +127,10 @@ def test_a_tightness_table_opens_whole():
     file = VERSION_1 / "tightness/theorem-e.3.json"
     tables = [table.model_dump(exclude_unset=True) for table in read_tables(file)]
     assert tables == json.loads(file.read_text())["tables"]
+
+
+def test_a_result_that_certificates_confirm_opens_whole():
+    found = ClaimResult.read(VERSION_1.parent / "version-6/study/quantile-uniform.json").printed
+    (row,) = next(item.rows for item in found.evidence if item.kind == "coverage")
+    assert (row.horizon, row.delta, row.short) == (20, 0.1, [])
+    assert decide(found.evidence) == found.verdict == "confirmed"

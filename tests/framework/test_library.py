@@ -179,7 +179,7 @@ def test_bound_at_claims_nothing_past_the_horizon():
 def test_the_tutorial_runs_and_its_bound_holds(capsys):
     page = (Path(__file__).parents[2] / "docs" / "certify.md").read_text()
     names = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], names)
+    exec(re.search(r"## State a process.*?```python\n(.*?)```", page, re.S)[1], names)
     assert re.findall("pulls out: (.*)", capsys.readouterr().out) == ["False", "True"]
     quantile = np.quantile(names["m"] ** 2, 0.95)
     assert quantile < names["certificate"].bound < 15 * quantile

@@ -144,10 +144,16 @@ def test_heavy_tails_break_plain_sgd_and_not_clipped_sgd():
     assert "by forcing one draw, at delta = 1e-08" in results["plain"].summary
 
 
+def test_momentum_and_quantile_tracking_are_proved_from_their_steps():
+    results = audit("momentum", horizon=100, runs=2048)
+    assert verdicts(results) == {"each": "confirmed", "small": "refuted"}
+    assert verdicts(audit("quantile", horizon=100, runs=512)) == {"uniform": "confirmed"}
+
+
 def test_the_gallery_shows_each_example_that_the_workflow_builds():
     built = re.findall(r'(?m)^    "(\w+)": ', (ROOT / "workflow/rules/examples.smk").read_text())
     page = (ROOT / "docs/gallery.md").read_text()
-    assert len(built) == 6
+    assert len(built) == 8
     for name in built:
         assert f"../examples/{name}" in page and f"../figures/gallery/{name}.png" in page
         assert (ROOT / f"figures/gallery/{name}.png").is_file()

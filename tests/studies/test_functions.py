@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from tailaudit import Bound, CompiledDynamic, Family, InputError, Study, judge
 from tailaudit.audit.result import ClaimResult
 from tailaudit.audit.study import StudyFile
+from tailaudit.base.fingerprint import object_fingerprint
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.export.script import script_for
@@ -130,3 +132,18 @@ def test_commands_that_take_one_dynamic_get_the_functions_as_instances(file):
         dynamic = algorithm.instance(name, 10, 0.1).dynamic
         runs = simulate(dynamic, np.array([1]), range(4), seed=0, name="one")
         assert runs.values["X"] == pytest.approx(expected, abs=0.011)
+
+
+def test_an_overflow_on_a_steep_function_refutes_and_is_no_mistake(file):
+    """Where it is steep, a step multiplies w by -2.9, which overflows before step 700."""
+    unstable, claims = type(file.study.dynamic)(1.3), {"a": Bound("2", event="uniform")}
+    result = judge(Study(dynamic=unstable, claims=claims, **SIZES | {"horizon": 800}))["a"]
+    assert result["counterexample"]["parameters"]["function"].startswith("steep")
+
+
+def test_a_dataclass_on_another_function_has_another_fingerprint():
+    @dataclass
+    class Own(CompiledDynamic):
+        start = step = print
+
+    assert object_fingerprint(Own().on_function("steep")) != object_fingerprint(Own())

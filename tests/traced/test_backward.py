@@ -139,6 +139,15 @@ def test_a_state_that_is_projected_onto_a_boundary():
     )
 
 
+@pytest.mark.parametrize(("T", "delta"), [(17, 1e-6), (100, 0.05)])
+def test_a_uniform_bound_is_found_where_the_early_laws_end_abruptly(T, delta):
+    tracker = scalar(
+        lambda x, d, t: x + (0.9 - (d.uniform() <= x)) / (t + 10), 0.5, lambda x: abs(x - 0.9)
+    )
+    last, uniform = (certify_step(tracker, T, delta, event).bound for event in ("last", "uniform"))
+    assert uniform < 1.5 * last
+
+
 def test_a_range_of_starts_is_covered_at_both_ends():
     step = trace(scalar(mean, error=abs)).starting({"x": (-6.0, 1.0)})
     ceilings = least_bound(step, 8, 0.05).bound_at(range(1, 9))

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -124,7 +125,11 @@ def test_a_claim_that_cannot_be_proved_is_still_tested():
         (Bound("9*sqrt(t)", event="last", eventually=True), {}, "no horizon reaches"),
         (Bound(lambda t, delta: 9 * t**0.5, event="last"), {}, "is a function"),
         (Bound("t", event="always"), {}, "leaves none"),
-        (Bound("9*sqrt(t)", event="last"), {"dynamic": Family(Walk, reach=(0.5, 1))}, "list values"),
+        (
+            Bound("9*sqrt(t)", event="last"),
+            {"dynamic": Family(Walk, reach=(0.5, 1))},
+            "list values",
+        ),
         (Bound("9*sqrt(T)", event="last"), {"horizon": 10_001, "runs": 64}, "reaches T = 10,000"),
     ],
 )
@@ -196,6 +201,14 @@ def test_certify_and_verify(tailaudit, study):
     study.unlink()
     alone = tailaudit("verify", "c.json")
     assert alone.status == 0 and "compared with no dynamic" in alone.out and "(t + 10)" in alone.out
+
+
+def test_the_manuals_study_gets_the_bound_that_it_prints(tailaudit, study):
+    page = (Path(__file__).parents[2] / "docs/certify.md").read_text()
+    study.write_text(re.search(r"```python\n(.*?)```", page, re.S)[1])
+    command, printed = re.search(r"tailaudit (certify momentum.*)# X_1000 <= (\S+)", page).groups()
+    bound = json.loads(tailaudit(*command.split(), "--json").out)["bound"]
+    assert bound == pytest.approx(float(printed), rel=0.01)
 
 
 def lower(content):

@@ -29,8 +29,9 @@ def _describe(value: Any) -> Iterator[bytes]:
         yield f"{value.__qualname__}{code_fingerprint(value.__module__)}".encode()
     elif hasattr(value, "__dict__"):
         yield from _describe(type(value))
-        # A dataclass's fields only: its cached properties come and go.
-        names = getattr(value, "__dataclass_fields__", vars(value))
+        # Of a dataclass, the fields and what is private to a class: cached properties come and go.
+        names = [*getattr(value, "__dataclass_fields__", vars(value))]
+        names += [name for name in vars(value) if "__" in name.strip("_")]
         yield from _describe({name: getattr(value, name) for name in names})
     else:
         yield repr(value).encode()

@@ -25,6 +25,7 @@ from tailaudit.proofs.traced.prover import require_horizon
 from tailaudit.proofs.traced.tracer import entries, trace
 from tailaudit.simulation.functions import FUNCTIONS
 from tailaudit.simulation.one_run import starting_values
+from tailaudit.simulation.progress import Progress
 from tailaudit.tails.event import TailEvent
 from tailaudit.tails.limits import ALPHA, runs_needed
 from tailaudit.tails.split import split_tail
@@ -114,7 +115,8 @@ class Opposition(Check):
         cells = first_cells(transitions, rare(member.delta, member.T))
         rows = list(entries(starting_values(dynamic)))  # type: ignore[arg-type]
         row = rows.index(transitions.state) if transitions.state else 0
-        return _Ground(transitions, cells, Pilot.of(transitions, cells, member.delta), row)
+        pilot = Pilot.of(transitions, cells, member.delta, Progress(f"{bound.id}: its adversary"))
+        return _Ground(transitions, cells, pilot, row)
 
     def _place(self, member: Member, ground: _Ground) -> _Place:
         bound, pilot = self.bound, ground.pilot

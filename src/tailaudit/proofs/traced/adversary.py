@@ -32,10 +32,11 @@ class Strategy:
         may fall still once it is ahead. `ranges` are those in which the state is expected.
         """
         room = 0.3 * (ranges[:, 1] - ranges[:, 0]) + 1e-9 * np.abs(ranges).max(axis=1) + 1e-60
-        ranges, count = ranges + np.c_[-room, room], 200 + int(12 * math.sqrt(len(ceilings)))
+        ranges, T = ranges + np.c_[-room, room], len(ceilings)
+        count = int(max(20 * math.sqrt(T), min(2000, 2e5 / T)))
         law, later, value, atoms, laws = transitions.law(cells), np.zeros(1), np.zeros(1), [], []
         with np.errstate(all="ignore"):
-            for index in reversed(range(len(ceilings))):
+            for index in reversed(range(T)):
                 low, high = ranges[index]
                 x, z = np.linspace(low, high, count), transitions.atoms(index, _ATOMS)
                 values = np.zeros((len(z), count))

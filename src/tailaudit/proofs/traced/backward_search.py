@@ -50,11 +50,13 @@ class BackwardRoute:
         room = maximum_filter1d(high - mean, 9, origin=-4) / 6 + 1e-6 * np.abs(high).max() + 1e-60
         rest, shape = low, np.maximum(high - low, room)
         # The pilot misjudges the early steps most, so they get factors of their own.
-        for end in (end for end in _EARLY if event == "uniform" and 4 * end <= len(rest)):
+        ends = [end for end in _EARLY if event == "uniform" and 1.5 * end <= len(rest)]
+        for end in ends:
             own = np.r_[np.full(start, np.inf), shape[start:end]]
-            if found := self.fit(rest[:end], own, delta, share=0.15):
-                rest[start:end] += found[0] * shape[start:end]
-                shape[start:end] = 0
+            if found := self.fit(rest[:end], own, delta, share=1 / (len(ends) + 1)):
+                # With room to spare and to move, since the whole proof has other meshes.
+                rest[start:end] += (found[0] + 0.05) * shape[start:end]
+                shape[start:end] /= 8
             start = end
         return rest, shape
 
@@ -139,7 +141,7 @@ class BackwardRoute:
         transitions, T = self._transitions, self._transitions.horizon
         noise = first_cells(transitions, rare(delta, T))
         self._cells(noise, T)
-        pilot = Pilot.of(transitions, noise, delta)
+        pilot = Pilot.of(transitions, noise, delta, self._progress)
         most = np.clip(_BOXES / (T * 256), 48, 512) ** (1 / max(1, depth(transitions.tree) * 0.65))
         return pilot, refined(transitions, noise, pilot.ranges, int(most))
 

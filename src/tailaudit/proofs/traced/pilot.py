@@ -155,7 +155,13 @@ class Pilot:
     means: np.ndarray
 
     @classmethod
-    def of(cls, transitions: Transitions, cells: dict[str, np.ndarray], delta: float) -> "Pilot":
+    def of(
+        cls,
+        transitions: Transitions,
+        cells: dict[str, np.ndarray],
+        delta: float,
+        progress: Callable[[int], None],
+    ) -> "Pilot":
         """It follows the state as far out as matters at this delta, with either end of a slope's
         range, and with a bounded noise that pushes it up or down.
         """
@@ -164,15 +170,15 @@ class Pilot:
         scenarios = product(
             (0, 1)[: 1 + ("slope" in kinds)], (1, -1) if "bounded" in kinds else (0,)
         )
+        rows = []
         with np.errstate(all="ignore"):
-            found = np.array(
-                [
-                    list(
-                        _followed(transitions, transitions.law(cells, share), push, chances, least)
-                    )
-                    for share, push in scenarios
-                ]
-            )
+            for share, push in scenarios:
+                for row in _followed(
+                    transitions, transitions.law(cells, share), push, chances, least
+                ):
+                    rows.append(row)
+                    progress(1)
+        found = np.reshape(rows, (-1, transitions.horizon, len(rows[0])))
         ranges = np.c_[found[:, :, 0].min(0), found[:, :, 1].max(0)]
         return cls(ranges, chances, *np.split(found[:, :, 2:].max(0), 2, axis=1))
 

@@ -21,6 +21,7 @@ from tailaudit.proofs.traced.linear import (
 )
 from tailaudit.proofs.traced.quadratic import Quadratic, chance
 from tailaudit.proofs.traced.step import TracedStep
+from tailaudit.simulation.progress import Progress
 
 #: Room for rounding errors, relative and absolute, so that the exact check passes.
 _ROOM, _TINY = 1e-12, 1e-250
@@ -80,6 +81,7 @@ class QuadraticRoute:
         exact = linear_steps(step, horizon)
         self._step, self._steps = step, [_FloatStep(each) for each in exact]
         self._start, self._is_affine = np.array(first_state(step)), has_constant(step)
+        self._progress = Progress(f"{step.name}: searching for a proof")
         # The ceiling on the sum of squares is the quantity's ceiling to this power.
         self._powers = np.array([2.0 if each.is_root else 1.0 for each in exact])
 
@@ -221,6 +223,7 @@ class QuadraticRoute:
             potentials.append(W)
             multipliers.append(lams)
             leanings.append(rows)
+            self._progress(1)
         initial = Q @ self._start @ self._start + _ROOM * (_diagonal(Q) @ self._start**2)
         needs = initial[:, None] + costs.cumsum(axis=1)
         return _Attempt(potentials[::-1], multipliers[::-1], leanings[::-1], thetas, needs)

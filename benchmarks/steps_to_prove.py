@@ -278,14 +278,13 @@ GROUPS = {
         DoubleWell,
     ],
     "vector": [Descent, ConstantRate, HeavyBall, SlowHeavyBall, Nesterov, Averaged],
-    "further": [Projected, GaussianMean, GaussianMedian, ExponentialMean],
+    "further": [Projected, GaussianMean, GaussianMedian, ExponentialMean, Regression],
     # Keep the searches' settings from being chosen by these.
     "held out": [
         QLearning,
         Queue,
         Logistic,
         SaturatedAverage,
-        Regression,
         Extragradient,
         OptimisticDescent,
     ],

@@ -38,7 +38,7 @@ def worst_chance(outcomes, first, ceilings, error=lambda x: x):
 
 
 def centred_laws(atoms, variance=1.0):
-    """Laws of mean 0 on two of these atoms, thinned with 0 until they have at most this variance."""
+    """Laws of mean 0 on two of these atoms, thinned with 0 down to this variance."""
     laws = [[(1.0, 0.0)]]
     for a, b in itertools.product([z for z in atoms if z < 0], [z for z in atoms if z > 0]):
         share = min(1, variance / (-a * b))

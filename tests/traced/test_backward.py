@@ -16,7 +16,7 @@ from tailaudit.proofs.traced import backward
 from tailaudit.proofs.traced.backward import Backward, Mesh
 from tailaudit.proofs.traced.coins import with_coins
 from tailaudit.proofs.traced.majorants import Majorant, worst_laws
-from tailaudit.proofs.traced.prover import least_bound
+from tailaudit.proofs.traced.prover import least_bound, nearest_to
 from tailaudit.proofs.traced.step import Drawn, walk
 from tailaudit.proofs.traced.tracer import trace
 
@@ -146,6 +146,19 @@ def test_a_uniform_bound_is_found_where_the_early_laws_end_abruptly(T, delta):
     )
     last, uniform = (certify_step(tracker, T, delta, event).bound for event in ("last", "uniform"))
     assert uniform < 1.5 * last
+
+
+@pytest.mark.parametrize("noise", [lambda u: -math.log(u), lambda u: -math.log1p(-u)])
+def test_a_room_stays_below_23_degrees(noise):
+    """PRoTECT's benchmark, whose chance importance sampling puts at 1.35e-12."""
+
+    def move(x, draw, t):
+        valve = 0.8 - 0.0120155 * x
+        return (0.94 - 0.145 * valve) * x + 6.525 * valve - 0.9 + 0.1 * noise(draw.uniform())
+
+    step = trace(scalar(move, 20.0, lambda x: abs(x - 20))).starting({"x": (19.5, 20.0)})
+    assert nearest_to(step, np.full(5, 3.0), 1e-11, "uniform").ceilings == [3] * 5
+    assert nearest_to(step, np.full(5, 3.0), 1.3e-12, "uniform").bound > 3
 
 
 def test_a_range_of_starts_is_covered_at_both_ends():

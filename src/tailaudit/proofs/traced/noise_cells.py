@@ -48,11 +48,12 @@ def refined(transitions: Transitions, cells: Cells, ranges: np.ndarray, most: in
         limit = 9 if drawn.noise == "slope" else most + 2 * closing
         while len(z) < limit:
             costs = [_costs(transitions, cells, drawn, z, *place) for place in places.items()]
-            cost, mass = np.mean(costs, axis=0), masses(drawn, z)
-            if cost @ np.sqrt(mass) <= _TOLERANCE * np.sqrt(mass).sum():
+            # A rare cell counts for more than its mass, since a crossing goes through such cells,
+            # and all the more in few steps.
+            cost, weight = np.mean(costs, axis=0), np.sqrt(masses(drawn, z)) + 0.3 / T
+            if cost @ weight <= _TOLERANCE * weight.sum():
                 break
-            # A rare cell counts for more than its mass, since a crossing goes through such cells.
-            worst = np.argsort(-cost * mass**0.5)[: max(2, len(z) // 8)]
+            worst = np.argsort(-cost * weight)[: max(2, len(z) // 8)]
             if len(finer := np.union1d(z, (z[worst] + z[worst + 1]) / 2)) == len(z):
                 break
             z = finer

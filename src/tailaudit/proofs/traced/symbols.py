@@ -82,7 +82,7 @@ def _over_its_size(recording: Recording, above: Term, below: Term) -> Any:
     )
     if (operation, product) != ("abs", "mul") or g not in factors:
         return None
-    c = factors[1 - factors.index(g)]
+    c = factors[1] if factors[0] == g else factors[0]
     size = Symbol(recording, c) if isinstance(c, str) else c
     return size if recording.is_above(g, 0.0) else -size
 

@@ -12,7 +12,7 @@ from judging import results_of
 from scipy import stats
 from stepping import scalar
 
-from tailaudit import Bound, CompiledDynamic, Family, Streams, Study
+from tailaudit import Bound, CompiledDynamic, Family, InputError, Streams, Study
 from tailaudit.audit.verdict import refutes
 from tailaudit.base.storage import read_json, write_json
 from tailaudit.framework import Process, Profile, StepCertificate
@@ -102,6 +102,30 @@ def test_an_adversary_keeps_the_mean_and_the_variance():
         z = strategy.noise(7, np.full(runs, x), streams)
         assert np.abs(z).max() <= 1 and abs(z.mean()) < 4 * z.std() / runs**0.5
         assert 0.01 < (z**2).mean() < 0.1 + 4 * (z**2).std() / runs**0.5
+
+
+class Restless(Walk):
+    def step(self, s, draw, t):
+        s.X += draw.bounded(1, 0.001 if t < 2 else 0.2) + draw.bounded(0.01, 1e-7)
+
+
+def test_an_adversary_uses_all_the_variance_of_its_own_draw():
+    """It reaches 1.1 in two jumps with a chance above 0.1, and the widest law with 0.03."""
+    found = judged({"c": Bound("1.1 + 0*T", event="last")}, Restless(), horizon=4, deltas=[0.1])[
+        "c"
+    ]
+    assert [item.check for item in found.printed.evidence if refutes(item)] == ["adversary"]
+
+
+def test_no_adversary_is_claimed_where_it_would_steer_another_draw():
+    step = trace(scalar(lambda x, d, t: (d.bounded(1), x + d.bounded(1))[1]), keeping="bounded")
+    assert not Transitions(step, 3).can_be_opposed
+
+
+def test_a_bound_that_overflows_on_the_way_is_not_taken_for_infinite():
+    bound = Bound("sqrt(2*T*log(9^reach/delta))", event="last")
+    with pytest.raises(InputError, match="overflows on the way"):
+        judged({"c": bound}, Family(Walk, reach=[1.0, 400.0]))
 
 
 class Special(Walk):
@@ -263,3 +287,11 @@ def test_the_workflow_stores_certificates_that_verify(tailaudit, snakemake, stud
     stored = sorted(Path("results/quick/certificates").iterdir())
     assert [path.name for path in stored] == [f"momentum-last.{n}.T30-0.05.json" for n in (1, 2)]
     assert [tailaudit("verify", path).status for path in (result, *stored)] == [0, 0, 0]
+    content = read_json(result, "claim")
+    content["printed"]["statement"] = content["printed"]["statement"].replace("0.05", "1e-09")
+    write_json(edited := result.with_name("edited.json"), "claim", content)
+    assert "[FAILS] printed: statement" in tailaudit("verify", edited).out
+    for row in next(e for e in content["printed"]["evidence"] if e["kind"] == "coverage")["rows"]:
+        row["delta"] = 1e-9
+    write_json(edited, "claim", content)
+    assert "reach less far than it says" in tailaudit("verify", edited).out

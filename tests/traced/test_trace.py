@@ -11,6 +11,7 @@ from stepping import giving, scalar
 
 from tailaudit import CompiledDynamic, SteppedDynamic, Streams
 from tailaudit.framework import certify_step
+from tailaudit.proofs.traced.prover import nearest_to
 from tailaudit.proofs.traced.replay import require_same
 from tailaudit.proofs.traced.step import Drawn, End, Fork, UnprovableError
 from tailaudit.proofs.traced.tracer import trace
@@ -105,6 +106,40 @@ def test_the_trace_is_the_compiled_step():
             known = {"v[0]": before[0, run], "visits": before[1, run], "@t": t}
             traced = step.tape.value(step.tree.options[pick[run]].quantity, known)
             assert traced == pytest.approx(dynamic.observe(state)["X"][run], abs=1e-14)
+
+
+class Rare(CompiledDynamic):
+    """Compiled, `old` is the state's own array, and two comparisons add up to 2."""
+
+    limits = np.array([5.0, 6.0])
+
+    def start(self):
+        return {"w": np.zeros(1), "X": 0}
+
+    def step(self, s, draw, t):
+        old = s.w
+        s.w = s.w + 1
+        both = draw.signs(2) > -2
+        s.X = 10 * (s.w[0] - old[0]) + (both[0] + both[1])
+        s.X += 100 * ((self.limits[0] > -t) + (self.limits[1] > -t))
+        s.X += 1000 * ((np.sqrt(2.0) > -t) + (np.sqrt(3.0) > -t))
+
+
+def test_where_python_and_the_compiled_step_differ_the_trace_is_the_compiled_one():
+    step, known = trace(Rare()), {"w[0]": 0.0, "@t": 1.0, "@sign0": 1.0, "@sign1": 1.0}
+    branch = step.tree
+    while not isinstance(branch, End):  # Every comparison here holds.
+        branch = branch.then if isinstance(branch, Drawn) else branch.yes
+    assert step.tape.value(branch.quantity, known) == 2202
+
+
+def test_a_quotient_by_its_own_size_is_undefined_at_zero():
+    def move(x, draw, t):
+        g = draw.bounded(1, 0.1)
+        return 0 if abs(g / abs(g)) <= 1 else 5
+
+    step = trace(scalar(move))
+    assert nearest_to(step, np.ones(3), 0.01, "uniform").bound >= 5
 
 
 def test_a_step_that_knows_it_is_traced_is_refused():

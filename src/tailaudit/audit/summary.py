@@ -117,6 +117,8 @@ def _coverage(judgement: Judgement) -> Iterator[str]:
         is_short = any(row.short for row in item.rows)
         if is_short or judgement.verdict not in ("confirmed", "refuted"):
             yield f"{item.description[0].upper()}{item.description[1:]}."
+        elif judgement.verdict == "refuted" and item.rows and not item.is_conditional:
+            yield f"Yet {item.description}, so the traced step may not be the simulated one."
 
 
 def _outcome(judgement: Judgement, given: list[str], *, has_repair: bool) -> str:

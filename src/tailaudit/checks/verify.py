@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from tailaudit.audit.claim import Check, Claim
 from tailaudit.audit.evidence import (
     Counterexample,
+    Coverage,
     DeepTailTest,
     Derivation,
     Evidence,
@@ -47,6 +48,15 @@ def verify_result(result: ClaimResult, claim: Claim) -> list[Finding]:
         replayed: list[Evidence] = [
             e for e in judgement.evidence if isinstance(e, Counterexample | Derivation)
         ]
+        # What certificates confirm reaches just as far as they do.
+        proofs = {item.check for item in replayed if isinstance(item, Derivation)}
+        reaches = [e for e in judgement.evidence if isinstance(e, Coverage) and e.check in proofs]
+        if reaches and reading and reading.worded:
+            texts = judgement.statement, plain(reading.worded(judgement.evidence)[0])
+            is_same = set(_FIGURE.findall(texts[0])) <= set(_FIGURE.findall(texts[1]))
+            detail = f"it names {'only what' if is_same else 'more than'} the evidence covers"
+            findings.append(Finding(f"{name}: statement", is_same, detail))
+        replayed += reaches
         if not any(refutes(item) and item.check in checks for item in replayed):
             # Simulating is slow, and one refutation is enough.
             sampled = [item for item in judgement.evidence if item not in replayed]
@@ -107,6 +117,12 @@ def _compare(fresh: Evidence, stored: Evidence) -> tuple[bool, str]:
         case Derivation(uses=uses), Derivation():
             outcome = "every step was derived again"
             outcome += f"; it uses {joined(list(uses))}, to be verified apart" * bool(uses)
+        case Coverage(rows=rows), Coverage(rows=listed):
+            is_reached = all(row in rows for row in listed if not row.short)
+            return (
+                is_reached,
+                f"the certificates reach {'as far as' if is_reached else 'less far than'} it says",
+            )
         case TailTest() as again, TailTest() as test:
             outcome = (
                 f"{again.violations} of {again.runs} runs cross the bound when simulated again"

@@ -1,8 +1,28 @@
-"""Check the route by convex test functions. docs/certify.md gives the argument in full.
+"""Check the route by convex test functions.
 
 Going back from the horizon, this builds for each step a convex, nondecreasing, piecewise linear
-U_t such that min(1, U_t(X_t)) bounds the chance of a crossing at t or later. It takes nothing from
-the search but the ceilings and two numbers that shape the grid, and any choice of those is sound.
+U_t that is not negative for x >= 0, such that
+
+1. U_t is at least 1 at the ceiling of step t, and so above it too, unless that holds surely;
+2. U_{t-1}(x) >= E[U_t(X_t) | X_{t-1} = x] for every x up to the ceiling of step t - 1, and every
+   law that the profile allows.
+
+So U_t(X_t), stopped at the first crossing, is a supermartingale that is at least 1 at a crossing,
+whose chance is then at most the first U at the initial bound. The checker takes nothing from the
+search but the ceilings and two numbers that shape the grid, and any choice of those is sound.
+
+Three facts reduce condition 2 to finitely many numbers.
+
+- Laws. U_t rises, so X_t may be replaced by H_t x + N_t. It is convex, so on the noise's interval
+  it lies below its chord. The worst law thus sits on the two ends and has the largest mean.
+- States between the nodes. On each cell, sqrt(x) is replaced by a tangent, which lies above it.
+  The interval is widened until its ends have the same chances throughout the cell. Both ends are
+  then linear in x, so the expectation is convex in x, and lies below its chord on the cell.
+- An unknown centre. The chance p of the upper end is then unknown, and ten values from 0 to 1 are
+  tried. Between two of them the expectation lies below a quadratic in p, and so below that
+  quadratic's largest Bernstein coefficient.
+
+Convexity does not depend on rounding, because U_t is defined by its slopes.
 
 The formulas are enclosed in balls. The rest is in doubles, with a margin for rounding: a sum,
 product or quotient is off by a factor of at most 1 + 2^-53, or by 2^-1074 if it underflows. No

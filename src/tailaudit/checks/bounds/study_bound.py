@@ -242,6 +242,7 @@ class StudyBound:
             wrong = ~is_defined & (t >= self.bound.first_step) & (t <= member.T)
             if not self.is_plain and not self.study.experiments:
                 wrong &= (value != np.inf) & (not is_control)
+                self._refuse_overflow(member, t, (value == np.inf) & (not is_control))
             if wrong.any():
                 at = np.unravel_index(wrong.argmax(), wrong.shape)
                 way_out = ", or leave the instance out with assume" * bool(name)
@@ -250,6 +251,19 @@ class StudyBound:
                     f"{member.delta:.3g}; mend it, or start it later with first_step{way_out}"
                 )
             return np.where(is_defined, shape, 1.0), np.where(is_defined, rest, np.inf)
+
+    def _refuse_overflow(self, member: Member, t: np.ndarray, is_infinite: np.ndarray) -> None:
+        """An infinite bound claims nothing, so it must not be a modest one that overflowed."""
+        if self.formula is None or self.path or not is_infinite.any():
+            return
+        step = float(t[is_infinite][-1])
+        values = member.values | {"t": step} | ({"T": step} if self.reads_T_as_t else {})
+        constants = {name: value or 1 for name, value in self.bound.constants.items()}
+        if (exact := self.formula.enclose(**values | constants)).is_finite() and exact < 1e100:
+            raise InputError(
+                f"the bound '{self.name}' overflows on the way to its value; write it another "
+                "way, such as d*log(9) for log(9^d)"
+            )
 
     def needed_at(self, member: Member, t: int, observed: Observed, constant: float) -> np.ndarray:
         """The constant at which the bound meets each run, by what it observes at this one step."""

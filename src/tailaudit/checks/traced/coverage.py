@@ -36,15 +36,16 @@ def claimed_ceilings(bound: StudyBound, member: Member) -> np.ndarray:
     assert bound.formula is not None
     formula, given = bound.formula, {**member.values, **bound.bound.constants}
     times, ceilings = ["t", *["T"] * bound.reads_T_as_t], np.full(member.T, np.inf)
-    steps = np.arange(bound.first_step(member.T), member.T + 1)
-    is_judged = formula(**given | dict.fromkeys(times, steps)) + 0 * steps != np.inf
     with ctx.workprec(128):
         # As the decimals that were typed.
         values = {name: arb(str(given[name] * 1)) for name in formula.names & given.keys()}
-        for t in steps[is_judged].tolist():
-            ball = formula.enclose(**values | dict.fromkeys(times, t))
-            low = float(ball.lower()) if ball.is_finite() else -math.inf
-            ceilings[t - 1] = low if arb(low) <= ball else math.nextafter(low, -math.inf)
+        for t in range(bound.first_step(member.T), member.T + 1):
+            now = dict.fromkeys(times, t)
+            if (ball := formula.enclose(**values | now)).is_finite():
+                low = min(float(ball.lower()), 1e90)
+                ceilings[t - 1] = low if arb(low) <= ball else math.nextafter(low, -math.inf)
+            elif formula(**given | now) != np.inf:
+                ceilings[t - 1] = -np.inf
     return ceilings
 
 

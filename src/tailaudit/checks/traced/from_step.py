@@ -1,7 +1,7 @@
 """What `Study(prove=True)` adds to a claim: certificates from its step, and what they imply."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -47,6 +47,7 @@ class FromStep(Check):
 
     bound: StudyBound
     name: str = "proof from the step"
+    _replayed: dict[str, list[Evidence]] = field(default_factory=dict, init=False, compare=False)
 
     def inputs(self, settings: Settings) -> list[Path]:
         return [analysis.output for analysis in self.analyses(settings)]
@@ -83,8 +84,10 @@ class FromStep(Check):
                     return found
             return self._prove(case)
 
-        cases = self._cases(settings)
-        return self._evidence(cases, list(map(checked, cases)), settings)[-1]
+        if (key := settings.model_dump_json()) not in self._replayed:
+            cases = self._cases(settings)
+            self._replayed[key] = self._evidence(cases, list(map(checked, cases)), settings)
+        return self._replayed[key][0 if isinstance(stored, Coverage) else -1]
 
     def _cases(self, settings: Settings) -> list[_Case]:
         bound, family = self.bound, self.bound.unopposed_family

@@ -108,10 +108,12 @@ class Opposition(Check):
         with blaming(bound.file.path):
             dynamic = family.build(member)
         function = FUNCTIONS[str(member.parameters.get(family.function_parameter or "", "flat"))]
-        step = trace(dynamic, bound.bound.quantity).on_function(*function)
+        step = trace(dynamic, bound.bound.quantity, keeping="bounded").on_function(*function)
         transitions = Transitions(step, member.T)
         if not transitions.can_be_opposed:
-            raise ConditionError("the noise has no effect, or a variance that depends on the state")
+            raise ConditionError(
+                "the first bounded draw has no effect, or a variance that depends on the state"
+            )
         cells = first_cells(transitions, rare(member.delta, member.T))
         rows = list(entries(starting_values(dynamic)))  # type: ignore[arg-type]
         row = rows.index(transitions.state) if transitions.state else 0
@@ -171,7 +173,7 @@ class Opposition(Check):
             parameters=dict(member.parameters),
             is_control=False,
             informative=True,
-            informative_from=None,
+            informative_from=steps[0],
         )
         # The adversary is aimed at this constant, and says nothing of a larger one.
         return test.model_copy(update={"smallest_constant": None})

@@ -1,8 +1,18 @@
 """Check a proof by backward induction, for a step with one state that feeds back.
 
 Going back from the last step, it builds convex functions U_t that are at least the chance, from the
-state x after step t, of crossing a later ceiling. docs/certify.md gives the argument. Any grid and
-any ramps give a true bound, so nothing here trusts the search that chose them.
+state x after step t, of crossing a later ceiling. Any meshes and any ramps give a true bound, so
+nothing here trusts the search that chose them.
+
+- The state and each continuous draw are cut into cells, whose products are boxes. On a box, each
+  path of the step lies within a remainder of the multilinear blend of its corners. By Jensen's
+  inequality, U_t is then at most the blend of its values at the corners, each moved by that much.
+- A crossing counts as a ramp that reaches 1 at the ceiling, which is convex too. To leave the mesh,
+  or to meet an undefined value, counts as a crossing.
+- A comparison with a uniform or normal draw is a coin with the exact chance. Any other takes the
+  worse side on a box that it cuts.
+- A blend's mean over a draw is a weighted sum of its corners. The worst law of a bounded draw
+  solves a small linear program, whose dual gives the bound. A gradient takes its worst slope.
 """
 
 from collections.abc import Callable, Iterator

@@ -22,6 +22,9 @@ from tailaudit.proofs.traced.step import (
     Pick,
     TracedStep,
     UnprovableError,
+    children,
+    inputs_below,
+    terms,
     walk,
 )
 
@@ -108,9 +111,13 @@ class Transitions:
 
     @property
     def can_be_opposed(self) -> bool:
-        """Whether there is a bounded noise, and it is known which laws each may have."""
-        limits = [drawn.variance for drawn in self.draws if drawn.noise == "bounded"]
-        return bool(limits) and self.tape.inputs(*limits) <= self.step.clocks
+        """Whether each path's first bounded draw matters, and its allowed laws are known."""
+        firsts = list(self._first_bounded(self.tree, True))
+        return bool(firsts) and all(
+            drawn.name in inputs_below(drawn.then, self.tape)
+            and self.tape.inputs(drawn.variance) <= self.step.clocks
+            for drawn, _ in firsts
+        )
 
     def atoms(self, index: int, count: int) -> np.ndarray:
         """An odd number that are evenly spaced, and those that use up a variance."""
@@ -118,12 +125,25 @@ class Transitions:
         return np.union1d(np.linspace(-1, 1, count), [-(v**0.5), -v, v, v**0.5])
 
     def worst_laws(self, index: int, values: np.ndarray, z: np.ndarray) -> np.ndarray:
-        """For `values[atom, state]`. Every bounded draw of the step allows them."""
+        """For `values[atom, state]`. Each path's first bounded draw allows them."""
         return worst_laws(values, z, z**2, self._least_variance[index])[1]
 
     @cached_property
     def _least_variance(self) -> np.ndarray:
-        return np.min(list(self.variances.values()), axis=0)
+        firsts = self._first_bounded(self.tree, True)
+        return np.min([np.where(when, self.variances[id(d)], 1) for d, when in firsts], axis=0)
+
+    def _first_bounded(self, branch: Branch, when: Any) -> Iterator[tuple[Drawn, Any]]:
+        """On each path, with the steps at which the clocks allow that path."""
+        if isinstance(branch, Drawn) and branch.noise == "bounded":
+            yield branch, when
+        elif isinstance(branch, Fork) and self.tape.inputs(*terms(branch)) <= self.step.clocks:
+            left, right = (self.tape.value(term, dict(self.timed)) for term in terms(branch))
+            yield from self._first_bounded(branch.yes, when & ~np.less_equal(left, right))
+            yield from self._first_bounded(branch.no, when & ~np.greater(left, right))
+        else:
+            for child in children(branch):
+                yield from self._first_bounded(child, when)
 
 
 def weights_of(laws: np.ndarray, z: np.ndarray) -> np.ndarray:

@@ -53,6 +53,9 @@ def require_same(step: TracedStep, dynamic: Any, horizon: int) -> None:
     """Refuses a trace that differs from the dynamic, on runs that take each step to the horizon."""
     rng, start = np.random.default_rng(0), starting_values(dynamic)
 
+    if any(entries(start)[n] != x for n, x in step.start.items() if n not in step.start_to):
+        raise UnprovableError("`start` gives other values each time")
+
     def fresh() -> SimpleNamespace:
         """With Python's own floats, whose comparisons add up as they do when compiled."""
         return SimpleNamespace(**{n: x.copy() if x.ndim else float(x) for n, x in start.items()})

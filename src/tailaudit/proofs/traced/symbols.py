@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 from types import SimpleNamespace
 from typing import Any, NoReturn
@@ -84,7 +84,10 @@ def _over_its_size(recording: Recording, above: Term, below: Term) -> Any:
         return None
     c = factors[1] if factors[0] == g else factors[0]
     size = Symbol(recording, c) if isinstance(c, str) else c
-    return size if recording.is_above(g, 0.0) else -size
+    if recording.is_above(g, 0.0):
+        return size
+    undefined = Symbol(recording, recording.tape.apply("div", 0.0, 0.0))
+    return -size if recording.is_above(0.0, g) else undefined
 
 
 def _operator(operation: str, is_reflected: bool = False) -> Callable[..., Any]:
@@ -131,6 +134,30 @@ class Symbol:
         raise Stopped("needs a plain number, and gets one that changes from step to step")
 
 
+class AsCompiled(np.ndarray):
+    """An array whose entries are Python's own, so that two comparisons add up to 2."""
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return found.item() if isinstance(found, np.generic) else found
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self[index] for index in range(len(self)))
+
+    def __array_wrap__(self, array: Any, *_: Any, **__: Any) -> Any:
+        return array.view(AsCompiled) if array.ndim else array.item()
+
+
+class StoredState(SimpleNamespace):
+    """As when compiled, assigning to an array fills the one that is there."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if isinstance(held := vars(self).get(name), np.ndarray) and np.shape(value) == held.shape:
+            held[...] = value
+        else:
+            super().__setattr__(name, value)
+
+
 class TracedDraw:
     """The `draw` of a step that is being traced."""
 
@@ -141,7 +168,7 @@ class TracedDraw:
         return self._drawn("sign")
 
     def signs(self, count: int = 1) -> np.ndarray:
-        return np.array([self.sign() for _ in range(count)], object)
+        return np.array([self.sign() for _ in range(count)], object).view(AsCompiled)
 
     def uniform(self) -> Symbol:
         return self._drawn("uniform")

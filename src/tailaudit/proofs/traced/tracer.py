@@ -6,7 +6,6 @@ import math
 import traceback
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -27,8 +26,10 @@ from tailaudit.proofs.traced.step import (
 )
 from tailaudit.proofs.traced.symbols import (
     REPLACEMENTS,
+    AsCompiled,
     Recording,
     Stopped,
+    StoredState,
     Symbol,
     TracedDraw,
     term_of,
@@ -41,9 +42,13 @@ _BRANCH: TypeAdapter[Branch] = TypeAdapter(Branch)
 
 
 def trace(
-    dynamic: Dynamic, quantity: str = "X", name: str = "", parameters: Mapping[str, Any] = {}
+    dynamic: Dynamic,
+    quantity: str = "X",
+    name: str = "",
+    parameters: Mapping[str, Any] = {},
+    keeping: str = "",
 ) -> TracedStep:
-    """The part of the dynamic's step on which the quantity depends."""
+    """The part of the dynamic's step on which the quantity depends, and any noise to keep."""
     if not isinstance(dynamic, CompiledDynamic):
         what = (
             f"the class {dynamic.__name__}" if isinstance(dynamic, type) else type(dynamic).__name__
@@ -54,7 +59,7 @@ def trace(
         raise UnprovableError(f"`start` gives no single number called {quantity}")
     tree, kept = explorer.explore([]), set[str]()
     while True:
-        pruned = _pruned(tree, kept, explorer.tape)
+        pruned = _pruned(tree, kept, explorer.tape, keeping)
         if (read := inputs_below(pruned, explorer.tape) & start.keys()) <= kept:
             break
         kept |= read
@@ -95,7 +100,11 @@ class _Explorer:
         def parameter(_: object, name: str) -> Any:
             if np.asarray(value := getattr(dynamic, name)).dtype.kind not in "biuf":
                 raise Stopped("is not a number or an array of numbers")
-            return value
+            return (
+                np.asarray(value).view(AsCompiled)[()]
+                if isinstance(value, np.ndarray | np.generic)
+                else value
+            )
 
         self._self = type(type(dynamic).__name__, (), code.methods | {"__getattr__": parameter})()
 
@@ -115,10 +124,12 @@ class _Explorer:
         return branch
 
     def _run(self, script: Sequence[int]) -> tuple[list[tuple[int, dict[str, Any]]], Branch]:
-        recording, state = Recording(self.tape, script), SimpleNamespace()
+        recording, state = Recording(self.tape, script), StoredState()
         for name, value in self._start.items():
             symbols = [Symbol(recording, entry) for entry in entries({name: value})]
-            setattr(state, name, np.array(symbols, object).reshape(value.shape)[()])
+            setattr(
+                state, name, np.array(symbols, object).reshape(value.shape).view(AsCompiled)[()]
+            )
         try:
             with np.errstate(all="ignore"):
                 self._self.step(state, TracedDraw(recording), Symbol(recording, TIME))
@@ -143,15 +154,16 @@ def _require_plain(code: Any) -> None:
                 raise UnprovableError(f"{place} cannot be traced: write `not` in place of `~`")
 
 
-def _pruned(branch: Branch, kept: set[str], tape: Tape) -> Branch:
+def _pruned(branch: Branch, kept: set[str], tape: Tape, keeping: str) -> Branch:
     """Without the other states, and without the draws and comparisons that only those need."""
     if isinstance(branch, End):
         state = {name: term for name, term in branch.state.items() if name in kept}
         return branch.model_copy(update={"state": state})
-    branch = with_children(branch, lambda child: _pruned(child, kept, tape))
+    branch = with_children(branch, lambda child: _pruned(child, kept, tape, keeping))
     first, *others = children(branch)
     if isinstance(branch, Drawn):
-        return branch if branch.name in inputs_below(first, tape) else first
+        is_needed = branch.noise == keeping or branch.name in inputs_below(first, tape)
+        return branch if is_needed else first
     return first if all(other == first for other in others) else branch
 
 

@@ -61,6 +61,7 @@ def in_a_folder(tmp_path, monkeypatch):
 def script(source, evidence):
     """For the claim "a" of this study, as if an audit had stored this refutation."""
     Path("studies/mine.py").write_text(source)
+    evidence = evidence.model_copy(update={"check": "sampled"})
     printed = Judgement.model_construct(statement='a """\nclaim', evidence=[evidence])
     result = ClaimResult.model_construct(
         claim="mine-a", printed=printed, counterexample=counterexample([evidence])

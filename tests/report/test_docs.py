@@ -114,7 +114,8 @@ def test_every_block_can_be_written_and_the_certificates_are_current(quick_run, 
         assert all(block["text"].strip() for block in readme.BLOCK.finditer(text + fresh))
         if path.stem == "certify":
             shown, found = (
-                {r["Certificate"]: r for r in table_rows(t) if "Route" in r} for t in (text, fresh)
+                {r["Certificate"]: r for r in table_rows(t) if "Profile" in r}
+                for t in (text, fresh)
             )
     # A certificate does not depend on the scale, but its search may differ in the last digits.
     assert found

@@ -272,7 +272,7 @@ def test_a_notebook_is_stored_bare_and_uses_the_public_api(path):
         ("1-dice", r"no even face: 1\.(4[6-9]|5[0-3]) rolls"),  # 3/2, to four standard errors
         ("2-pull-out", r"condition met +real: ([1-9]\d+), stopped: \1, differ: 0"),
         ("3-tour", r"0 of  132 runs: the probability is below 0\.099"),
-        ("4-certify", r"end above the best bound: [0-4]\.\d+%(?s:.*)rejected"),
+        ("4-certify", r"last bound: 0\.\d+%(?s:.*)rejected(?s:.*)Confirmed(?s:.*)an adversary"),
     ],
 )
 def test_the_workflow_executes_each_notebook(results, name, printed):

@@ -145,7 +145,7 @@ def test_heavy_tails_break_plain_sgd_and_not_clipped_sgd():
 
 
 def test_momentum_and_quantile_tracking_are_proved_from_their_steps():
-    results = audit("momentum", horizon=100, runs=2048)
+    results = audit("momentum", horizon=100, runs=4096, deltas=[0.01])
     assert verdicts(results) == {"each": "confirmed", "small": "refuted"}
     assert verdicts(audit("quantile", horizon=100, runs=512)) == {"uniform": "confirmed"}
 

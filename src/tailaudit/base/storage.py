@@ -58,7 +58,7 @@ def write_json(path: Path, kind: str, content: Mapping[str, Any]) -> None:
     """Store the content with its format, version and checksum."""
     document = {**_header(path, kind), **content}
     document["sha256"] = _json_checksum(document)
-    if (held := _held.get()) is not None:
+    if kind == "certificate" and (held := _held.get()) is not None:
         held[path] = {}, json.dumps(document)
         return
     with replacing(path) as scratch:
@@ -87,7 +87,7 @@ def is_json_of_kind(path: Path, kind: str) -> bool:
 
 @contextmanager
 def in_memory() -> Iterator[None]:
-    """Within the block, results are written to memory and read from there. Blocks nest."""
+    """Within the block, tables and certificates are kept in memory. Blocks nest."""
     outer = _held.get()
     token = _held.set({} if outer is None else outer)
     try:

@@ -26,7 +26,7 @@ _EARLY = 4, 24, 128, 512
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Candidate:
     factor: float
     proof: Backward
     chance: float
@@ -78,12 +78,12 @@ class BackwardRoute:
             np.flatnonzero((shape > 0) & (shape < np.inf)),
         )
 
-        def trial(factor: float, cells: int = cells) -> _Trial:
+        def trial(factor: float, cells: int = cells) -> _Candidate:
             ceilings = np.full(len(shape), np.inf)
             if factor < math.inf:
                 ceilings[judged] = rest[judged] + factor * shape[judged]
             proof = self.proof(ceilings, delta, cells, paddings[0])
-            return _Trial(
+            return _Candidate(
                 factor, proof, backward.chance(self._step, ceilings, proof, self._progress)
             )
 
@@ -157,12 +157,12 @@ class BackwardRoute:
 
 
 def _least(
-    now: _Trial,
-    trial: Callable[[float], _Trial],
+    now: _Candidate,
+    trial: Callable[[float], _Candidate],
     unit: Callable[[float], float],
     delta: float,
     enough: float,
-) -> _Trial | None:
+) -> _Candidate | None:
     """By secants on the logarithm of the chance, kept inside the bracket that the trials give."""
     failed = passed = last = None
     for turn in range(_TRIES):

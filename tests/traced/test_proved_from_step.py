@@ -57,6 +57,7 @@ def test_a_claim_is_confirmed_for_just_what_was_proved():
     assert found.printed.verdict == "confirmed"
     assert "reach in {1, 3}" in found.printed.statement and len(coverage(found).rows) == 2
     assert "every delta" not in found.printed.statement
+    assert "imply the claim at delta = 0.05." in found.summary
 
 
 def test_one_instance_or_delta_that_falls_short_keeps_it_from_being_confirmed():

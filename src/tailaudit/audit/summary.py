@@ -112,12 +112,11 @@ def _account(judgement: Judgement, given: list[str], *, has_repair: bool) -> str
 
 
 def _coverage(judgement: Judgement) -> Iterator[str]:
-    """What certificates imply, unless the verdict says all of it."""
+    """Where certificates imply the claim. Beside a refutation, it is idle that none was made."""
     for item in (item for item in judgement.evidence if isinstance(item, Coverage)):
-        is_short = any(row.short for row in item.rows)
-        if is_short or judgement.verdict not in ("confirmed", "refuted"):
+        if judgement.verdict != "refuted" or any(row.short for row in item.rows):
             yield f"{item.description[0].upper()}{item.description[1:]}."
-        elif judgement.verdict == "refuted" and item.rows and not item.is_conditional:
+        elif item.rows and not item.is_conditional:
             yield f"Yet {item.description}, so the traced step may not be the simulated one."
 
 

@@ -27,9 +27,9 @@ from tailaudit.proofs.traced.tracer import trace
 
 MOST_CERTIFICATES = 200
 _ROUTES = {
-    "backward": "Backward induction: convex functions bound the chance of a later crossing from "
+    "backward": "Backward induction: Convex functions bound the chance of a later crossing from "
     "every state, on boxes that are enclosed with outward rounding.",
-    "quadratic": "Quadratic potentials: their exponentials are supermartingales, by matrix "
+    "quadratic": "Quadratic potentials: Their exponentials are supermartingales, by matrix "
     "inequalities that are checked in rationals.",
 }
 
@@ -156,7 +156,7 @@ class FromStep(Check):
         scopes = {each.scope for each in used}
         scope = literal(max(scopes, key=lambda text: ("in one" in text, len(text))))
         traced = (
-            "Trace: the dynamic's own step was traced, and agrees with it on runs of every step."
+            "Trace: The dynamic's own step was traced, and agrees with it on runs of every step."
         )
         proof = Derivation(
             check=self.name,

@@ -118,6 +118,16 @@ def test_an_adversary_uses_all_the_variance_of_its_own_draw():
     assert [item.check for item in found.printed.evidence if refutes(item)] == ["adversary"]
 
 
+def test_an_adversary_refutes_a_deep_delta_by_splitting():
+    """Of 29 steps, 19 or more jumps of 1, each of chance 1/6 against -0.2, end above 16.5."""
+    assert stats.binom.sf(18, 29, 1 / 6) > 1e-9
+    bound = Bound("16.5 + 0*T*delta", event="last")
+    found = judged({"c": bound}, Restless(), horizon=30, deep_deltas=[1e-11], prove=False)["c"]
+    assert "against an adversary by splitting, at delta = 1e-11" in found.summary
+    assert found.printed.verdict == "refuted"
+    assert "would pass" not in found.summary
+
+
 def test_no_adversary_is_claimed_where_it_would_steer_another_draw():
     step = trace(scalar(lambda x, d, t: (d.bounded(1), x + d.bounded(1))[1]), keeping="bounded")
     assert not Transitions(step, 3).can_be_opposed

@@ -3,7 +3,13 @@
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
-from tailaudit.audit.evidence import Counterexample, DeepTailTest, ForcedConstant, TailTest
+from tailaudit.audit.evidence import (
+    ADVERSARY,
+    Counterexample,
+    DeepTailTest,
+    ForcedConstant,
+    TailTest,
+)
 from tailaudit.audit.result import Judgement
 from tailaudit.audit.scope import honest_tests
 from tailaudit.audit.verdict import ORDINARY_DELTA, casts_doubt, refutes
@@ -30,6 +36,8 @@ def passing_constant(judgement: Judgement, *, ordinary_only: bool) -> Passing | 
     """
     largest = ORDINARY_DELTA if ordinary_only else 1
     evidence = [e for e in judgement.evidence if (getattr(e, "delta", None) or 0) <= largest]
+    if any(e.check.startswith(ADVERSARY) and refutes(e) for e in evidence):
+        return None  # Another constant would meet another adversary.
     tails = honest_tests(evidence)
     unpassed = {test.delta for test in tails if test.smallest_constant is None}
     tests = [test for test in tails if test.delta not in unpassed]

@@ -13,8 +13,11 @@ from scipy import stats
 from stepping import scalar
 
 from tailaudit import Bound, CompiledDynamic, Family, InputError, Streams, Study
+from tailaudit.audit.study import StudyFile
 from tailaudit.audit.verdict import refutes
 from tailaudit.base.storage import read_json, write_json
+from tailaudit.checks.bounds.claims import study_claims
+from tailaudit.checks.verify import verify_result
 from tailaudit.framework import Process, Profile, StepCertificate
 from tailaudit.proofs.traced.adversary import Strategy
 from tailaudit.proofs.traced.noise_cells import first_cells
@@ -126,6 +129,16 @@ def test_an_adversary_refutes_a_deep_delta_by_splitting():
     assert "against an adversary by splitting, at delta = 1e-11" in found.summary
     assert found.printed.verdict == "refuted"
     assert "would pass" not in found.summary
+
+
+def test_an_adversarys_crossing_of_a_sure_bound_is_replayed():
+    """The widest law leaves x at 0, and a noise of 0 moves it by 1."""
+    dynamic = scalar(lambda x, d, t: x + 1 - d.bounded(1) ** 2)
+    study = Study(dynamic=dynamic, horizon=5, runs=64, claims={"c": Bound("3", event="always")})
+    (claim,) = study_claims(StudyFile(Path("study"), "study", study))
+    result = results_of(study)["c"]
+    assert result.printed.verdict == "refuted"
+    assert [finding.passed for finding in verify_result(result, claim)] == [True, True]
 
 
 def test_no_adversary_is_claimed_where_it_would_steer_another_draw():

@@ -82,7 +82,8 @@ class Opposition(Check):
     def replay(self, stored: Evidence, settings: Settings) -> Evidence | None:
         if not isinstance(stored, TailTest | DeepTailTest):
             return None
-        member = Member(stored.parameters or {}, stored.horizon or 0, stored.delta)
+        delta = stored.delta or self.bound.deltas(settings)[-1]  # It is 0 if the bound names none.
+        member = Member(stored.parameters or {}, stored.horizon or 0, delta)
         place = next((place for place in self._places(settings) if place.member == member), None)
         return self._test(place, settings) if place else None
 

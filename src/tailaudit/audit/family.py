@@ -109,6 +109,10 @@ class Family:
         family.listed = {name: values for name, values in self.listed.items() if name != added}
         return family
 
+    def function_of(self, member: Member) -> str:
+        """The name of the function on which this instance takes its gradients."""
+        return str(member.parameters.get(self.function_parameter or "", "flat"))
+
     @property
     def assumed_names(self) -> set[str]:
         """The names on which it depends whether an instance is admitted."""
@@ -172,8 +176,7 @@ class Family:
             kind = type(dynamic).__name__
             raise InputError(f"the family's function must return a dynamic, and returns a {kind}")
         if self.function_parameter and isinstance(dynamic, CompiledDynamic):
-            function = str(member.parameters[self.function_parameter])
-            return CompiledDynamic.on_function(dynamic, function)
+            return CompiledDynamic.on_function(dynamic, self.function_of(member))
         return dynamic
 
     def _add(self, name: str, given: Any) -> None:

@@ -71,10 +71,9 @@ def _dynamic(study: Study, member: Member) -> str:
 
 
 def _on_function(family: Family, member: Member) -> str:
-    name = family.function_parameter
-    if not name or not isinstance(family.build(member), CompiledDynamic):
+    if not family.function_parameter or not isinstance(family.build(member), CompiledDynamic):
         return ""
-    return f".on_function({member.parameters[name]!r})"
+    return f".on_function({family.function_of(member)!r})"
 
 
 def _arguments(member: Member, names: list[str]) -> list[str]:

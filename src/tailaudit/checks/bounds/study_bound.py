@@ -208,7 +208,7 @@ class StudyBound:
 
     def dynamic(self, member: Member, is_control: bool = False, **options: bool) -> Guarded:
         # On a steeper function than the first, an overflow is a finding and not a mistake.
-        if member.parameters.get(self.family.function_parameter or "", "flat") != "flat":
+        if self.family.function_of(member) != "flat":
             is_tail = self.event != "mean" and self.constant is not None
             options |= {"may_diverge": True} if is_tail and self.study.sure is None else {}
         return Guarded(self.file, is_control, member, self.bound.quantity, self.path, **options)

@@ -108,7 +108,7 @@ class Opposition(Check):
         bound, family = self.bound, self.bound.family
         with blaming(bound.file.path):
             dynamic = family.build(member)
-        function = FUNCTIONS[str(member.parameters.get(family.function_parameter or "", "flat"))]
+        function = FUNCTIONS[family.function_of(member)]
         step = trace(dynamic, bound.bound.quantity, keeping="bounded").on_function(*function)
         transitions = Transitions(step, member.T)
         if not transitions.can_be_opposed:

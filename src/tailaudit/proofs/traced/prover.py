@@ -1,7 +1,6 @@
 """Choose a route for a traced step, and search it for the least bound or for a claimed one."""
 
 import math
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -74,7 +73,7 @@ def nearest_to(
     for route in _routes(step, len(claimed), "best"):
         parts = [whole := _scaled(route, claimed, range(len(claimed)), delta)]
         if whole.factor > 1 and event == "each":
-            parts = _by_windows(route, claimed, delta) or parts
+            parts = _by_windows(route, claimed, delta)
         elif whole.factor > 1 and event == "uniform" and (own := _lowest(route, delta, event)):
             # One multiple of the claim implies it nowhere. A shape of the route's own may in part.
             factors = shortfall(own.ceilings, claimed)
@@ -139,7 +138,7 @@ def _by_windows(route: _Route, claimed: np.ndarray, delta: float) -> list[_Part]
     ends = [len(claimed)]
     while ends[0]:
         ends.insert(0, int(ends[0] / _WINDOW_RATIO))
-    parts = deque(_scaled(route, claimed, range(*pair), delta) for pair in pairwise(ends))
+    parts = [_scaled(route, claimed, range(*pair), delta) for pair in pairwise(ends)]
     spent = 0
     while (worst := max(parts, key=lambda part: part.factor)).factor > 1:
         first, last = worst.steps.start, worst.steps.stop

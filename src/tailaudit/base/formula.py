@@ -33,6 +33,8 @@ def _interval_power(base: Any, exponent: Any) -> Any:
     return base**exponent if whole is None else math.prod([base] * int(whole))
 
 
+#: The trigonometric functions, in radians. A lemma cannot use them.
+CIRCULAR = ("sin", "cos", "tan", "asin", "acos", "atan")
 # Each function on arrays and on intervals. `min` and `max` take two or more arguments.
 FUNCTIONS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
     "log": (np.log, lambda x: x.log()),
@@ -48,6 +50,10 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], Callable[..., Any]]] = {
     "ceil": (np.ceil, lambda x: x.ceil()),
     "min": (np.minimum, lambda x, y: x.min(y)),
     "max": (np.maximum, lambda x, y: x.max(y)),
+    **{
+        name: (getattr(np, re.sub("^a", "arc", name)), operator.methodcaller(name))
+        for name in (*CIRCULAR, "sinh", "cosh", "tanh")
+    },
 }
 _SYMPY = {"pow": "Pow", "abs": "Abs", "ceil": "ceiling", "min": "Min", "max": "Max"}
 _CONSTANTS = {"e": math.e, "pi": math.pi}

@@ -41,7 +41,7 @@ SYMBOLS = {*_BARE, *_DELIMITERS, "\\ "} | _commands(
     "cdot times ldots cdots dots infty partial nabla top perp mid wedge vee varepsilon quad qquad "
     "propto equiv ll gg lesssim gtrsim implies iff rightarrow leftarrow varphi vartheta limsup "
     "liminf arg tanh cosh sinh otimes circ setminus prec succ star ast mapsto colon dim "
-    "displaystyle textstyle , ; ! : _ %"
+    "arcsin arccos arctan displaystyle textstyle , ; ! : _ %"
 )
 #: The commands that may stand in a sentence.
 COMMANDS = SYMBOLS | _FRACTIONS | _WRAPPERS | _SIZES | _commands("text left right typed")
@@ -104,7 +104,9 @@ _SUM, _PRODUCT, _ATOM = range(3)
 _FUNCTIONS = {
     **{"log10": "log_10({})", "log1p": "log(1 + {})", "trace": "tr({})", "Pr": "Pr[{}]"},
     **{"dot": r"\left\langle {} \right\rangle", "norm": r"\left\| {} \right\|"},
-    **{"E": r"\mathbb{{E}}[{}]", **{name: f"\\{name}({{}})" for name in ("cosh", "sinh", "tanh")}},
+    "E": r"\mathbb{{E}}[{}]",
+    **{name: f"\\{name}({{}})" for name in ("cos", "sin", "tan", "cosh", "sinh", "tanh")},
+    **{f"a{name}": f"\\arc{name}({{}})" for name in ("cos", "sin", "tan")},
 }
 _SUFFIXES = {"transpose": r"^\top", "inv": "^{-1}", "factorial": "!"}
 

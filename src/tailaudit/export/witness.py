@@ -16,6 +16,7 @@ from tailaudit.audit.instances import refutation
 from tailaudit.audit.result import ClaimResult
 from tailaudit.audit.study import Study, StudyFile
 from tailaudit.base.errors import InputError
+from tailaudit.base.formula import FUNCTIONS
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.simulation.one_run import CompiledDynamic
 
@@ -27,7 +28,6 @@ _SIGNS = {
     operator.truediv: "/",
     "pow": "**",
 }
-_NUMPY = {"ln": "log", "min": "minimum", "max": "maximum"}
 # The script's runs are fresh, so a narrow refutation may take several times as many.
 _MORE_RUNS = 64
 _MOST_SPLITTINGS = 1024
@@ -115,7 +115,7 @@ def _python(node: Any, variables: set[str]) -> str:
         return _SIGNS[head].join(parts)
     if head in (operator.neg, operator.pos):
         return "-" * (head is operator.neg) + parts[0]
-    function = f"np.{_NUMPY.get(head, head)}"
+    function = f"np.{FUNCTIONS[head][0].__name__}"
     if len(parts) == 1:
         return function + parts[0]
     return reduce(lambda left, right: f"{function}({left}, {right})", parts)

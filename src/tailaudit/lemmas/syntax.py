@@ -6,15 +6,16 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from tailaudit.base.errors import InputError
-from tailaudit.base.formula import FUNCTIONS, Formula
+from tailaudit.base.formula import CIRCULAR, FUNCTIONS, Formula
 
 #: The functions that only a lemma has, with their numbers of arguments.
 ARGUMENTS = {
     **dict.fromkeys(["sum", "prod"], 4),
     **dict.fromkeys(["dot", "outer"], 2),
     **dict.fromkeys(["norm", "transpose", "trace", "det", "inv", "E", "Var", "Pr"], 1),
-    **dict.fromkeys(["cosh", "sinh", "tanh", "factorial"], 1),
+    "factorial": 1,
 }
+_SHARED = [name for name in FUNCTIONS if name not in CIRCULAR]
 _SIGNS = {ast.LtE: "<=", ast.Lt: "<", ast.GtE: ">=", ast.Gt: ">", ast.Eq: "==", ast.NotEq: "!="}
 SIGNS = tuple(_SIGNS.values())
 
@@ -67,7 +68,7 @@ class Line(Formula):
             case ast.BoolOp(ast.And(), values):
                 tree = "and", *(link for value in values for link in self.comparisons(read(value)))
             case ast.Call(ast.Name() as function, given, []) if (
-                self._quote(function) not in FUNCTIONS
+                self._quote(function) not in _SHARED
             ):
                 tree = self._called(self._quote(function), len(given)), *map(read, given)
             case ast.Tuple():
@@ -85,9 +86,10 @@ class Line(Formula):
 
     def _called(self, name: str, count: int) -> str:
         if name not in ARGUMENTS:
-            known = ", ".join([*FUNCTIONS, *ARGUMENTS])
+            of = " of a lemma" * (name in CIRCULAR)
+            known = ", ".join([*_SHARED, *ARGUMENTS])
             advice = f"write a product with * and a subscript in [ ]; the functions are {known}"
-            raise self._refusal(f"'{name[:40]}' is not a function; {advice}")
+            raise self._refusal(f"'{name[:40]}' is not a function{of}; {advice}")
         if count != ARGUMENTS[name]:
             forms = {1: "one argument", 2: "two arguments", 4: f"the form {name}(term, s, 1, T)"}
             raise self._refusal(f"{name} takes {forms[ARGUMENTS[name]]}")

@@ -124,6 +124,8 @@ def _walk(tree: Any, known: dict[str, _Ranged]) -> _Ranged:
 
 
 def _apply(head: Any, arguments: list[_Ranged]) -> _Ranged:
+    if head not in _RULES:  # Nothing is then known of its slope.
+        raise ArithmeticError
     found = _RULES[head](*arguments) if len(arguments) == 1 else reduce(_RULES[head], arguments)
     # A pole inside the range leaves the whole line.
     if not isinstance(found.value, iv.mpf) or found.value == iv.mpf([-math.inf, math.inf]):
@@ -193,6 +195,8 @@ _RULES: dict[Any, Any] = {
     "log2": lambda x: _quotient(_log(x), _log(constant(2))),
     "log10": lambda x: _quotient(_log(x), _log(constant(10))),
     "log1p": lambda x: _log(_Ranged(1 + x.value, x.slope)),
+    "sin": lambda x: _Ranged(iv.sin(x.value), _times(iv.cos(x.value), x.slope)),
+    "cos": lambda x: _Ranged(iv.cos(x.value), _times(-iv.sin(x.value), x.slope)),
     "abs": lambda x: _Ranged(abs(x.value), _max(x, _negative(x)).slope),
     "max": _max,
     "min": lambda x, y: _negative(_max(_negative(x), _negative(y))),

@@ -21,7 +21,7 @@ from tailaudit.report.table import audit_row
 from tailaudit.report.text import tail_rows
 from tailaudit.simulation.dynamic import SteppedDynamic
 from tailaudit.simulation.experiment import Experiment
-from tailaudit.tails.tally import Tally
+from tailaudit.tails.tally import Held, Tally
 
 COIN, ASCENT = Sgd(INSTANCES["coin"]()), Sgd(INSTANCES["coin"](), ascend=True)
 
@@ -71,7 +71,7 @@ def test_a_bound_that_is_not_a_number_gets_no_verdict():
 
 
 def test_undecided_claims_say_what_it_would_take():
-    assert "132 runs" in judged(tail(2, runs=100)).summary
+    assert "132 to 428 runs" in judged(tail(2, runs=100)).summary
     assert "t = 4,606" in judged(tail(500)).summary
 
 
@@ -85,7 +85,7 @@ def counted(values, bound, steps=1):
     """The test of `[run]` values at one step, which stands for so many."""
     t = np.ones(1)
     tally = Tally("last", 0.1, len(values), steps, t, 1)
-    tally.add(t, values[:, None], bound * t, 0 * t, np.inf)
+    tally.add(Held(t, values[:, None], values[:, None], bound * t, 0 * t))
     about = {"check": "", "description": "", "experiment": "", "is_control": False}
     about |= {"first_step": 1, "horizon": 1, "informative": True, "informative_from": 1}
     return TailTest.counted(tally.needs(), "last", 0.1, 1, **about)
@@ -156,7 +156,7 @@ def test_a_replay_that_is_too_large_is_named(monkeypatch):
 )
 def test_where_more_runs_would_not_help_the_real_reason_is_given(check, reason):
     result = judged(check)
-    assert reason in result.summary and "needs about" not in result.summary
+    assert reason in result.summary and "should take" not in result.summary
     assert reason in tail_rows(result.printed)[0][-1]
 
 
@@ -164,7 +164,7 @@ def test_advice_asks_for_more_runs_than_there_were():
     for violations in range(200):
         test = counted((np.arange(200) < violations) * 1.0, 0.5, steps=1000)
         if test.lower <= 0.1 <= test.upper and violations != 20:
-            assert runs_to_decide(test) > 200
+            assert runs_to_decide(test)[0] > 200
 
 
 @dataclass(frozen=True)

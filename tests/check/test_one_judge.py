@@ -8,6 +8,8 @@ import pytest
 from scipy.stats import binom
 
 from tailaudit import Bound, Family, Study, judge
+from tailaudit.audit.evidence import TailTest
+from tailaudit.audit.verdict import decide
 from tailaudit.simulation.experiment import Experiment
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.simulation.streams import Streams
@@ -81,10 +83,12 @@ def constant_for(paths, event, crossings):
 
 
 def of_study(bound, **about):
-    study = Study(claims={"a": bound}, deltas=[DELTA], deep_deltas=[], **about)
+    study = Study(claims={"a": bound}, deltas=[DELTA], deep_deltas=[], budget=0, **about)
     result = judge(study)["a"]["printed"]
     test = next(e for e in result["evidence"] if not e["is_control"])
-    return result["verdict"], test["violations"], test["possible_violations"], test["event"]
+    # A study may go on to a path that is rarer than any among these runs.
+    sampled = [TailTest(**e) for e in result["evidence"] if e["kind"] == "tail"]
+    return decide(sampled), test["violations"], test["possible_violations"], test["event"]
 
 
 # The near calls are the most crossings that still support a bound, and one more.

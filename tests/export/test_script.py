@@ -14,6 +14,7 @@ from tailaudit.audit.evidence import DeepTailTest, MeanTest, TailTest
 from tailaudit.audit.instances import counterexample
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.base.errors import InputError
+from tailaudit.base.settings import Settings
 from tailaudit.export.estimates import forcing_estimates, judge_estimates, splitting_estimates
 from tailaudit.export.script import script_for
 from tailaudit.export.stand_ins import PlainStepped, PlainStreams
@@ -64,7 +65,10 @@ def script(source, evidence):
     evidence = evidence.model_copy(update={"check": "sampled"})
     printed = Judgement.model_construct(statement='a """\nclaim', evidence=[evidence])
     result = ClaimResult.model_construct(
-        claim="mine-a", printed=printed, counterexample=counterexample([evidence])
+        claim="mine-a",
+        printed=printed,
+        counterexample=counterexample([evidence]),
+        settings=Settings(),
     )
     return script_for(result, load_study(Path("studies/mine.py")))
 

@@ -148,7 +148,7 @@ def test_a_true_bound_names_its_hardest_instance_and_a_constant_that_it_does_for
     assert "in place of 0.75" in result.summary
     assert "hardest instances that a search found" in result.printed.statement
     assert is_drawn(result)
-    assert audit(HOEFFDING, sure=1, control=None).printed.verdict == "inconclusive"
+    assert "refute the bound with c = 0.375" in audit(HOEFFDING, sure=1, control=None).summary
 
 
 def test_the_search_keeps_to_the_assumption():
@@ -198,7 +198,9 @@ def test_an_algorithm_is_built_anew_for_each_horizon_and_each_delta(floor, verdi
 )
 def test_a_mean_is_refuted_by_runs_alone_and_supported_only_if_bounded(formula, sure, verdict):
     bound = f'Bound("{formula}", event="mean", quantity="heads")'
-    result = audit(bound, dynamic="Coin(0.3)", control="Coin(0.9)", sure=sure)
+    # No exact law reaches this horizon, and there are no further runs.
+    coins = {"dynamic": "Coin(0.3)", "control": "Coin(0.9)", "horizon": 70, "budget": 0}
+    result = audit(bound, sure=sure, **coins)
     test = of_kind(result, "mean")[0]
     assert result.printed.verdict == verdict
     assert test.lower < 0.3 < (test.upper or math.inf)
@@ -250,7 +252,11 @@ def test_a_true_rate_is_supported_with_its_constant_and_its_blind_spot():
         assert row.lower < 3 * norm.isf(0.025) / math.sqrt(math.log(40)) < row.upper
     assert "could not have been seen" in result.summary
     assert is_drawn(result)
-    for changes in ({"control": None}, {"control": "Noise(9, -0.5)"}, {"horizon": [20, 200]}):
+    alone = audit(bound, dynamic="Noise(3, -0.5)", **RATE | {"control": None})
+    assert alone.printed.verdict == "supported" and "faster by T^0.5" in alone.summary
+    loose = {"control": None, "dynamic": "Noise(3, -1)"}
+    assert audit(bound, **RATE | loose).printed.verdict == "inconclusive"
+    for changes in ({"control": "Noise(9, -0.5)"}, {"horizon": [20, 200]}):
         undecided = audit(bound, dynamic="Noise(3, -0.5)", **RATE | changes)
         assert undecided.printed.verdict == "inconclusive"
 

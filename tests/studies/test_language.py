@@ -15,6 +15,7 @@ from scipy.stats import binom
 
 from tailaudit import Bound, Claim, Family, InputError, Repair, SteppedDynamic, Study, judge, sample
 from tailaudit.audit.study import StudyFile
+from tailaudit.audit.verdict import decide
 from tailaudit.base.settings import Settings
 from tailaudit.checks import Exact, Inequality, Replay, Sides, Witness
 from tailaudit.checks.bounds.claims import study_claims
@@ -85,7 +86,7 @@ def test_one_run_refutes_a_bound_that_holds_always(dynamic):
     true = result_of(Bound("t", event="always", quantity="S"), **given)
     assert (true.printed.verdict, true.printed.at_ordinary_delta) == ("supported", None)
     assert "delta" not in true.printed.statement + true.summary + rare.summary
-    unguarded = result_of(Bound("t", event="always", quantity="S"), control=None, **given)
+    unguarded = result_of(Bound("2*t", event="always", quantity="S"), control=None, **given)
     assert unguarded.printed.verdict == "inconclusive"
     idle = result_of(Bound("t", event="always", quantity="S"), sure="t", **given)
     assert idle.printed.verdict == "vacuous"
@@ -205,7 +206,7 @@ def test_a_condition_on_the_horizon_chooses_among_the_horizons():
 
 def test_a_further_check_may_stand_alone_and_needs_a_name_of_its_own():
     near = Inequality("near", "nearly tight", lambda context: [Sides("one case", 0.9, 1)])
-    says = Bound("2*log(2/delta)/t", event="each")
+    says = Bound("9*log(2/delta)/t", event="each")
     # Without a control the runs support nothing, so the statement names none of their steps.
     found = result_of(Claim(says=says, also=near), control=None).printed
     assert found.statement.startswith("For every delta in (0, 1) and every t >= 1, Pr[")
@@ -333,7 +334,11 @@ def test_a_crossing_that_only_the_search_saw_refutes_a_bound_that_holds_always()
             for name in ("study.study.T8", "study.study.T8 search")
         ]
         (result,) = judge_claims([claim], Settings(scale="quick", seed=seed))
-        assert result.printed.verdict == ("refuted" if any(found) else "supported")
+        sampled = [item for item in result.printed.evidence if item.kind == "tail"]
+        assert decide(sampled) == ("refuted" if any(found) else "supported")
+        assert (
+            result.printed.verdict == "refuted"
+        )  # The search for rare paths finds it in any case.
         assert all(finding.passed for finding in verify_result(result, claim))
         only_in_search += found == [False, True]
     assert only_in_search
@@ -342,8 +347,9 @@ def test_a_crossing_that_only_the_search_saw_refutes_a_bound_that_holds_always()
 def test_a_bound_on_the_path_is_not_vacuous_for_the_paths_that_were_not_drawn():
     # It is below what holds surely, and false, only after 30 equal signs.
     bound = Bound("t - 0.5 + 99*(1 - X)", event="always", quantity="S", first_step=30)
-    result = result_of(bound, sure="t", horizon=30)
-    assert result.printed.verdict == "inconclusive" and "paths that were drawn" in result.summary
+    assert result_of(bound, sure="t", horizon=30).printed.verdict == "refuted"
+    true = result_of(replace(bound, formula="t + 99*(1 - X)"), sure="t", horizon=30)
+    assert true.printed.verdict == "inconclusive" and "paths that were drawn" in true.summary
 
 
 def corner(delta):

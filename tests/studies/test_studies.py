@@ -144,7 +144,7 @@ def test_a_bound_that_fails_only_deep_in_the_tail_is_refuted():
 def test_the_sentence_has_just_the_steps_and_deltas_that_passed():
     write(
         SHORT,
-        ("sure=1", "sure=1, deltas=[1e-4, 0.02, 0.1], deep_deltas=[]"),
+        ("sure=1", "sure=1, deltas=[1e-4, 0.02, 0.1], deep_deltas=[], budget=0"),
         ('"last")', '"uniform")'),
         (BOUND, '"6*log(2/delta)/t"'),
     )
@@ -153,8 +153,9 @@ def test_the_sentence_has_just_the_steps_and_deltas_that_passed():
     assert "T = 100," in result.printed.statement
     assert result.printed.latex.endswith(r"T = 100,\quad \delta \in \{0.02, 0.1\}")
     assert result.summary.startswith("Supported at delta = 0.02 and 0.1, up to t = 100,")
-    # (1 - 1e-4)^n falls below 1e-6 at this n.
-    assert "At delta = 0.0001 the test needs about 138,149 runs, and had 8,192" in result.summary
+    # (1 - 1e-4)^n falls below the next rung's level, 5e-9, at this n.
+    assert "At delta = 0.0001 the test has too few runs, 8,192" in result.summary
+    assert "should take 191,129 runs or many more" in result.summary
 
 
 @pytest.mark.parametrize("constant", [2, 20])  # At 20, the bound is vacuous at the deep deltas.

@@ -9,7 +9,7 @@ from scipy.stats import binom
 from tailaudit.base.formula import Formula
 from tailaudit.tails.limits import lower_limit, upper_limit
 from tailaudit.tails.means import mean_lower_limit, mean_upper_limit
-from tailaudit.tails.tally import Tally
+from tailaudit.tails.tally import Held, Tally
 from tailaudit.tails.terms import Terms
 
 SAMPLES, ALPHA = 4000, 0.4
@@ -69,7 +69,7 @@ def test_a_tally_counts_as_the_crossing_rule_does_for_any_constant(event, consta
     rest = rng.uniform(-1, 1, values.shape)
     tally = Tally(event, 0.1, 500, 40, shown=t[-1:], constant=1)
     for part in (slice(0, 7), slice(7, 40)):
-        tally.add(t[part], values[:, part], shape[part], rest[:, part], np.inf)
+        tally.add(Held(t[part], values[:, part], values[:, part], shape[part], rest[:, part]))
     crossed = values > constant * shape + rest
     by_step = np.logical_or.accumulate(crossed, 1) if event == "uniform" else crossed
     level = 1e-6 / (40 if event == "last" else 1)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from fractions import Fraction
 from numbers import Real
-from typing import Any, NoReturn, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -19,10 +19,6 @@ _EVENTS = get_args(Claimed)
 _LARGEST_COUNT = 1e30
 
 
-def _missing_event() -> NoReturn:
-    raise InputError(f'a Bound needs event="last" or another of {", ".join(_EVENTS)}')
-
-
 @dataclass(frozen=True)
 class Bound:
     """The claim Pr[quantity > formula] < delta, at the steps from `first_step` on.
@@ -35,6 +31,11 @@ class Bound:
     crossed at any step. "always" says that no run ever crosses it. "mean" says that
     E quantity <= formula, at the steps that "last" would judge.
 
+    On the `side` "lower" the quantity is at least the formula, and crosses by falling below it.
+    With `stop`, each run is judged once, at the first step at which the observed quantity of that
+    name is positive; the quantity "t" is then that step itself. `first_step` may be a formula in T,
+    delta and the parameters, which is rounded up.
+
     Results speak of the first of the `constants`. None for its value means "for some constant".
     `given` holds conditions on delta and the parameters, as in "delta <= 1/e". Without `strict`
     the chance may equal delta.
@@ -46,9 +47,11 @@ class Bound:
 
     formula: str | Callable[..., np.ndarray]
     _: KW_ONLY
-    event: Claimed = field(default_factory=_missing_event)
+    event: Claimed = None  # type: ignore[assignment]
+    side: Literal["upper", "lower"] = "upper"
+    stop: str = ""
     title: str = ""
-    first_step: int = 1
+    first_step: int | str = 1
     quantity: str = "X"
     constants: Mapping[str, float | None] = field(default_factory=dict)
     given: str = ""
@@ -62,9 +65,17 @@ class Bound:
             Formula(str(self.formula), None)
         elif self.constants:
             raise InputError("a bound that is a function takes no constants")
+        if self.event is None:
+            if not self.stop:
+                raise InputError(f'a Bound needs event="last" or another of {", ".join(_EVENTS)}')
+            object.__setattr__(self, "event", "last")
+        if self.side not in ("upper", "lower"):
+            raise InputError(f'side must be "upper" or "lower", not {self.side!r}')
         if self.event not in _EVENTS:
             raise InputError(f"event must be one of {', '.join(_EVENTS)}, not {self.event!r}")
-        object.__setattr__(self, "first_step", whole_count("first_step", self.first_step))
+        object.__setattr__(self, "first_step", read_step("first_step", self.first_step))
+        if self.stop and self.first_step != 1:
+            raise InputError("a Bound with stop= judges a run where it stops, so has no first_step")
         if not isinstance(self.quantity, str):
             raise InputError("quantity must be the name of something that the dynamic observes")
         if not isinstance(self.constants, Mapping):
@@ -76,7 +87,7 @@ class Bound:
             raise InputError("only one constant can be None; give the same name to all of them")
         numbers = {name: value and float(value) for name, value in self.constants.items()}
         object.__setattr__(self, "constants", numbers)
-        require_text(self, "given", "for_some", "stronger")
+        require_text(self, "stop", "given", "for_some", "stronger")
         if "t" in Conditions(self.given, None).names:
             raise InputError("given cannot name t; start the bound later with first_step")
 
@@ -84,6 +95,19 @@ class Bound:
     def can_refute(self) -> bool:
         """Whether runs that break the formula show the statement to be false."""
         return not (self.eventually or self.for_some or self.stronger)
+
+    @property
+    def judged_event(self) -> Claimed:
+        """At a stop there is one step to judge, so the events of a tail are all "last"."""
+        return "last" if self.stop and self.event not in ("mean", "always") else self.event
+
+    def plain_first_step(self, user: str) -> int:
+        """Its first step, for a `user` that takes only upper bounds from a fixed step on."""
+        if self.side == "lower" or self.stop or isinstance(self.first_step, str):
+            raise InputError(
+                f'{user} takes no bound with side="lower", stop= or a formula for first_step'
+            )
+        return self.first_step
 
     def at(self, **values: object) -> np.ndarray:
         """The formula's value, with its constants, for these values of its other names."""
@@ -115,6 +139,15 @@ def require_text(owner: object, *fields: str) -> None:
     for name in fields:
         if not isinstance(getattr(owner, name), str):
             raise InputError(f"a {type(owner).__name__}'s {name} must be one text in quotes")
+
+
+def read_step(name: str, value: object) -> int | str:
+    """A number of steps, or a formula for one. A formula that names nothing is worked out."""
+    if not isinstance(value, str):
+        return whole_count(name, value)
+    if "t" in (names := Formula(value, None).names):
+        raise InputError(f"the formula for {name} cannot name t")
+    return value if names else whole_count(name, float(Formula(f"ceil({value})", None)()))
 
 
 def whole_count(name: str, value: object) -> int:

@@ -117,7 +117,7 @@ class Repair:
 
     says: Said | None = None
     given: str = ""
-    first_step: int | None = None
+    first_step: int | str | None = None
     about: "Study | None" = None
     hypotheses: str = ""
     impact: Impact = "substantive"

@@ -8,6 +8,7 @@ from tailaudit.audit.evidence import (
     Counterexample,
     DeepTailTest,
     ForcedConstant,
+    MeanTest,
     TailTest,
 )
 from tailaudit.audit.result import Judgement
@@ -36,8 +37,8 @@ def passing_constant(judgement: Judgement, *, ordinary_only: bool) -> Passing | 
     """
     largest = ORDINARY_DELTA if ordinary_only else 1
     evidence = [e for e in judgement.evidence if (getattr(e, "delta", None) or 0) <= largest]
-    if any(e.check.startswith(ADVERSARY) and refutes(e) for e in evidence):
-        return None  # Another constant would meet another adversary.
+    if any(refutes(e) for e in evidence if e.check.startswith(ADVERSARY) or e.kind == "path"):
+        return None  # Another constant would meet another adversary, or another path.
     tails = honest_tests(evidence)
     unpassed = {test.delta for test in tails if test.smallest_constant is None}
     tests = [test for test in tails if test.delta not in unpassed]
@@ -56,6 +57,13 @@ def passing_constant(judgement: Judgement, *, ordinary_only: bool) -> Passing | 
     elif (hardest.smallest_constant or 0) <= hardest.constant:
         constant = min(constant, hardest.constant)  # The claimed constant did pass.
     return Passing(constant, sorted({test.delta for test in tests}), hardest, forced)
+
+
+def typed_passing(test: TailTest | MeanTest, constant: float) -> float:
+    """A rounded constant that passes, as the formula has it."""
+    if not test.is_inverted or constant == test.constant:
+        return test.as_typed(constant)
+    return rounded_down(test.as_typed(constant))
 
 
 def rounded_up(factor: float, digits: int = 3) -> float:

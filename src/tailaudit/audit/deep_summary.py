@@ -48,7 +48,7 @@ def deep_doubt(test: DeepTailTest) -> str:
 
 def _where(tests: Sequence[DeepTailTest], evidence: Sequence[Evidence]) -> str:
     sampled, where = honest_tests(evidence)[0], ""
-    if sampled.event not in AT_ONCE:
+    if sampled.event not in AT_ONCE and not sampled.is_one_shot:
         steps = sorted({test.horizon or sampled.horizon for test in tests})
         where = f", at t = {joined([f'{step:,}' for step in steps])}"
         if early := set.intersection(*(set(test.earlier_steps) for test in tests)):

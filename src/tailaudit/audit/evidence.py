@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from tailaudit.tails.limits import ALPHA, lower_limit, upper_limit
-from tailaudit.tails.tally import AT_ONCE, HUGE, Event, Needs
+from tailaudit.tails.limits import ALPHA, lower_limit, rung_share, upper_limit
+from tailaudit.tails.sides import HUGE
+from tailaudit.tails.tally import AT_ONCE, Event, Needs
 
 Shows = Literal["statement", "ordinary", "part", "unsatisfiable"]
 LemmaStanding = Literal["proved", "proved by hand in the manual", "not proved"]
@@ -141,7 +142,41 @@ class InequalityTest(_Finding):
         return self.tolerance == 0
 
 
-class TailTest(_Finding):
+class _Sampled(_Finding):
+    """What the tests of a tail and of a mean share.
+
+    A larger `constant` always loosens the bound. Where a lower bound's own constant tightens it,
+    the test `is_inverted`, and all its constants are reciprocals of those in the formula.
+
+    With a `budget` of steps, an undecided test goes on to further rungs of runs, which share
+    `alpha`. Its steps up to `exact_to` were computed from the exact law, and it `is_exact` if its
+    limits are that law's.
+    """
+
+    alpha: float
+    side: Literal["upper", "lower"] = "upper"
+    is_inverted: bool = False
+    is_one_shot: bool = False
+    stop: str = ""  # the quantity that ends a run
+    unstopped: int = 0  # runs still going at the horizon
+    is_count: bool = False  # those are known to stop with no less than they have
+    varies: bool = False  # the quantity differs between runs
+    budget: int | None = None
+    rung: int = 0
+    exact_to: int | None = None
+    is_exact: bool = False
+
+    @property
+    def level(self) -> float:
+        """The part of alpha that its limits spend."""
+        return self.alpha * (1 if self.budget is None else rung_share(self.rung))
+
+    def as_typed(self, constant: float) -> float:
+        """One of its constants, as the formula has it."""
+        return 1 / max(constant, 1 / HUGE) if self.is_inverted else constant
+
+
+class TailTest(_Sampled):
     """A probability bound against sampled runs, at one delta. That is 0 if nothing names one."""
 
     kind: Literal["tail"] = "tail"
@@ -150,7 +185,6 @@ class TailTest(_Finding):
     can_refute: bool = True  # not so for "there is a schedule" or "for large enough T"
     event: Event
     delta: float
-    alpha: float
     first_step: int
     horizon: int
     runs: int
@@ -202,6 +236,7 @@ class TailTest(_Finding):
         """
         (surely, possibly), (lower, _, upper) = needs.counts(constant), needs.overall.tolist()
         events = 1 if event in AT_ONCE else needs.steps
+        level = alpha * (1 if about.get("budget") is None else rung_share(0))
         can_pass = upper < HUGE and not about["is_control"] and not (is_pinned and upper > constant)
         return cls(
             event=event,
@@ -212,14 +247,15 @@ class TailTest(_Finding):
             violations=surely,
             possible_violations=possibly,
             broken_runs=needs.broken,
-            lower=lower_limit(surely, needs.runs, alpha / events),
-            upper=upper_limit(possibly, needs.runs, alpha),
+            lower=lower_limit(surely, needs.runs, level / events),
+            upper=upper_limit(possibly, needs.runs, level),
             smallest_constant=max(0, upper) if can_pass else None,
             forced=lower if 0 < lower < HUGE else None,
             events=events,
             step=int(needs.ordered_steps[-surely]) if surely and event not in AT_ONCE else None,
             first_failure=needs.first_failure(constant),
             unsettled=needs.unsettled,
+            varies=needs.varies,
             **about,
         )
 
@@ -248,7 +284,24 @@ class DeepTailTest(_Finding):
     earlier_steps: list[int] = []  # at which the same method found no failure
 
 
-class MeanTest(_Finding):
+class PathSearch(_Finding):
+    """A search for one path that crosses a bound which holds always.
+
+    If it finds one, the path crosses at `step`, as `crossing` says. Its `seeds` give the state of
+    its generator after each step from which that does not simply go on.
+    """
+
+    kind: Literal["path"] = "path"
+    parameters: Parameters
+    horizon: int
+    delta: float | None
+    can_refute: bool = True
+    step: int | None = None
+    crossing: str = ""
+    seeds: dict[int, str] = {}
+
+
+class MeanTest(_Sampled):
     """A bound on the mean, against sampled runs of one instance.
 
     `lower`, `estimate` and `upper` are for the constant that the hardest step needs. There is no
@@ -259,7 +312,6 @@ class MeanTest(_Finding):
     parameters: Parameters
     is_control: bool
     delta: float | None  # if the algorithm or the bound depends on it
-    alpha: float
     first_step: int
     horizon: int
     runs: int
@@ -283,6 +335,7 @@ class MeanTest(_Finding):
             estimate=estimate,
             upper=upper if upper < HUGE else None,
             first_failure=needs.first_failure(constant),
+            varies=needs.varies,
             **about,
         )
 
@@ -324,6 +377,11 @@ class Trend(Record):
     must_be_level: bool = False
     is_steady: bool = False
 
+    def steeper(self, power: float) -> "Trend":
+        """That of the same runs, against a bound that is smaller by this power of the variable."""
+        found = {name: getattr(self, name) for name in ("exponent", "lower", "upper")}
+        return self.model_copy(update={n: x if x is None else x + power for n, x in found.items()})
+
 
 class GrowthTest(_Finding):
     """A bound "for some constant": what the constant must be, and how that changes."""
@@ -334,6 +392,7 @@ class GrowthTest(_Finding):
     needed: list[Needed]
     trends: list[Trend]
     control: Trend | None  # the sabotaged dynamic's slowest growth in T
+    is_sabotaged: bool = True  # or else the control is the same runs against a faster rate
 
 
 class Search(_Finding):
@@ -389,6 +448,7 @@ Evidence = Annotated[
     | InequalityTest
     | TailTest
     | DeepTailTest
+    | PathSearch
     | ForcedConstant
     | MomentTest
     | MeanTest

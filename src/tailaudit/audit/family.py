@@ -14,9 +14,10 @@ import numpy as np
 from tailaudit.audit.scope import parameters_in_words
 from tailaudit.base.conditions import Conditions
 from tailaudit.base.errors import InputError
-from tailaudit.base.formula import expanded
+from tailaudit.base.formula import Formula, expanded
 from tailaudit.simulation.dynamic import Dynamic
 from tailaudit.simulation.functions import FUNCTIONS
+from tailaudit.simulation.limits import LONGEST_HORIZON
 from tailaudit.simulation.one_run import CompiledDynamic
 
 Value = float | int | bool | str
@@ -67,6 +68,8 @@ class Family:
         self.ranges: dict[str, tuple[float, float]] = {}
         #: The listed parameter that picks the function behind `draw.gradient`, if there is one.
         self.function_parameter: str | None = None
+        #: The formulas that give an instance its "horizon" and its "first_step", where any do.
+        self.steps: dict[str, Formula] = {}
         for name, given in parameters.items():
             self._add(name, given)
         self.tuned_to = {"T", "delta"} & named_by(make)
@@ -91,6 +94,13 @@ class Family:
         text = expanded(" and ".join(filter(None, texts)), definitions)
         family = copy(self)
         family._conditions = Conditions(text, [*self.numbers, "T", "delta"])
+        return family
+
+    def with_step(self, name: str, text: str) -> "Family":
+        """With a formula for each instance's "horizon" or "first_step", which is rounded up."""
+        formula = Formula(text, [*self.numbers, "delta", *["T"] * (name != "horizon")])
+        family = copy(self)
+        family.steps = self.steps | {name: formula.with_tree(("ceil", formula.tree))}
         return family
 
     def with_functions(self, taken: Iterable[str] = ()) -> "Family":
@@ -119,6 +129,12 @@ class Family:
         return self._conditions.names | (named_by(self.assume) if callable(self.assume) else set())
 
     @property
+    def differs_by_delta(self) -> bool:
+        """Whether two deltas need instances of their own."""
+        timed_by = (name for formula in self.steps.values() for name in formula.names)
+        return "delta" in {*self.tuned_to, *self.assumed_names, *timed_by}
+
+    @property
     def numbers(self) -> list[str]:
         """The parameters that a formula may name."""
         values = {name: [value] for name, value in self.fixed.items()} | self.listed
@@ -136,18 +152,38 @@ class Family:
             yield dict(zip(self.listed, values, strict=True))
 
     def member(self, chosen: Mapping[str, Value], T: int, delta: float) -> Member:
-        """`chosen` holds the listed and the searched parameters."""
+        """`chosen` holds the listed and the searched parameters. A formula's horizon replaces T."""
         values = {**self.fixed, **chosen}
-        return Member({name: values[name] for name in self.names}, T, delta)
+        parameters = {name: values[name] for name in self.names}
+        if horizon := self.steps.get("horizon"):
+            found = np.nan_to_num(horizon(**parameters, delta=delta), nan=np.inf)
+            T = int(np.clip(found, 1, LONGEST_HORIZON + 1))
+        return Member(parameters, T, delta)
+
+    def first_step(self, member: Member) -> int:
+        """By its formula, or else 1."""
+        if (formula := self.steps.get("first_step")) is None:
+            return 1
+        if np.isnan(step := formula(**member.values)):
+            raise InputError("first_step is no number here; leave the instance out with assume")
+        return int(np.clip(step, 1, member.T + 1))
 
     def admits(self, member: Member) -> bool:
-        """Whether it meets the assumption."""
+        """Whether it meets the assumption, and its first step comes by its horizon."""
         values = member.values
         if not self._conditions.hold(values):
             return False
-        if not callable(self.assume):
-            return True
-        return bool(self.assume(**{name: values[name] for name in named_by(self.assume)}))
+        if callable(assume := self.assume) and not assume(
+            **{n: values[n] for n in named_by(assume)}
+        ):
+            return False
+        if "horizon" in self.steps and member.T > LONGEST_HORIZON:
+            where = parameters_in_words({**member.parameters, "delta": member.delta})
+            raise InputError(
+                f"at {where} the horizon is no number up to {LONGEST_HORIZON:.0e}; leave the "
+                "instance out with assume"
+            )
+        return self.first_step(member) <= member.T
 
     def holds(self, member: Member) -> bool:
         """Whether it belongs to the family, wherever it came from."""
@@ -158,6 +194,7 @@ class Family:
             and all(given[name] in values for name, values in self.listed.items())
             and all(low <= given[name] <= high for name, (low, high) in self.ranges.items())
             and all(float(given[name]).is_integer() for name in self.whole)
+            and member == self.member(given, member.T, member.delta)
             and self.admits(member)
         )
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from tailaudit.audit.evidence import Needed, Trend
 from tailaudit.audit.scope import parameters_in_words, value_in_words
-from tailaudit.tails.tally import HUGE
+from tailaudit.tails.sides import HUGE
 
 #: The needed constant must be level from a horizon this many times shorter than the longest.
 SPAN = 100

@@ -9,9 +9,10 @@ from tailaudit.audit.evidence import GrowthTest, Trend
 from tailaudit.audit.growth import IN_DELTA, NO_GROWTH, SPAN
 from tailaudit.audit.result import Judgement
 from tailaudit.audit.scope import deltas_in_words, horizons_in_words, joined, parameters_in_words
-from tailaudit.audit.verdict import grows, is_level, seems_to_grow
-from tailaudit.tails.tally import HUGE
+from tailaudit.audit.verdict import FALSE_POWER, grows, is_level, seems_to_grow
+from tailaudit.tails.sides import HUGE
 
+_FASTER = f"a rate that is faster by T^{FALSE_POWER:g}"
 _SLOW_GROWTH = {
     "log T": math.log,
     "sqrt(log T)": lambda horizon: math.sqrt(math.log(horizon)),
@@ -105,7 +106,9 @@ def _level(test: GrowthTest, spans: list[Trend], name: str, verdict: str) -> Ite
     )
     if verdict == "supported":
         yield f"Supported: {found}."
-    elif test.control is None:
+        if not test.is_sabotaged:
+            yield f"It could have failed: against {_FASTER}, the same runs need a growing constant."
+    elif test.control is None or not test.is_sabotaged:
         yield f"Inconclusive: {found}, but the test {NO_CONTROL}."
     else:
         yield f"Inconclusive: {found}, but the control's does not surely grow either."

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from tailaudit.audit.evidence import Evidence, MeanTest, TailTest
 
+_MOST_LISTED = 6
+
 
 def joined(words: Sequence[str]) -> str:
     """As in "a, b and c"."""
@@ -36,12 +38,18 @@ def value_in_words(value: object) -> str:
 
 
 def steps_in_words(tests: Sequence[TailTest | MeanTest]) -> str:
+    """Nothing for a one-shot claim."""
+    if all(test.is_one_shot for test in tests):
+        return ""
     shortest, longest = (end(test.horizon for test in tests) for end in (min, max))
     horizon = f"t = {longest:,}"
     if shortest < longest:
         horizon = f"horizons of {shortest:,} to {longest:,}"
-        if all(test.parameters is not None for test in tests):
+        is_few = len({test.horizon for test in tests}) <= _MOST_LISTED
+        if is_few and all(test.parameters is not None for test in tests):
             horizon = horizons_in_words(test.horizon for test in tests)
+    if tests[0].stop:
+        return f"where each run stops, up to {horizon}"
     if all(test.first_step == test.horizon for test in tests):
         return f"at {horizon}"
     first = min(test.first_step for test in tests)
@@ -50,7 +58,8 @@ def steps_in_words(tests: Sequence[TailTest | MeanTest]) -> str:
 
 def scope(tests: Sequence[TailTest | MeanTest]) -> str:
     deltas = [test.delta for test in tests if test.delta]
-    return f"at {deltas_in_words(deltas)}, " * bool(deltas) + steps_in_words(tests)
+    parts = filter(None, [at_deltas(deltas).strip(), steps_in_words(tests)])
+    return ", ".join(parts) or ("in the mean" if tests[0].kind == "mean" else "on the runs drawn")
 
 
 def honest_tests(evidence: Sequence[Evidence]) -> list[TailTest]:

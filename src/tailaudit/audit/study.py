@@ -3,13 +3,14 @@
 import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from tailaudit.audit.bound import Bound, whole_count
+from tailaudit.audit.bound import Bound, read_step, whole_count
 from tailaudit.audit.claim import Claim, Said, lemmas_of, require_said
 from tailaudit.audit.family import Family, Member
 from tailaudit.audit.paper import Paper
@@ -22,6 +23,9 @@ from tailaudit.simulation.experiment import Experiment
 
 if TYPE_CHECKING:
     from tailaudit.proofs.process import Process
+
+Edge = Literal["sure", "least"]
+_NO_EDGE: dict[Edge, float] = {"sure": np.inf, "least": -np.inf}
 
 
 def _running_module() -> Mapping[str, Any]:
@@ -37,14 +41,17 @@ def _running_module() -> Mapping[str, Any]:
 class Study:
     """A dynamic or a `Family` of them, and claims about it by name.
 
-    `control` is the dynamic sabotaged: unless it breaks a bound, the test could not have failed
-    and supports nothing. `horizon` is a number of steps, or a list of them. `sure` is what the
-    bounded quantity never exceeds, as a number or a formula in t, T and the parameters, or a dict
-    of these by quantity; a bound is informative only below it. `deltas` are tested by sampling, and
-    `deep_deltas` by splitting. `definitions` gives names to formulas, for use in the bounds, `sure`
-    and `assume`. With `prove`, bounds are derived from the step of a `CompiledDynamic`, and the
-    claims that they imply are confirmed. `process` is a recursion and profile, written by hand,
-    from which bounds are certified on the condition that it holds.
+    `control` is the dynamic sabotaged, or a dict of these by claim. Unless it breaks a bound, the
+    test could not have failed and supports nothing. Without one, the runs must refute the bound
+    with half its constant. `horizon` is a number of steps, a list of them, or a formula in delta
+    and the parameters. `sure` is what the bounded quantity never exceeds, and `least` what it never
+    falls below: a number or a formula in t, T and the parameters, or a dict of these by quantity.
+    An undecided claim takes more than `runs` runs, for up to `budget` steps in all.
+
+    `deltas` are tested by sampling, and `deep_deltas` by splitting. `definitions` gives names to
+    formulas, for use in all the others. With `prove`, bounds are derived from the step of a
+    `CompiledDynamic`, and the claims that they imply are confirmed. `process` is a recursion and
+    profile, written by hand, from which bounds are certified on the condition that it holds.
 
     Each of the `claims` is a `Bound`, a `Lemma`, a list of lemmas, or a `Claim` that says one of
     these. Lemmas alone need no dynamic and no horizon. A study that a paper's `Claim` is about
@@ -53,11 +60,13 @@ class Study:
     """
 
     dynamic: Dynamic | Family | None = None
-    control: Dynamic | Family | None = None
+    control: Dynamic | Family | Mapping[str, Dynamic | Family] | None = None
     claims: Mapping[str, Said | Claim] = field(default_factory=dict)
-    horizon: int | Sequence[int] | None = None
+    horizon: int | str | Sequence[int] | None = None
     sure: float | str | Mapping[str, float | str] | None = None
+    least: float | str | Mapping[str, float | str] | None = None
     runs: int = 8192
+    budget: int = 300_000_000
     deltas: Sequence[float] = (0.01, 0.1)
     deep_deltas: Sequence[float] = (1e-4, 1e-8)
     definitions: Mapping[str, str] | Sequence[tuple[str, str]] = ()
@@ -68,6 +77,7 @@ class Study:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "runs", whole_count("runs", self.runs))
+        object.__setattr__(self, "budget", self.budget and whole_count("budget", self.budget))
         object.__setattr__(self, "definitions", read_definitions(self.definitions))
         self._require_claims()
         dynamics = self.dynamic, self.control, self.horizon, self.process
@@ -87,7 +97,9 @@ class Study:
 
     @property
     def horizons(self) -> list[int]:
-        """In ascending order."""
+        """In ascending order. A formula counts as 1 here, since each instance has its own."""
+        if isinstance(self.horizon, str):
+            return [1]
         return [self.horizon] if isinstance(self.horizon, int) else list(self.horizon or ())
 
     @property
@@ -109,7 +121,8 @@ class Study:
     @property
     def main_quantity(self) -> str:
         """The one that a single `sure` is about."""
-        return self.quantities[0] if len(self.quantities) == 1 else "X"
+        observed = [quantity for quantity in self.quantities if quantity != "t"] or self.quantities
+        return observed[0] if len(observed) == 1 else "X"
 
     def runs_at(self, settings: Settings) -> int:
         """Its runs at this scale, before the config's `runs_factor`."""
@@ -118,9 +131,26 @@ class Study:
     def family(self, is_control: bool = False) -> Family:
         """The instances, or the sabotaged ones. A single dynamic is a family of one."""
         given = self.control if is_control else self.dynamic
-        if given is None:
+        if not isinstance(given, Dynamic | Family):
             raise InputError(f"the study has no {'control' if is_control else 'dynamic'}")
-        return Family.of(given)
+        if not isinstance(self.horizon, str):
+            return Family.of(given)
+        try:
+            return Family.of(given).with_step("horizon", self.expanded(self.horizon))
+        except InputError as error:
+            raise InputError(f"{'for the control, ' * is_control}{error}") from None
+
+    def for_claim(self, name: str) -> "Study":
+        """With just the control that this claim has, if any."""
+        if not isinstance(self.control, Mapping):
+            return self
+        return self.with_fields(control=self.control.get(name))
+
+    def with_fields(self, **fields: object) -> "Study":
+        """With these, as they are. `replace` would read a family's own conditions again."""
+        study = copy(self)
+        vars(study).update(fields)
+        return study
 
     def expanded(self, text: object) -> str:
         """A formula or conditions, with the study's definitions written out."""
@@ -130,39 +160,53 @@ class Study:
         """The bound with the study's definitions written out, so that it can be evaluated."""
         return replace(bound, formula=self.expanded(bound.formula))
 
-    def sure_formula(self, quantity: str) -> Formula | None:
-        """What the quantity never exceeds, if the study says so."""
-        by_name = self.sure if isinstance(self.sure, Mapping) else {self.main_quantity: self.sure}
-        if (sure := by_name.get(quantity)) is None or sure == np.inf:
+    def sure_formula(self, quantity: str, edge: Edge = "sure") -> Formula | None:
+        """What the quantity never exceeds, or at the `edge` "least" never falls below, if said."""
+        given = getattr(self, edge)
+        by_name = given if isinstance(given, Mapping) else {self.main_quantity: given}
+        if (sure := by_name.get(quantity)) is None or sure == _NO_EDGE[edge]:
             return None
         if self.experiments:
             return Formula(self.expanded(sure), None)
         family = self.family()
         return Formula(self.expanded(sure), ["t", "T", *family.numbers, *family.tuned_to - {"T"}])
 
-    def sure_curve(self, quantity: str, member: Member) -> Callable[[np.ndarray], np.ndarray]:
-        """What the quantity never exceeds on this instance, as a function of the steps."""
-        formula, values = self.sure_formula(quantity), member.values
-        return lambda t: np.broadcast_to(formula(t=t, **values) if formula else np.inf, t.shape)
+    def sure_curve(
+        self, quantity: str, member: Member, edge: Edge = "sure"
+    ) -> Callable[[np.ndarray], np.ndarray]:
+        """That formula on this instance, as a function of the steps; infinite if there is none."""
+        formula, values = self.sure_formula(quantity, edge), member.values
+        return lambda t: np.broadcast_to(
+            formula(t=t, **values) if formula else _NO_EDGE[edge], t.shape
+        )
 
     def _read_dynamics(self) -> None:
         if self.dynamic is None:
             raise InputError("a Study needs dynamic=, its process")
-        for role, given in (("dynamic", self.dynamic), ("control", self.control)):
-            if not isinstance(given, Dynamic | Family | None):
-                raise InputError(
-                    f"{role} must be an instance of a SteppedDynamic, such as Walk(), or a Family"
-                )
-            if isinstance(given, Family):
-                object.__setattr__(self, role, given.with_definitions(dict(self.definitions)))
+        object.__setattr__(self, "dynamic", self._read_dynamic("dynamic", self.dynamic))
+        if isinstance(self.control, Mapping):
+            if self.claims and (idle := set(self.control) - set(self.bounds)):
+                raise InputError(f"control names {idle.pop()!r}, which is no claim with a bound")
+            each = {name: self._read_dynamic("control", c) for name, c in self.control.items()}
+            object.__setattr__(self, "control", each)
+        else:
+            object.__setattr__(self, "control", self._read_dynamic("control", self.control))
         if self.horizon is None:
             raise InputError("a Study needs horizon=, its number of steps")
         if not isinstance(self.horizon, list | tuple | range | np.ndarray):
-            object.__setattr__(self, "horizon", whole_count("horizon", self.horizon))
+            object.__setattr__(self, "horizon", read_step("horizon", self.horizon))
         elif horizons := sorted({whole_count("horizon", each) for each in self.horizon}):
             object.__setattr__(self, "horizon", horizons)
         else:
             raise InputError("horizon lists no number of steps")
+
+    def _read_dynamic(self, role: str, given: object) -> Dynamic | Family | None:
+        if not isinstance(given, Dynamic | Family | None):
+            raise InputError(
+                f"{role} must be an instance of a SteppedDynamic, such as Walk(), or a Family"
+            )
+        definitions = dict(self.definitions)
+        return given.with_definitions(definitions) if isinstance(given, Family) else given
 
     def _check_deltas(self) -> None:
         deltas = np.asarray(self.deltas, float)
@@ -189,20 +233,22 @@ class Study:
                 raise InputError(f"the claim '{name}' gets its id and about= from its study")
 
     def _check_sure(self) -> None:
-        named = set(self.sure) if isinstance(self.sure, Mapping) else set()
-        if self.claims and (idle := named - set(self.quantities)):
-            raise InputError(f"sure names {idle.pop()!r}, which is the quantity of no claim")
         if self.claims and self.main_quantity not in self.quantities:
             self.require_sure_by_name(next(iter(self.quantities), "X"))
-        for quantity in {self.main_quantity, *named}:
-            self.sure_formula(quantity)
+        for edge in _NO_EDGE:
+            named = set(given) if isinstance(given := getattr(self, edge), Mapping) else set()
+            if self.claims and (idle := named - set(self.quantities)):
+                raise InputError(f"{edge} names {idle.pop()!r}, which is the quantity of no claim")
+            for quantity in {self.main_quantity, *named}:
+                self.sure_formula(quantity, edge)
 
     def require_sure_by_name(self, quantity: str) -> None:
-        """Refuses a single `sure` where it is unclear which quantity it is about."""
-        if not isinstance(self.sure, Mapping | None) and quantity != self.main_quantity:
-            raise InputError(
-                f'several quantities may be bounded, so write sure={{"{quantity}": ...}}'
-            )
+        """Refuses a single `sure` or `least` where it is unclear which quantity it is about."""
+        for edge in _NO_EDGE if quantity not in (self.main_quantity, "t") else ():
+            if not isinstance(getattr(self, edge), Mapping | None):
+                raise InputError(
+                    f'several quantities may be bounded, so write {edge}={{"{quantity}": ...}}'
+                )
 
 
 @dataclass(frozen=True)

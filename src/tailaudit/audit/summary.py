@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from tailaudit.audit.advice import why_undecided
+from tailaudit.audit.advice import CANNOT_REFUTE, leaning, why_undecided
 from tailaudit.audit.constant import passing_constant, rounded_down
 from tailaudit.audit.deep_summary import deep_doubt, deep_tests_in_words
 from tailaudit.audit.evidence import (
@@ -17,6 +17,7 @@ from tailaudit.audit.evidence import (
     MeanTest,
     Measurement,
     MomentTest,
+    PathSearch,
     TailTest,
 )
 from tailaudit.audit.foundations import beneath, is_gap, proof_of, stands, unconfirmed
@@ -25,6 +26,7 @@ from tailaudit.audit.instances import (
     about_instances,
     account_of_means,
     finding,
+    how_it_was_tested,
     is_searched,
     refutation,
     would_pass,
@@ -192,9 +194,12 @@ def _support(judgement: Judgement, *, ordinary_only: bool) -> str:
     sentences = [
         f"Supported {scope(passed)}, by {experiments}{_constant(judgement, ordinary_only)}."
     ]
+    sentences += how_it_was_tested(judgement.evidence)
     if passed[0].event == "always":
+        searched = any(isinstance(item, PathSearch) for item in judgement.evidence)
         sentences.append(
-            f"No run crossed the bound, but {min(test.runs for test in passed):,} runs can miss "
+            f"No run crossed the bound{', and no search for a rare path found one' * searched}, "
+            f"but {min(test.runs for test in passed):,} runs{' and a search' * searched} can miss "
             "a rare path."
         )
     left = {t.delta: t for t in tails if all(t.delta != other.delta for other in passed)}
@@ -230,7 +235,7 @@ def _refutation(judgement: Judgement, has_repair: bool) -> str:
     item = refutation(judgement.evidence)
     if isinstance(item, Counterexample):
         return f"Refuted: {item.replay.observed}, against {item.replay.claimed}."
-    if isinstance(item, DeepTailTest):
+    if isinstance(item, DeepTailTest | PathSearch):
         return f"Refuted on {finding(item)}."
     if isinstance(item, MomentTest):
         return f"Refuted: {item.violation}. Any certificate from this profile is void."
@@ -238,7 +243,9 @@ def _refutation(judgement: Judgement, has_repair: bool) -> str:
         return f"Refuted: {item.description} forces the constant {rounded_down(item.forced):g}."
     assert isinstance(item, TailTest)
     # Runs that diverge need more at every horizon, so the constant comes with its horizon.
-    constant = _constant(judgement, has_repair, f"; {steps_in_words([item])}, ")
+    constant = _constant(
+        judgement, has_repair, f"; {steps_in_words([item])}, ".replace("; , ", "; ")
+    )
     # Where a search has refuted one constant, the hardest instance may have escaped it.
     constant *= not is_searched(judgement.evidence)
     return f"Refuted on {finding(item)}{constant}."
@@ -247,6 +254,7 @@ def _refutation(judgement: Judgement, has_repair: bool) -> str:
 def _what_it_would_take(judgement: Judgement) -> str:
     evidence = judgement.evidence
     doubts = sorted(filter(casts_doubt, evidence), key=lambda e: not getattr(e, "setting", None))
+    doubts.sort(key=lambda e: not (e.kind == "tail" and leaning(e) == "suspicious"))
     tails = [test for test in honest_tests(evidence) if test.informative]
     for item in [*doubts, *sorted(tails, key=lambda test: (not passes(test), -test.delta))]:
         match item:
@@ -256,6 +264,8 @@ def _what_it_would_take(judgement: Judgement) -> str:
                 return item.description
             case DeepTailTest():
                 return deep_doubt(item)
+            case PathSearch():
+                return f"it fails on {finding(item)}, but {CANNOT_REFUTE}"
             case ForcedConstant():
                 return f"{item.description} forces the constant {rounded_down(item.forced):g}"
             case InequalityTest(is_search=True):

@@ -14,10 +14,12 @@ from tailaudit.audit.evidence import (
     MeanTest,
     Measurement,
     MomentTest,
+    PathSearch,
     TailTest,
     Trend,
 )
 from tailaudit.tails.limits import ROUNDING
+from tailaudit.tails.sides import HUGE
 
 Verdict = Literal["refuted", "vacuous", "confirmed", "supported", "inconclusive"]
 Sampled = TypeVar("Sampled", bound=TailTest | MeanTest)
@@ -26,6 +28,8 @@ Sampled = TypeVar("Sampled", bound=TailTest | MeanTest)
 ORDINARY_DELTA = 0.1
 #: A needed constant is level if it surely grows more slowly than this power of T.
 LEVEL_EXPONENT = 0.1
+#: Without a control, runs must refute this share of the constant, or a rate this much faster in T.
+FALSE_SHARE, FALSE_POWER = 0.5, 0.5
 
 
 def decide(evidence: Sequence[Evidence]) -> Verdict:
@@ -71,6 +75,8 @@ def refutes(item: Evidence) -> bool:
         return item.can_refute and not item.is_control and breaks(item)
     if isinstance(item, MomentTest):
         return bool(item.violation)
+    if isinstance(item, PathSearch):
+        return item.can_refute and bool(item.crossing)
     if isinstance(item, MeanTest):
         return not item.is_control and breaks(item)
     if isinstance(item, ForcedConstant):
@@ -91,7 +97,19 @@ def supports(item: Evidence, evidence: Sequence[Evidence]) -> bool:
     if not isinstance(item, TailTest | MeanTest) or item.is_control:
         return False
     controls = controls_of(item, evidence)
-    return item.informative and passes(item) and bool(controls) and all(map(breaks, controls))
+    is_caught = all(map(breaks, controls)) if controls else bool(catching_half(item, evidence))
+    return item.informative and passes(item) and is_caught
+
+
+def catching_half(test: Sampled, evidence: Sequence[Evidence]) -> list[TailTest | MeanTest]:
+    """The tests of its check whose runs vary, and refute the bound with half its constant."""
+    own = [other for other in without_controls(evidence) if other.check == test.check]
+    return [t for t in own if t.informative and t.varies and forced(t) > FALSE_SHARE * t.constant]
+
+
+def forced(test: TailTest | MeanTest) -> float:
+    """With a smaller constant than this, its runs would refute the bound."""
+    return test.lower if isinstance(test, MeanTest) else test.forced or 0
 
 
 def breaks(test: TailTest | MeanTest) -> bool:
@@ -103,6 +121,15 @@ def passes(test: TailTest | MeanTest) -> bool:
     if test.kind == "tail":
         return test.upper < test.delta if test.chance else test.possible_violations == 0
     return test.upper is not None and test.upper <= test.constant * (1 + ROUNDING)
+
+
+def is_open(test: TailTest | MeanTest) -> bool:
+    """Whether narrower limits would matter to it. A mean that nothing could refute is open too."""
+    if test.is_control or test.is_exact or breaks(test):
+        return False
+    if test.kind == "mean":
+        return not passes(test) or (test.side == "lower" and test.lower <= -HUGE)
+    return bool(test.chance) and not passes(test) and (test.informative or casts_doubt(test))
 
 
 def grows(trend: Trend) -> bool:
@@ -144,6 +171,8 @@ def casts_doubt(item: Evidence) -> bool:
         case DeepTailTest():
             is_lost = item.method == "extrapolation" and item.informative and bool(item.failure)
             return is_lost or max(item.estimate or 0, item.lower) > item.delta
+        case PathSearch():
+            return bool(item.crossing)
         case ForcedConstant():
             return item.highest >= item.constant
         case Measurement():
@@ -153,7 +182,9 @@ def casts_doubt(item: Evidence) -> bool:
 
 def _fits(item: Evidence) -> bool:
     """Runs that cross no more often than claimed are no reason to doubt a proof by the rules."""
-    return isinstance(item, TailTest) and item.possible_violations <= item.chance * item.runs
+    if not isinstance(item, TailTest) or breaks(item):
+        return False
+    return item.possible_violations <= item.chance * item.runs
 
 
 def _nowhere_informative(evidence: Sequence[Evidence]) -> bool:

@@ -13,9 +13,10 @@ from tailaudit.audit.evidence import (
     Evidence,
     MeanTest,
     MomentTest,
+    PathSearch,
     TailTest,
 )
-from tailaudit.audit.instances import counterexample, refutation
+from tailaudit.audit.instances import counterexample, finding, refutation
 from tailaudit.audit.result import ClaimResult
 from tailaudit.audit.scope import joined
 from tailaudit.audit.verdict import decide, refutes
@@ -23,6 +24,7 @@ from tailaudit.base.prose import plain
 from tailaudit.base.settings import Settings
 from tailaudit.checks.lemmas.check import Decided, borne_out, is_from_other_code
 from tailaudit.simulation.limits import TooLargeError
+from tailaudit.tails.limits import ROUNDING
 
 # A replayed sample must agree in these. On another processor its runs may round another way.
 _SAMPLE_FIELDS = {"experiment", "is_control", "event", "delta", "horizon", "runs"}
@@ -123,6 +125,12 @@ def _compare(fresh: Evidence, stored: Evidence) -> tuple[bool, str]:
                 is_reached,
                 f"the certificates reach {'as far as' if is_reached else 'less far than'} it says",
             )
+        case PathSearch() as path, PathSearch(step=step):
+            outcome = f"on the path taken again, {path.crossing or 'the bound holds'}"
+            return refutes(path) and path.step == step, outcome
+        case (TailTest() | MeanTest()) as law, TailTest(is_exact=True) | MeanTest(is_exact=True):
+            is_same = law.is_exact and math.isclose(law.lower, stored.lower, rel_tol=ROUNDING)
+            return is_same and refutes(law), f"computed again for {finding(law)}"
         case TailTest() as again, TailTest() as test:
             outcome = (
                 f"{again.violations} of {again.runs} runs cross the bound when simulated again"

@@ -1,7 +1,8 @@
 """tailaudit check"""
 
+import re
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
@@ -15,8 +16,14 @@ from tailaudit.tails.limits import ALPHA
 Column = Annotated[str | None, Option(metavar="NAME", help="By name, or by position from 1.")]
 
 
-def _step(text: str | int) -> int:
-    return 0 if text == "0" else count(text)
+def _step(text: str | int) -> int | str:
+    """A formula is worked out later, once its names are known."""
+    is_formula = re.search(r"[A-Za-z]", re.sub(r"(?<=[\d.])[eE](?=[-+]?\d)", "", str(text)))
+    return 0 if text == "0" else text if is_formula else count(text)
+
+
+def _horizon(text: str | int) -> int | str:
+    return _step(text) or count(text)
 
 
 def check(
@@ -36,6 +43,13 @@ def check(
         float | None,
         Option(parser=probability, metavar="D", help="Needed unless the event is always or mean."),
     ] = None,
+    side: Annotated[
+        Literal["upper", "lower"], Option(help="With lower, X is claimed to be at least the bound.")
+    ] = "upper",
+    stop: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Judge each run at the first step where this is positive."),
+    ] = None,
     constant: Annotated[
         str | None, Option(metavar="NAME", help="The bound holds for some value of this name.")
     ] = None,
@@ -44,14 +58,17 @@ def check(
         float, Option(parser=probability, metavar="A", help="The level of each limit.")
     ] = ALPHA,
     first_step: Annotated[
-        int | None,
+        Any,
         Option("--from", parser=_step, metavar="STEP", help="Start the event here. [default: 1]"),
     ] = None,
     horizon: Annotated[
-        int | None,
-        Option(parser=count, metavar="T", help="[default: the last step logged, or 10000]"),
+        Any,
+        Option(parser=_horizon, metavar="T", help="[default: the last step logged, or 10000]"),
     ] = None,
-    sure: Annotated[str | None, Option(metavar="FORMULA", help="What holds surely.")] = None,
+    sure: Annotated[str | None, Option(metavar="FORMULA", help="What X never exceeds.")] = None,
+    least: Annotated[
+        str | None, Option(metavar="FORMULA", help="What X never falls below.")
+    ] = None,
     logged_only: Annotated[
         bool, Option("--logged-only", help="Judge just the steps that were logged.")
     ] = False,
@@ -96,7 +113,7 @@ def check(
     """
     from tailaudit.audit.bound import Bound
     from tailaudit.base.formula import Formula
-    from tailaudit.checks.logs.question import VARIABLES, Question, read_parameters
+    from tailaudit.checks.logs.question import VARIABLES, Question, read_parameters, step_from
     from tailaudit.report.log_account import account, figures
 
     if (delta is None) != (event in ("mean", "always")):
@@ -111,6 +128,12 @@ def check(
         raise InputError("--instance, --runs and --seed go with --dynamic, not with a file of runs")
     if dynamic and (sure or logged_only):
         raise InputError("--sure and --logged-only go with a file of runs, not with --dynamic")
+    if dynamic and (least or stop or side == "lower"):
+        raise InputError(
+            "--side lower, --least and --stop go with a file of runs; else write a study"
+        )
+    if stop and (constant or (event == "mean" and "t" in Formula(bound, None).names)):
+        raise InputError("--stop takes no --constant, and with --event mean no bound that names t")
     columns = LogColumns(
         run_column, t_column, value_column, runs_in, tuple(where or ()), number_rows, t_offset or 0
     )
@@ -124,6 +147,10 @@ def check(
     variables = [name for name in (*VARIABLES, *parameters) if delta or name != "delta"]
     if constant in variables or (constant and constant not in Formula(bound, None).names):
         raise InputError(f"--constant {constant} must be a name in the bound that has no value")
+    numbers = parameters | ({"delta": delta} if delta else {})
+    horizon = horizon and step_from("--horizon", horizon, numbers)
+    numbers |= {"T": horizon} if horizon else {}
+    first_step = first_step and step_from("--from", first_step, numbers)
     if dynamic:
         from tailaudit.checks.logs.simulated import check_instances, instances_of
         from tailaudit.pipeline.catalogue import find_algorithm
@@ -135,21 +162,31 @@ def check(
     constants = {constant: None} if constant else {}
     Formula(bound, [*variables, *constants])  # This refuses any other name.
     question = Question(
-        Bound(bound, event=event, first_step=first_step or 1, constants=constants),
+        Bound(
+            bound,
+            event=event,
+            side=side,
+            stop=stop or "",
+            first_step=first_step or 1,
+            constants=constants,
+        ),
         delta,
         alpha,
         parameters,
         horizon,
         from_zero=first_step == 0,
         sure=None if sure is None else Formula(sure, variables),
+        least=None if least is None else Formula(least, variables),
         logged_only=logged_only,
         allow_copies=allow_copies,
     )
     if files:
         from tailaudit.checks.logs.readings import judge_readings
+        from tailaudit.data.log_stops import read_stopped_log
         from tailaudit.data.logs import read_log
 
-        log = read_log(files, Layout(delimiter, decimal, header, skip, table), columns)
+        given = files, Layout(delimiter, decimal, header, skip, table), columns
+        log = read_stopped_log(*given, stop) if stop else read_log(*given)
         knows_start = t_offset is not None or first_step in (0, 1)
         ruling = judge_readings(log, question, knows_start=knows_start, together=together)
     else:

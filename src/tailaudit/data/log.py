@@ -51,6 +51,7 @@ class Log:
     least: np.ndarray | None = None  # the least that the value may stand for
     most: np.ndarray | None = None  # the most, where the value is a tracker's mean
     repeated: np.ndarray | None = None  # whether it was logged with different values
+    stopping: np.ndarray | None = None  # whether its run stops there
 
     @classmethod
     def from_array(cls, values: np.ndarray, steps: np.ndarray, notes: list[str]) -> "Log":
@@ -73,14 +74,15 @@ class Log:
             if (kept := steps[rows.step]).any():
                 yield rows.rows(kept)
 
-    def extremes(self) -> tuple[np.ndarray, np.ndarray]:
+    def extremes(self, is_lower: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """The least and the most that each value may have been; one array twice if it is exact."""
         least, most = (self.values if end is None else end for end in (self.least, self.most))
         if self.rounding == Rounding():
             return least, most
-        # A count that equals its bound stays below it, in any type.
-        above = self.rounding.error(most) * (most != np.floor(most))
-        return least - self.rounding.error(least), most + above
+        # A count that equals its bound meets it, in any type.
+        below = self.rounding.error(least) * ((least != np.floor(least)) | (not is_lower))
+        above = self.rounding.error(most) * ((most != np.floor(most)) | is_lower)
+        return least - below, most + above
 
     def at(self, steps: np.ndarray) -> "Log":
         """As an array of runs x these steps, with NaN where nothing was logged."""
@@ -141,7 +143,7 @@ class Log:
         )
 
     def _columns(self) -> dict[str, Any]:
-        names = ("run", "step", "values", "least", "most", "repeated")
+        names = ("run", "step", "values", "least", "most", "repeated", "stopping")
         return {name: column for name in names if (column := getattr(self, name)) is not None}
 
 

@@ -149,7 +149,7 @@ class Table:
     def cells(self, columns: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """These columns' numbers, one column after the other, and which of the cells are empty.
 
-        NA and null count as empty, and NaN does not.
+        NA and null count as empty, and NaN does not. True is 1, and false 0.
         """
         kind = self.columns[columns[0]].type
         if len(columns) > 1 and all(self.columns[j].type == kind for j in columns):
@@ -158,13 +158,26 @@ class Table:
             # All at once is faster. If that fails, one at a time tells where.
             with suppress(InputError, IndexError):
                 return replace(self, columns=[joined]).cells([0])
-        values = [self.numbers(j) for j in columns]
+        values = [self._numbers_or_truths(j) for j in columns]
         empty = list(map(np.isnan, values))
         for j, mask in zip(columns, empty, strict=True):
             if mask.any():
                 cells = replace(self, columns=[self.columns[j].filter(mask)]).text(0)
                 mask[mask] = ~pc.match_substring(cells, "nan", ignore_case=True).to_numpy()
         return np.concatenate(values), np.concatenate(empty)
+
+    def _numbers_or_truths(self, column: int) -> np.ndarray:
+        try:
+            return self.numbers(column)
+        except InputError:
+            if not is_text(self.columns[column]):
+                raise
+            cells = pc.utf8_lower(self.text(column))
+            for word, number in (("true", "1"), ("false", "0")):
+                cells = pc.if_else(pc.equal(cells, word), number, cells)
+            if (truths := replace(self, columns=[cells]).numbers_if_any(0)) is None:
+                raise
+            return truths
 
     def _wrong_type(self, column: int, wanted: str) -> InputError:
         found = self.columns[column].type

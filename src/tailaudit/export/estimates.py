@@ -11,7 +11,41 @@ from typing import Any
 
 import numpy as np
 
-from tailaudit.export.stand_ins import PlainStreams
+from tailaudit.export.stand_ins import PlainStreams, SeededStreams
+
+
+class UntilStop:
+    """`dynamic`, observed at the first step at which `stop` is positive.
+
+    Until then a run shows NaN, unless its quantity is a count, which cannot fall. The quantity "t"
+    is that step itself.
+    """
+
+    def __init__(self, dynamic: Any, stop: str, quantity: str, is_count: bool) -> None:
+        self.dynamic, self.stop, self.quantity, self.is_count = dynamic, stop, quantity, is_count
+
+    def init(self, runs: int) -> dict:
+        return {"own": self.dynamic.init(runs), "stopped at": np.full(runs, np.nan), "kept": {}}
+
+    def observe(self, state: dict) -> dict:
+        return state["kept"]
+
+    def advance(self, state: dict, streams: Any, t0: int, t1: int) -> None:
+        for t in range(t0 + 1, t1 + 1):
+            if not (going := np.isnan(state["stopped at"])).any():
+                return
+            if "runs" in state["own"] and state["own"]["runs"].dtype == object:
+                own = copy.copy(streams)  # Runs that move one by one need not go on.
+                own.of_run = list(itertools.compress(streams.of_run, going))
+                self.dynamic.advance({"runs": state["own"]["runs"][going]}, own, t - 1, t)
+            else:
+                self.dynamic.advance(state["own"], streams, t - 1, t)
+            now = self.dynamic.observe(state["own"])
+            stops = going & (now[self.stop] > 0)
+            state["stopped at"][stops] = t
+            for name, values in (now | {"t": np.where(stops, t, t + 1)}).items():
+                is_kept = going if self.is_count and name == self.quantity else stops
+                state["kept"][name] = np.where(is_kept, values, state["kept"].get(name, np.nan))
 
 
 def crossing_estimates(
@@ -88,6 +122,20 @@ def splitting_estimates(
                 if array.dtype == object:
                     array[:] = [copy.deepcopy(run) for run in array]
     return np.array([found])
+
+
+def judge_path(dynamic: Any, excess: Any, first: int, last: int, seeds: dict, what: str) -> bool:
+    """Takes one run, whose generator is set anew after each step that `seeds` lists."""
+    state = dynamic.init(1)
+    for t in range(1, last + 1):
+        if t - 1 in seeds:
+            streams = SeededStreams(seeds[t - 1])
+        dynamic.advance(state, streams, t - 1, t)
+        if t >= first and (gap := excess(state, t).item()) > 0:
+            print(f"Refuted: on this path {what} the bound by {gap:.6g}, by t = {t}.")
+            return True
+    print("These runs do not refute the claim.")
+    return False
 
 
 def judge_estimates(estimates: Callable[[int], Any], claimed: float, what: str, most: int) -> bool:

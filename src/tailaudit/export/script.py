@@ -23,7 +23,8 @@ from tailaudit.pipeline.studies.watch import is_users
 _MOST_BYTES = 200_000
 _ABOUT = """\
 It needs only NumPy. Run it as `python {claim}.py [SEED]`. It has three parts: stand-ins for the
-names that the study imports, the study as it was written, and a test on fresh random numbers.
+names that the study imports, the study as it was written, and a test, on fresh random numbers
+or on the one path that refutes the claim.
 The exit status is 1 if the test refutes the claim, and 3 if it does not."""
 _ENDING = """\
 if __name__ == "__main__":
@@ -52,8 +53,8 @@ def script_for(result: ClaimResult, file: StudyFile) -> Script:
     study = re.sub(r"\n{4,}", "\n\n\n", rewriter.study(source)).strip()
     carried = list(_carried(others, file.path, rewriter))
     needed = rewriter.needed | ({"unpack"} if others else set())
-    before = sources(stand_ins, " ".join(needed))
     after = sources(estimates, final)
+    before = sources(stand_ins, " ".join([*needed, *["SeededStreams"] * ("judge_path" in final)]))
     ours = " ".join([*before, *after, *needed, _ENDING])
     imports = [ast.unparse(node) for node in ast.parse(source).body if is_future(node)]
     imports += _imports(ours)

@@ -46,6 +46,30 @@ class PlainStreams:
         return high << np.uint64(32) | low
 
 
+class SeededStreams(PlainStreams):
+    """One run's noise as tailaudit draws it, from a xoshiro256++ generator in this state."""
+
+    def __init__(self, hexadecimal: str) -> None:
+        self.state = [int(hexadecimal[i : i + 16], 16) for i in range(0, 64, 16)]
+        self.runs, self.of_run = 1, [lambda: (self.word() >> 12) / 2**52]
+        self.uniform = lambda: np.array([self.of_run[0]()])
+
+    def word(self) -> int:
+        def rotated(x: int, bits: int) -> int:
+            return (x << bits | x >> 64 - bits) % 2**64
+
+        a, b, c, d = self.state
+        self.state = [a ^ b ^ d, a ^ b ^ c, a ^ c ^ (b << 17) % 2**64, rotated(b ^ d, 45)]
+        return (rotated((a + d) % 2**64, 23) + a) % 2**64
+
+    def words(self) -> np.ndarray:
+        return np.array([self.word()], np.uint64)
+
+    def signs(self, count: int = 1) -> np.ndarray:
+        bits = "".join(f"{self.word():064b}" for _ in range(0, count, 64))
+        return np.array([[1.0 - 2 * int(bit)] for bit in bits[:count]])
+
+
 class Declaration:
     """Only keeps its arguments. The first is a family's function, or a bound's formula."""
 
@@ -107,7 +131,9 @@ class PlainCompiled:
 
     def advance(self: Any, state: dict, streams: PlainStreams, t0: int, t1: int) -> None:
         for run, uniform in zip(state["runs"], streams.of_run, strict=True):
-            draw = PlainDraw(uniform, self.__function)
+            draw: Any = PlainDraw(uniform, self.__function)
+            if hasattr(streams, "word"):  # A witness takes its signs from the bits of a word.
+                draw.signs = lambda count=1: streams.signs(count)[:, 0]
             for t in range(t0 + 1, t1 + 1):
                 self.step(run, draw, float(t))
 

@@ -9,18 +9,25 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any
 
+import numpy as np
+
 from tailaudit.audit.claim import Claim
-from tailaudit.audit.evidence import ADVERSARY, DeepTailTest, MeanTest, TailTest
+from tailaudit.audit.evidence import ADVERSARY, DeepTailTest, MeanTest, PathSearch, TailTest
 from tailaudit.audit.family import Family, Member
 from tailaudit.audit.instances import refutation
 from tailaudit.audit.result import ClaimResult
 from tailaudit.audit.study import Study, StudyFile
 from tailaudit.base.errors import InputError
 from tailaudit.base.formula import FUNCTIONS
+from tailaudit.base.settings import Settings
+from tailaudit.checks.bounds.family_check import IN_SEARCH
+from tailaudit.checks.bounds.measure import at_every_step
 from tailaudit.checks.bounds.study_bound import StudyBound
+from tailaudit.checks.deep.paths import Seeds, in_hexadecimal
 from tailaudit.simulation.one_run import CompiledDynamic
+from tailaudit.simulation.streams import Streams
 
-Refutation = TailTest | MeanTest | DeepTailTest
+Refutation = TailTest | MeanTest | DeepTailTest | PathSearch
 _SIGNS = {
     operator.add: "+",
     operator.sub: "-",
@@ -54,10 +61,10 @@ def final_function(result: ClaimResult, file: StudyFile) -> str:
         f"dynamic = {_dynamic(file.study, member)}{_on_function(bound.family, member)}",
         "",
         "def bound(t, observed):",
-        *["    T = t"] * (bound.event == "each"),
+        *["    T = t"] * (bound.bound.event == "each"),
         *(f"    {line}" for line in _bound(bound, member)),
         "",
-        *_test(found, bound, member),
+        *_test(found, bound, member, result.settings),
     ]
     return "def reproduce(rng):\n" + textwrap.indent("\n".join(lines), "    ")
 
@@ -86,10 +93,10 @@ def _arguments(member: Member, names: list[str]) -> list[str]:
 
 def _bound(bound: StudyBound, member: Member) -> list[str]:
     if bound.formula is None:
-        arguments = ["np.array([float(t)])", "delta", *_arguments(member, sorted(bound.names))]
+        arguments = ["np.atleast_1d(t * 1.0)", "delta", *_arguments(member, sorted(bound.names))]
         says = '.named["says"]' * isinstance(bound.study.claims[bound.name], Claim)
         function = f'STUDY.named["claims"][{bound.name!r}]{says}.first'
-        return [f"return np.ravel({function}({', '.join(arguments)}))[0]"]
+        return [f"return np.squeeze({function}({', '.join(arguments)}))"]
     numbers = {**member.parameters, **bound.bound.constants}
     names = sorted(bound.names)
     return [
@@ -121,37 +128,88 @@ def _python(node: Any, variables: set[str]) -> str:
     return reduce(lambda left, right: f"{function}({left}, {right})", parts)
 
 
-def _test(found: Refutation, bound: StudyBound, member: Member) -> list[str]:
-    quantity = bound.bound.quantity
+def _test(found: Refutation, bound: StudyBound, member: Member, settings: Settings) -> list[str]:
+    quantity, lines = bound.bound.quantity, []
+    if bound.stop:
+        is_count = getattr(found, "is_count", False) and not bound.is_lower
+        lines = [f"dynamic = UntilStop(dynamic, {bound.stop!r}, {quantity!r}, {is_count})", ""]
     if isinstance(found, MeanTest):
-        step = found.first_failure or member.T
-        what = f"The mean of {quantity} at t = {step}"
-        return [
-            "def estimates(runs):",
-            f"    return mean_estimates(dynamic, {quantity!r}, {step}, PlainStreams(rng, runs))",
-            "",
-            f"return judge_estimates(estimates, bound({step}, {{}}), {what!r}, "
-            f"most={_MORE_RUNS * found.runs})",
-        ]
+        return [*lines, *_of_mean(found, bound, member)]
     last = found.step or member.T
-    first = bound.first_step(member.T) if bound.is_at_once else last
-    when = f"at t = {last}" if first == last else f"at some t from {first} to {last}"
-    what = f"The chance that {quantity} exceeds the bound {when}"
-    chance = 0 if bound.event == "always" else "delta"
-    estimates, most = _estimates(found, bound, member, f"dynamic, excess, {first}, {last}")
-    return [
+    first = bound.first_step(member) if bound.is_at_once else last
+    when = f" at t = {last}" if first == last else f" at some t from {first} to {last}"
+    when = " where its run stops" if bound.stop else when * (not bound.is_one_shot)
+    step = 'state["stopped at"]' if bound.stop else "np.float64(t)"
+    if bound.stop and bound.is_fixed:
+        step = "np.float64(T)"
+    sides = [f"observed[{quantity!r}]", "limit"][:: bound.side.sign]
+    lines += [
         "def excess(state, t):",
         "    observed = dynamic.observe(state)",
-        "    limit = bound(np.float64(t), observed)",
+        f"    limit = bound({step}, observed)",
         "    # A run that ties with the bound, up to rounding, does not cross it.",
-        f"    return observed[{quantity!r}] - limit - 1e-9 * abs(limit) - 1e-28",
+        f"    return {' - '.join(sides)} - 1e-9 * abs(limit) - 1e-28",
         "",
+    ]
+    crosses = "falls below" if bound.is_lower else "exceeds"
+    if bound.event == "always":
+        seeds = (
+            found.seeds
+            if isinstance(found, PathSearch)
+            else _crossing_run(found, bound, member, settings)
+        )
+        return [
+            *lines,
+            "# The witness: the state of its generator after each of these steps.",
+            "seeds = {",
+            *(f"    {t}: {state!r}," for t, state in seeds.items()),
+            "}",
+            f"what = {f'{quantity} {crosses}'!r}",
+            f"return judge_path(dynamic, excess, {first}, {last}, seeds, what)",
+        ]
+    assert not isinstance(found, PathSearch)
+    estimates, most = _estimates(found, bound, member, f"dynamic, excess, {first}, {last}")
+    return [
+        *lines,
         "def estimates(runs):",
         f"    return {estimates}",
         "",
-        f"what = {what!r}",
-        f"return judge_estimates(estimates, {chance}, what, most={most})",
+        f"what = {f'The chance that {quantity} {crosses} the bound{when}'!r}",
+        f"return judge_estimates(estimates, delta, what, most={most})",
     ]
+
+
+def _of_mean(found: MeanTest, bound: StudyBound, member: Member) -> list[str]:
+    """The script tests how far the quantity is from the edge that it cannot pass."""
+    quantity, step = bound.bound.quantity, found.first_failure or member.T
+    at, edge = np.array([float(step)]), "sure" if bound.is_lower else "least"
+    if not np.isfinite(end := float(bound.sure_curve(member, edge)(at)[0])):  # type: ignore[arg-type]
+        raise InputError("runs can refute a lower bound on a mean only if `sure` is given")
+    gap = f"{end!r} - {{}}" if bound.is_lower else "{}" + f" - {end!r}" * bool(end)
+    when = " at the stop" if bound.stop else f" at t = {step}" * (not bound.is_one_shot)
+    values = f"mean_estimates(dynamic, {quantity!r}, {step}, PlainStreams(rng, runs))"
+    if bound.stop or end:  # A run that has not stopped may end at the edge.
+        values = f"np.fmax({gap.format(values)}, 0)"
+    return [
+        "def estimates(runs):",
+        f"    return {values}",
+        "",
+        f"what = {f'The mean of {gap.format(quantity)}{when}'!r}",
+        f"claimed = {gap.format(f'bound({step}, {{}})')}",
+        f"return judge_estimates(estimates, claimed, what, most={_MORE_RUNS * found.runs})",
+    ]
+
+
+def _crossing_run(
+    found: Refutation, bound: StudyBound, member: Member, settings: Settings
+) -> Seeds:
+    """The first of a sample's runs that crosses a bound which holds always."""
+    assert isinstance(found, TailTest)
+    name = bound.streams(member.T) + " search" * found.experiment.endswith(IN_SEARCH)
+    given = [member.delta], found.runs, settings.seed, name, bound.constant or 1
+    for run in at_every_step(bound, member, *given)[0].needs.violating:
+        return {0: in_hexadecimal(Streams.for_runs(settings.seed, name, run, run + 1).state[:, 0])}
+    raise InputError("no run crosses the bound when they are simulated again")
 
 
 def _estimates(

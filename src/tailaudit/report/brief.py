@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tailaudit.audit.constant import passing_constant, rounded_down, rounded_up
+from tailaudit.audit.constant import passing_constant, rounded_down, rounded_up, typed_passing
 from tailaudit.audit.evidence import (
     STEPS,
     GrowthTest,
@@ -12,7 +12,7 @@ from tailaudit.audit.evidence import (
     TailTest,
 )
 from tailaudit.audit.foundations import proof_of
-from tailaudit.audit.instances import finding
+from tailaudit.audit.instances import doubt_of, finding
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.scope import honest_tests, joined, parameters_in_words
 from tailaudit.audit.summary import summarise
@@ -20,13 +20,14 @@ from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
 from tailaudit.report.blocks import Block, Glossary, Items, Paragraph
 from tailaudit.report.errata import witnesses
 from tailaudit.report.terminal import terminal
-from tailaudit.report.text import EVENTS
+from tailaudit.report.text import event_in_words
 
 
 def verdicts(result: ClaimResult) -> str:
     """Such as: As printed: refuted (corner), but confirmed at delta <= 0.1. Repaired: confirmed."""
     printed = result.printed
-    line = f"As printed: {printed.verdict}" + f" ({result.impact})" * bool(result.impact)
+    aside = result.impact or doubt_of(printed)
+    line = f"As printed: {printed.verdict}" + f" ({aside})" * bool(aside)
     if printed.at_ordinary_delta in {"confirmed", "supported"} - {printed.verdict}:
         line += f", but {printed.at_ordinary_delta} at $delta <= {ORDINARY_DELTA}$"
     return f"{line}." + (f" Repaired: {result.repaired.verdict}." if result.repaired else "")
@@ -61,8 +62,8 @@ def _details(result: ClaimResult) -> Iterator[tuple[str, str]]:
         yield from (("Witness", found) for found in witnesses(result.printed.evidence)[:1])
     if proof := _proof(best):
         yield "Proof", proof
-    if event := result.printed.event:
-        yield "Event", f"{event}: {EVENTS[event]}."
+    if meaning := event_in_words(result.printed):
+        yield "Event", f"{result.printed.event}: {meaning}."
     yield "Printed", result.printed.statement or result.title
     if result.repaired:
         yield "Repaired", result.repaired.statement or result.title
@@ -103,8 +104,8 @@ def _sampled(test: TailTest) -> str:
     constant = rounded_up(test.smallest_constant)
     if test.smallest_constant <= test.constant:  # The claimed one did pass.
         constant = min(constant, test.constant)
-    passes = f"they pass with the constant {constant:g}"
-    return f"{finding(test)}; {passes}, and {test.constant:g} is claimed."
+    passes = f"they pass with the constant {typed_passing(test, constant):g}"
+    return f"{finding(test)}; {passes}, and {test.as_typed(test.constant):g} is claimed."
 
 
 def _proof(judgement: Judgement) -> str:

@@ -10,6 +10,7 @@ from tailaudit.audit.evidence import (
     Evidence,
     MeanTest,
     MomentTest,
+    PathSearch,
     TailTest,
 )
 from tailaudit.audit.foundations import gaps_beneath, stands, stands_at_ordinary_delta
@@ -163,7 +164,9 @@ def _witness(item: Evidence) -> str:
     match item:
         case Counterexample() if refutes(item):
             return f"{about}. Found: {item.replay.observed}. Claimed: {item.replay.claimed}."
-        case TailTest(event="always") if refutes(item):
+        case TailTest(is_exact=True) | MeanTest(is_exact=True) if refutes(item):
+            return f"Computation for {finding(item)}."
+        case TailTest(event="always") | PathSearch() if refutes(item):
             return f"Simulation of {finding(item)}, and no path may."
         case TailTest() if refutes(item):
             limit = f"at level {item.alpha:g}, is {rounded_down(item.lower):g}"

@@ -18,17 +18,17 @@ from tailaudit.checks.bounds.measure import Measured
 from tailaudit.checks.bounds.space import marks
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.bounds.survey import Tried
+from tailaudit.report.once_panels import ONCE_CAPTION, constant_in_words, needed_tail, once_panels
 from tailaudit.report.panels import (
     Band,
     Panel,
     Series,
     needed_panel,
     runs_panel,
-    shares,
-    tail_panel,
 )
 from tailaudit.report.style import BLACK, GREY, MARKERS, OBSERVED, PAPER, SERIES, verbatim
-from tailaudit.tails.tally import HUGE, Needs
+from tailaudit.tails.sides import HUGE, Side
+from tailaudit.tails.tally import Needs
 
 _MOST_LABELS, _TITLE_CHARACTERS = 6, 42
 
@@ -41,6 +41,7 @@ def family_caption(bound: StudyBound) -> str:
         else "The hardest instance on fresh runs, against the bound and as the constant that it "
         "needs, with confidence limits at level 1e-6."
     )
+    first = ONCE_CAPTION if bound.constant and (bound.stop or bound.is_one_shot) else first
     searched = (
         " Each dot is an instance that the search tried on a few runs, at the horizon of the "
         "hardest; the axis gives each decade near an end of the range the same room. A "
@@ -67,20 +68,24 @@ def family_panels(
         places = [coordinates(row) for row in growth.needed]
         varied = [n for n in places[0] if n != "T" and len({place[n] for place in places}) > 1]
         panels = [growth_panel(growth, name, lead) for name in ("T", *varied)]
+    elif bound.stop or bound.is_one_shot:
+        panels = once_panels(bound, hardest, lead)
     else:
         panels = [_against_the_bound(bound, hardest, measured, lead)]
-    if not growth and not bound.only_at_horizon:
+    if not (growth or bound.only_at_horizon or bound.is_one_shot):
         needs = hardest.needs
         kept = np.isin(needs.t, hardest.shown[0]) | (needs.limits[:, 0] == needs.overall[0])
-        title = f"{lead}Needed {'up to' if bound.is_at_once else 'at'} each step"
-        panels.append(
-            steps_panel(
-                needs, bound.constant, kept, title=title, ylabel=f"needed {_constant(bound)}"
-            )
+        title = (
+            f"{lead}{_needed(bound).capitalize()} {'up to' if bound.is_at_once else 'at'} each step"
         )
+        labels = {"title": title, "ylabel": f"{_needed(bound)} {constant_in_words(bound)}"}
+        panels.append(steps_panel(needs, bound.constant, kept, bound.side is Side.OVER, **labels))
     if bound.is_repair:
         return panels, ""
-    tried = [t for own in found for t in own.tried if t.members[0].T == hardest.member.T]
+    has_formula = isinstance(bound.study.horizon, str)
+    tried = [
+        t for own in found for t in own.tried if has_formula or t.members[0].T == hardest.member.T
+    ]
     panels += [_search(bound, name, tried, hardest) for name in bound.family.ranges]
     role = "counterexample" if named else "hardest instance"
     words = f"; {role} {where}" * bool(where)
@@ -122,10 +127,16 @@ def growth_panel(test: GrowthTest, name: str, lead: str = "") -> Panel:
 
 
 def steps_panel(
-    needs: Needs, claimed: float | None, kept: np.ndarray | slice = slice(None), **settings: Any
+    needs: Needs,
+    claimed: float | None,
+    kept: np.ndarray | slice = slice(None),
+    is_inverted: bool = False,
+    **settings: Any,
 ) -> Panel:
     """The constant that some runs need, with its limits, at the steps that are `kept`."""
     limits = np.where(np.abs(needs.limits[kept]) < HUGE, np.maximum(needs.limits[kept], 0), np.nan)
+    if is_inverted:
+        limits, claimed = _inverse(limits[:, ::-1]), claimed and 1 / claimed
     t, (lower, estimate, upper) = needs.t[kept], limits.T
     parts: list[Series | Band] = [
         Band("limits", t, lower, np.where(np.isnan(upper), estimate, upper), OBSERVED, 0.25),
@@ -144,8 +155,12 @@ def _rank(each: Measured, named: FailingInstance | None) -> tuple[bool, float]:
     return is_named, each.needs.overall[0] + HUGE * 3 * is_sampled
 
 
-def _constant(bound: StudyBound) -> str:
-    return bound.constant_name or ("factor on the bound" if bound.constant == 1 else "constant")
+def _needed(bound: StudyBound) -> str:
+    return "allowed" if bound.side is Side.OVER else "needed"
+
+
+def _inverse(constants: np.ndarray) -> np.ndarray:
+    return 1 / np.where(constants > 0, constants, np.nan)
 
 
 def _against_the_bound(
@@ -154,10 +169,7 @@ def _against_the_bound(
     """In the theorem's own form. A claim about t = T alone is drawn across the horizons."""
     shown, delta, constant = hardest.shown, hardest.member.delta, bound.constant or 1
     if bound.only_at_horizon and len(bound.horizons) == 1 and bound.event == "last":
-        claimed = Series("claimed: the line passes below", constant, delta, PAPER, "o")
-        title = f"{lead}At $T$ = {hardest.member.T:,}"
-        parts = [shares(hardest.needs.ordered), claimed]
-        return tail_panel(parts, title=title, xlabel=_constant(bound), xlim=(0, None))
+        return needed_tail(bound, hardest, f"{lead}At $T$ = {hardest.member.T:,}")
     if bound.only_at_horizon:
         alike = [each for each in measured if each.member.delta == delta]
         by_horizon = {m.member.T: m for m in sorted(alike, key=lambda m: m.needs.overall[0])}
@@ -166,10 +178,11 @@ def _against_the_bound(
         shown[0],
         shown[1],
         shown[2::3],
-        constant * shown[3::3] + shown[4::3],
+        bound.side.bound(constant, shown[3::3], shown[4::3]),
     )
     form = "o-" if len(t) < 8 else "-"
-    label = {"mean": "mean", "always": "highest run"}.get(bound.event, f"{1 - delta:.10g} quantile")
+    share, extreme = (delta, "lowest") if bound.is_lower else (1 - delta, "highest")
+    label = {"mean": "mean", "always": f"{extreme} run"}.get(bound.event, f"{share:.10g} quantile")
     return runs_panel(
         [
             *[Series("single runs", t, values, GREY, width=0.5)] * (not bound.only_at_horizon),
@@ -187,8 +200,11 @@ def _search(bound: StudyBound, name: str, tried: Sequence[Tried], hardest: Measu
     members = [hardest.member, *(member for each in tried for member in each.members)]
     places = np.interp([float(m.parameters[name]) for m in members], own, np.arange(len(own)))
     hardness = np.maximum(np.concatenate([each.hardness for each in tried]), 0)
-    x, is_finite = places[1:], hardness < HUGE
-    top = 1.15 * hardness[is_finite].max(initial=bound.constant or 1)
+    x, is_finite, claimed = places[1:], hardness < HUGE, bound.constant
+    if is_inverted := bound.side is Side.OVER and claimed is not None:
+        hardness, claimed = _inverse(hardness), 1 / (claimed or 1)
+    top = 0 if is_inverted else 1.15 * hardness[is_finite].max(initial=claimed or 1)
+    has_horizon = not (bound.is_one_shot or bound.stop or isinstance(bound.study.horizon, str))
     ticks = np.unique(np.linspace(0, len(own) - 1, 5).round().astype(int))
     return needed_panel(
         [
@@ -196,9 +212,9 @@ def _search(bound: StudyBound, name: str, tried: Sequence[Tried], hardest: Measu
             Series("", x[~is_finite], np.full(sum(~is_finite), top), form="^"),
             Series("", places[0], None, BLACK, ":", width=1),
         ],
-        bound.constant,
+        claimed,
         ticks={tick: f"{own[tick]:,.7g}" for tick in ticks},
-        title=f"The search, at $T$ = {hardest.member.T:,}",
+        title="The search" + f", at $T$ = {hardest.member.T:,}" * has_horizon,
         xlabel=name,
-        ylabel=f"needed {_constant(bound)}",
+        ylabel=f"{_needed(bound)} {constant_in_words(bound)}",
     )

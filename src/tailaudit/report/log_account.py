@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tailaudit.audit.advice import why_undecided
+from tailaudit.audit.advice import false_variant, leaning, runs_in_words, why_undecided
 from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.evidence import GrowthTest
 from tailaudit.audit.growth_summary import account_of_growth
 from tailaudit.audit.instances import account_of_means
 from tailaudit.audit.scope import deltas_in_words, steps_in_words
-from tailaudit.audit.verdict import breaks
+from tailaudit.audit.verdict import breaks, catching_half
 from tailaudit.base.prose import plain
 from tailaudit.checks.logs.ruling import Ruling, Trial
 from tailaudit.data.table import WARNING, listed
@@ -30,6 +30,7 @@ _DOUBTS = {
     "repeated": "have different values at one step",
     "steps_not_logged": "have steps that were not logged",
     "too_close_to_call": "meet the bound to within rounding",
+    "not_stopped": "have not stopped by t = {horizon:,}",
     "range_crosses": "are means whose range, from __MIN to __MAX, holds the bound",
 }
 
@@ -42,6 +43,8 @@ def figures(ruling: Ruling) -> dict[str, Any]:
         "read": (log.in_words or None) if log else None,
         "event": question.bound.event,
         "judged_as": ruling.event,
+        "side": question.bound.side,
+        "stop": question.bound.stop or None,
         "distinct_runs": ruling.distinct_runs,
         "notes": ruling.notes,
         "not_checked": ruling.not_checked,
@@ -53,8 +56,12 @@ def figures(ruling: Ruling) -> dict[str, Any]:
     factors = [other.smallest_factor for other in ruling.trials]
     factors += [rounded_up(forced.forced, digits=6)] if forced else []
     sabotaged = "each instance sabotaged, against the unchanged bound"
-    point = "last value" if ruling.event == "each" else "peak"
-    false_bound = f"a bound known to be false, a constant just below every run's {point}"
+    point = "last value" if ruling.event == "each" else "trough" if question.is_lower else "peak"
+    point = "value at its stop" if question.bound.stop else point
+    beside = "above" if question.is_lower else "below"
+    control = f"a bound known to be false, a constant just {beside} every run's {point}"
+    if not log and not trial.control:
+        control = false_variant(trial.test)
     return found | {
         **_of_trial(trial),
         **trial.reach,
@@ -68,19 +75,23 @@ def figures(ruling: Ruling) -> dict[str, Any]:
         "from": question.first_step if log else trial.test.first_step,
         "horizon": trial.test.horizon,
         "logged_only": question.logged_only,
-        "control": f"the same runs against {false_bound}" if log else sabotaged,
+        "control": f"the same runs against {control}" if log or not trial.control else sabotaged,
         "trials": list(map(_of_trial, ruling.trials)),
     }
 
 
 def _of_trial(trial: Trial) -> dict[str, Any]:
     shown = ("runs", "violations", "possible_violations", "step", "lower", "upper", "informative")
+    test, control, needed = trial.test, trial.control, trial.runs_needed
     return {
         "source": trial.test.description,
         **trial.test.model_dump(include={*shown, "informative_from"}),
         "smallest_factor": trial.smallest_factor,
-        "runs_needed": trial.runs_needed,
-        "control_refuted": bool(trial.control and breaks(trial.control)),
+        "largest_factor": trial.largest_factor,
+        "runs_needed": needed and needed[0],
+        "runs_needed_at_most": needed and needed[1],
+        "leaning": leaning(trial.test),
+        "control_refuted": breaks(control) if control else bool(catching_half(test, [test])),
     }
 
 
@@ -102,13 +113,16 @@ def account(ruling: Ruling) -> list[str]:
 def _summary(ruling: Ruling) -> str:
     if isinstance(test := ruling.evidence[0], GrowthTest):
         return plain(" ".join(account_of_growth(test, ruling.verdict)))
-    return account_of_means(ruling.evidence, ruling.verdict)
+    return account_of_means(ruling.evidence, ruling.verdict, "log {runs:,} of them")
 
 
 def _fields(ruling: Ruling, found: dict[str, Any]) -> Iterator[tuple[str, str]]:
     trial, logged_only = ruling.hardest, ruling.question.logged_only
     test = trial.test
     event = _EVENTS[test.event].format(horizon=test.horizon, steps=steps_in_words([test]))
+    if test.stop:
+        event = "X > bound where a run stops" + ", in any run" * (test.event == "always")
+    event = event.replace(">", "<") if test.side == "lower" else event
     yield "bound", " ".join(found["bound"].split())
     yield "event", event + ", logged steps only" * logged_only
     yield "violations", f"{test.violations:,} of {test.runs:,} ({test.description})"
@@ -118,19 +132,20 @@ def _fields(ruling: Ruling, found: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "worst step", f"t = {test.step:,}"
     if found["violating_runs"]:
         yield "violating runs", _runs(found["violating_runs"])
-    for fault, which in ruling.doubts.items():
+    for fault, runs in ruling.doubts.items():
         what = _DOUBTS[fault].format(horizon=test.horizon)
         if fault == "steps_not_logged" and test.event != "last" and not logged_only:
             what += " (--logged-only judges just the logged ones)"
-        yield "not a pass", f"{len(which):,} of the runs {what}: {_runs(which)}"
+        yield "not a pass", f"{len(runs):,} of the runs {what}: {_runs(runs)}"
     yield "probability", f"{test.lower:.3g} to {test.upper:.3g}, each at level {test.alpha:g}"
     where = "at this delta and horizon" if test.delta else "on these runs"
-    yield "smallest factor", f"{_factor(found['smallest_factor'])}, {where}"
+    which = "largest" if test.is_inverted else "smallest"
+    yield f"{which} factor", f"{_factor(found[f'{which}_factor'])}, {where}"
     if test.delta:
         needed = trial.runs_needed
-        yield "runs needed", f"about {needed:,}" if needed else "more runs alone would not decide"
+        yield "runs needed", runs_in_words(needed) if needed else "more runs alone would not decide"
     caught = "refuted, as it must be" if found["control_refuted"] else "not refuted"
-    yield "control", f"{caught}: {found['control']}" if trial.control else "none"
+    yield "control", f"{caught}: {found['control']}"
     if ruling.verdict == "inconclusive":
         yield from (("with so few runs", text) for text in _reach(trial))
     if forced := ruling.forced:
@@ -158,7 +173,8 @@ def _reason(ruling: Ruling) -> str:
         case "vacuous":
             step = test.informative_from
             later = f"; it would be from t = {step:,}" if step else ""
-            return f"the bound is nowhere below what holds surely{later}"
+            beyond = "above" if test.side == "lower" else "below"
+            return f"the bound is nowhere {beyond} what holds surely{later}"
     if (broken := len(ruling.doubts.get("not_finite", ()))) and broken >= test.delta * test.runs:
         return f"{broken:,} of {test.runs:,} runs may have diverged: they {_DOUBTS['not_finite']}"
     if (distinct := trial.without_copies) and test.delta:
@@ -167,11 +183,12 @@ def _reason(ruling: Ruling) -> str:
     if ruling.doubts and not trial.runs_needed:
         doubtful = test.possible_violations - test.violations
         return f"{doubtful:,} of {test.runs:,} runs may or may not cross the bound"
-    if test.upper < test.delta and (trial.runs_needed or 0) > test.runs:
+    if test.upper < test.delta and (trial.runs_needed or [0])[0] > test.runs:
         return (
             "these runs are too few to refute even the control, so the test could not have failed"
         )
-    return f"the test {why_undecided(test, ruling.evidence)}"
+    way = "log {runs:,} of them" if ruling.log else "give --runs {runs}"
+    return f"the test {why_undecided(test, ruling.evidence, way)}"
 
 
 def _distinct(trial: Trial, count: int) -> str:

@@ -4,6 +4,7 @@ import warnings
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -34,16 +35,18 @@ def save_figure(ruling: Ruling, path: Path) -> None:
     """`path` ends in .png or .pdf."""
     question, test, needs = ruling.question, ruling.evidence[0], ruling.needs
     delta = f" at delta = {question.delta:g}" if question.delta else ""
+    formula = "at least " * question.is_lower + question.formula.text[:70]
+    event = "at the stop" if question.bound.stop else f"{ruling.event} event"
     source = ruling.hardest.test.description if ruling.trials else "logged runs"
-    heading = (
-        f"{question.formula.text[:70]}{delta}, {ruling.event} event, {source}: {ruling.verdict}"
-    )
+    heading = f"{formula}{delta}, {event}, {source}: {ruling.verdict}"
     if isinstance(test, GrowthTest):
         panels = [growth_panel(test, "T")]
     elif isinstance(test, MeanTest) and needs:
         so_far = replace(needs, limits=np.maximum.accumulate(needs.limits))
         label = "constant that the mean needs up to $t$"
-        panels = [steps_panel(so_far, test.constant, ylabel=label, yscale="linear", ylim=(0, None))]
+        label = label.replace("needs", "allows") if test.is_inverted else label
+        look: dict[str, Any] = {"ylabel": label, "yscale": "linear", "ylim": (0, None)}
+        panels = [steps_panel(so_far, test.constant, is_inverted=test.is_inverted, **look)]
     else:
         panels = [_runs(ruling.hardest), _room(ruling.hardest)]
     draw = partial(draw_panels, panels=panels, heading=verbatim(heading), one_legend=True)
@@ -55,7 +58,7 @@ def _runs(trial: Trial) -> Panel:
     # Violating runs come first, and each brings the step at which it is furthest above the bound.
     paths = np.r_[trial.needs.violating, : min(_PATHS_SHOWN, test.runs)].astype(int)
     paths = np.array(list(dict.fromkeys(paths))[:_PATHS_SHOWN])
-    excess = log.values_at(log.steps, paths) - trial.bound
+    excess = (log.values_at(log.steps, paths) - trial.bound) * (-1 if test.side == "lower" else 1)
     furthest = np.where(np.isfinite(excess), excess, -np.inf).argmax(axis=1)
     most = np.clip(_MOST_VALUES // test.runs, 1, _STEPS_SHOWN)
     evenly = np.geomspace((log.steps <= test.horizon).sum(), 1, most).round().astype(int) - 1
@@ -80,15 +83,18 @@ def _runs(trial: Trial) -> Panel:
 
 
 def _room(trial: Trial) -> Panel:
-    needs, test, smallest = trial.needs, trial.test, trial.smallest_factor
+    needs, test, smallest = trial.needs, trial.test, trial.smallest_factor or trial.largest_factor
+    crossing = shares(needs.ordered if needs.possible is None else needs.possible, test.constant)
     parts = [
-        shares(needs.ordered if needs.possible is None else needs.possible, test.constant),
+        replace(crossing, x=1 / crossing.x) if test.is_inverted else crossing,
         *[Series("δ", None, test.delta, GREY, "--")] * bool(test.chance),
         Series("the bound as typed", 1, None, PAPER),
     ]
     scale = {}
     if smallest and 1 / _LARGEST_DRAWN < smallest < _LARGEST_DRAWN:
-        label = f"smallest factor that passes, {smallest:.3g}"
+        label = (
+            f"{'largest' if test.is_inverted else 'smallest'} factor that passes, {smallest:.3g}"
+        )
         parts.append(Series(label, smallest, None, CERTIFIED, ":"))
         scale = {"xscale": "log", "xlim": (smallest / 100, 2)} if smallest < 0.1 else {}
     labels = {"xlabel": "factor on the bound", "ylabel": "share of runs that may cross"}

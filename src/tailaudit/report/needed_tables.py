@@ -2,31 +2,37 @@
 
 from collections.abc import Iterator, Sequence
 
+from tailaudit.audit.advice import undecided
 from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.evidence import Evidence, GrowthTest, MeanTest, Trend
 from tailaudit.audit.growth_summary import course, exponent_limits, power, span_in_words
 from tailaudit.audit.scope import parameters_in_words
 from tailaudit.audit.verdict import breaks, grows, is_level, passes, seems_to_grow, supports
 from tailaudit.report.blocks import Grid
-from tailaudit.tails.tally import HUGE
+from tailaudit.tails.sides import HUGE
 
 
 def needed_tables(evidence: Sequence[Evidence]) -> Iterator[Grid]:
     if means := [item for item in evidence if isinstance(item, MeanTest)]:
-        claimed = f"{means[0].constant_name} = {means[0].constant:g}".removeprefix(" = ")
+        claimed = (
+            f"{means[0].constant_name} = {means[0].as_typed(means[0].constant):g}".removeprefix(
+                " = "
+            )
+        )
+        hardest = " at its hardest step" * (means[0].first_step < means[0].horizon)
         yield Grid(
             ("instance", "T", "delta", "runs", "needed", "limits", "outcome"),
             [
                 [
                     test.description,
-                    *_place(test.horizon, test.delta),
-                    f"{test.runs:,}",
-                    *_needed(test.lower, test.estimate, test.upper),
+                    *_place(None if test.is_one_shot else test.horizon, test.delta),
+                    "exact" if test.is_exact else f"{test.runs:,}",
+                    *_of_mean(test),
                     _mean_outcome(test, evidence),
                 ]
                 for test in means
             ],
-            f"The constant that the mean needs at its hardest step; the claim has {claimed}.",
+            f"The constant that the mean needs{hardest}; the claim has {claimed}.",
         )
     for test in (item for item in evidence if isinstance(item, GrowthTest)):
         yield Grid(
@@ -49,8 +55,15 @@ def needed_tables(evidence: Sequence[Evidence]) -> Iterator[Grid]:
         )
 
 
-def _place(horizon: int, delta: float | None) -> list[str]:
-    return [f"{horizon:,}", f"{delta:.3g}" if delta else ""]
+def _of_mean(test: MeanTest) -> list[str]:
+    if not test.is_inverted or test.lower >= HUGE:
+        return _needed(test.lower, test.estimate, test.upper)
+    least, most = (test.as_typed(HUGE if end is None else end) for end in (test.upper, test.lower))
+    return _needed(least, test.as_typed(test.estimate), most if most < HUGE / 2 else None)
+
+
+def _place(horizon: int | None, delta: float | None) -> list[str]:
+    return [f"{horizon:,}" if horizon else "", f"{delta:.3g}" if delta else ""]
 
 
 def _needed(lower: float, estimate: float, upper: float | None) -> list[str]:
@@ -65,10 +78,13 @@ def _mean_outcome(test: MeanTest, evidence: Sequence[Evidence]) -> str:
     if test.is_control:
         return "control: " + ("refuted" if breaks(test) else "NOT refuted")
     if breaks(test):
-        return f"refutes from t = {test.first_failure:,}"
+        has_time = not (test.is_one_shot or test.stop)
+        return "refutes" + f" from t = {test.first_failure:,}" * has_time
     if supports(test, evidence):
         return "supports"
-    return "undecided" if not passes(test) else "passes" if test.informative else "tightness only"
+    if not passes(test):
+        return undecided(test)
+    return "passes" if test.informative else "tightness only"
 
 
 def _trend_row(trend: Trend, lead: str = "") -> list[str]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tailaudit.report import style
-from tailaudit.tails.tally import HUGE
+from tailaudit.tails.sides import HUGE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tailaudit.audit.constant import passing_constant, rounded_up
-from tailaudit.audit.evidence import MeanTest
+from tailaudit.audit.constant import passing_constant, rounded_up, typed_passing
+from tailaudit.audit.evidence import MeanTest, TailTest
 from tailaudit.audit.instances import is_searched
 from tailaudit.audit.result import ClaimResult
 from tailaudit.base.storage import VERSION, replacing
@@ -38,9 +38,8 @@ def audit_row(result: ClaimResult) -> dict[str, Any]:
     found = [passing for passing in each if passing]
     # A misprinted algorithm's constant means nothing; that of its repair does.
     passing = found[-1 if result.impact == "misprint" else 0] if found else None
-    hardest = passing and passing.hardest.model_copy(update={"smallest_constant": passing.constant})
     means = [e for e in result.printed.evidence if isinstance(e, MeanTest) and not e.is_control]
-    tested = hardest.model_dump() if hardest else _of_means(means)
+    tested = _as_typed(passing.hardest, passing.constant) if passing else _of_means(means)
     tested["delta"] = tested.get("delta") or None
     # Where a search has refuted one constant, the hardest instance may have escaped it.
     if result.printed.verdict == "refuted" and is_searched(result.printed.evidence):
@@ -66,7 +65,13 @@ def _of_means(tests: Sequence[MeanTest]) -> dict[str, Any]:
     if not tests or any(test.upper is None for test in tests):
         return {}
     hardest = max(tests, key=lambda test: test.upper or 0)
-    return hardest.model_dump() | {"smallest_constant": rounded_up(max(0, hardest.upper or 0))}
+    return _as_typed(hardest, rounded_up(max(0, hardest.upper or 0)))
+
+
+def _as_typed(test: TailTest | MeanTest, passing: float) -> dict[str, Any]:
+    """For a lower bound, the constant that passes may be the largest."""
+    constants = test.as_typed(test.constant), typed_passing(test, passing)
+    return test.model_dump() | dict(zip(_TEST_COLUMNS[:2], constants, strict=True))
 
 
 def _cell(value: Any) -> Any:

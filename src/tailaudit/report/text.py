@@ -1,11 +1,12 @@
 """A claim's result in full, for the terminal, the page and the exported note alike."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from tailaudit.audit.advice import why_undecided
-from tailaudit.audit.constant import rounded_down, rounded_up
+from tailaudit.audit.advice import undecided, why_undecided
+from tailaudit.audit.constant import rounded_down, rounded_up, typed_passing
 from tailaudit.audit.evidence import (
     ADVERSARY,
     STEPS,
@@ -21,13 +22,21 @@ from tailaudit.audit.evidence import (
     MeanTest,
     Measurement,
     MomentTest,
+    PathSearch,
     Search,
     TailTest,
 )
 from tailaudit.audit.foundations import proof_of
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.scope import joined, parameters_in_words
-from tailaudit.audit.verdict import ORDINARY_DELTA, breaks, casts_doubt, refutes, supports
+from tailaudit.audit.verdict import (
+    ORDINARY_DELTA,
+    breaks,
+    casts_doubt,
+    refutes,
+    supports,
+    without_controls,
+)
 from tailaudit.base.prose import literal
 from tailaudit.report.blocks import (
     Block,
@@ -67,6 +76,7 @@ EVENTS = {
     "always": "the bound must hold at every step of every path, so one crossing refutes it",
     "mean": "the bound is on the mean",
 }
+_AT_STOP = "each run is judged once, where it stops, and one that has not stopped is doubtful"
 TAIL_HEADER = (
     "instance",
     "delta",
@@ -97,9 +107,12 @@ def entry(result: ClaimResult, level: int) -> Iterator[Block]:
     if (failing := result.counterexample) and not result.cited:
         delta = None if "delta" in failing.parameters else failing.delta
         where = {"T": failing.T, "$delta$": delta, "first failing step": failing.step}
+        if any(test.is_one_shot for test in without_controls(result.printed.evidence)):
+            where = {"$delta$": delta}
         found = literal(parameters_in_words(failing.parameters))
         place = parameters_in_words({name: value for name, value in where.items() if value})
-        yield Paragraph([strong("Counterexample:"), " ", ", ".join(filter(None, [found, place]))])
+        if text := ", ".join(filter(None, [found, place])):
+            yield Paragraph([strong("Counterexample:"), " ", text])
     # A paragraph starts after an empty line, and at a line such as "Algorithm: ...".
     notes = [part for note in result.notes for part in re.split(r"\n\n|\n(?=[A-Z]\w+: )", note)]
     # A study's note says what it is about.
@@ -142,7 +155,8 @@ def _terms(meanings: dict[str, str]) -> list[Block]:
 def reading(judgement: Judgement, shown: list[Evidence], level: int) -> Iterator[Block]:
     """Evidence that is in `shown` already is only referred to. The rest is added to it."""
     yield Paragraph([judgement.statement, Span("display", judgement.latex.strip())])
-    event = judgement.event and f"The event is `{judgement.event}`: {EVENTS[judgement.event]}. "
+    meaning = event_in_words(judgement)
+    event = meaning and f"The event is `{judgement.event}`: {meaning}. "
     yield Paragraph((event + judgement.tested).strip(), is_aside=True)
     for proof in (e for e in judgement.evidence if isinstance(e, Derivation) and e.setting):
         is_repeated = any(isinstance(e, Derivation) and e.steps == proof.steps for e in shown)
@@ -156,6 +170,16 @@ def reading(judgement: Judgement, shown: list[Evidence], level: int) -> Iterator
     tables = [Grid(TAIL_HEADER, tail_rows(judgement), f"Sampled runs. {_TAIL_KEY}")]
     tables += needed_tables(judgement.evidence)
     yield Part("evidence", [*blocks, *(t.without_empty_columns() for t in tables if t.rows)])
+
+
+def event_in_words(judgement: Judgement) -> str:
+    """What its event asks of the bound. A one-shot tail bound has no steps to choose among."""
+    tests = without_controls(judgement.evidence)
+    if any(test.stop for test in tests):
+        return _AT_STOP
+    if any(test.is_one_shot for test in tests) and judgement.event != "mean":
+        return "one crossing refutes the bound" * (judgement.event == "always")
+    return EVENTS.get(judgement.event, "")
 
 
 def _proof(proof: Derivation, is_repeated: bool) -> Iterator[Block]:
@@ -209,6 +233,9 @@ def _evidence(item: Evidence) -> Items:
                 found = f"the bound is crossed with probability about {item.estimate:.2g}"
             limits = f"at least {item.lower:.2g} (rigorous), at most {item.upper:.2g} (approximate)"
             lines = [item.failure or found, *[limits] * (item.lower > 0)]
+        case PathSearch():
+            kind = "Rare paths" + " (refutes)" * refutes(item)
+            lines = [item.crossing or "neither splitting nor forcing one draw crossed the bound"]
         case ForcedConstant():
             kind = f"Forced at delta = {item.delta:g} and t = {item.horizon:,}"
             about = f"{rounded_down(item.forced):g}, by {about}"
@@ -245,15 +272,17 @@ def tail_rows(judgement: Judgement) -> list[list[str]]:
     """A row under `TAIL_HEADER` for each tail test."""
     return [
         [
-            test.description + f", T = {test.horizon:,}" * (test.parameters is not None),
+            test.description
+            + f", T = {test.horizon:,}" * (test.parameters is not None and not test.is_one_shot),
             f"{test.delta:.{10 if test.delta > 0.999 else 3}g}" if test.delta else "",
             _crossed(test),
-            f"{test.lower:.2g} to {test.upper:.2g}",
+            _chance(test),
             _informative(test),
             *(
                 "" if value is None or test.is_control else f"{value:.3g}"
                 for value in (
-                    test.smallest_constant and rounded_up(test.smallest_constant),
+                    test.smallest_constant
+                    and typed_passing(test, rounded_up(test.smallest_constant)),
                     test.rate_in_t,
                     test.rate_in_log_delta,
                 )
@@ -268,10 +297,20 @@ def tail_rows(judgement: Judgement) -> list[list[str]]:
 def _crossed(test: TailTest) -> str:
     doubtful = f"-{test.possible_violations}" if test.possible_violations > test.violations else ""
     broken = f" ({test.broken_runs} not finite)" if test.broken_runs else ""
-    return f"{test.violations}{doubtful}/{test.runs}{broken}"
+    going = f" ({test.unstopped} not stopped)" if test.unstopped else ""
+    return f"{test.violations}{doubtful}/{test.runs}{broken}{going}"
+
+
+def _chance(test: TailTest) -> str:
+    if test.is_exact and math.isclose(test.lower, test.upper):
+        return f"{test.lower:.4g} (exact)"
+    digits = 3 if test.rung else 2
+    return f"{test.lower:.{digits}g} to {test.upper:.{digits}g}"
 
 
 def _informative(test: TailTest) -> str:
+    if test.is_one_shot or test.stop:
+        return "" if test.informative else "never"
     if test.informative_from is None:
         return "never"
     if test.informative_from > test.horizon:
@@ -282,13 +321,14 @@ def _informative(test: TailTest) -> str:
 def _outcome(test: TailTest, judgement: Judgement) -> str:
     if test.is_control:
         return "control: " + ("refuted" if breaks(test) else "NOT refuted")
+    has_time = not (test.is_one_shot or test.stop)
     if refutes(test):
-        return "refutes" + (f" at t = {test.step:,}" if test.step else "")
+        return "refutes" + f" at t = {test.step or 0:,}" * bool(test.step and has_time)
     if supports(test, judgement.evidence):
         return "supports"
     if not test.informative and not casts_doubt(test):
         return "tightness only"
-    return f"undecided: {why_undecided(test, judgement.evidence)}"
+    return f"{undecided(test)}: {why_undecided(test, judgement.evidence)}"
 
 
 def _plain(value: object) -> str:

@@ -22,6 +22,7 @@ from tailaudit.checks.bounds.family_check import FamilyBound
 from tailaudit.checks.bounds.stored import StoredBound
 from tailaudit.report.drawing import Drawing
 from tailaudit.report.family_panels import family_caption, family_panels
+from tailaudit.report.once_panels import ONCE_CAPTION, tail_curve
 from tailaudit.report.panels import (
     Band,
     Gain,
@@ -77,6 +78,9 @@ def theorem_figure(
                 (t, c) for c in stored for t in _tail_tests(judgement) if t.check == c.name
             ]:
                 test, check = min(tests, key=lambda pair: _rank(pair[0], judgement, prefer))
+                if check.bound.is_one_shot:
+                    panels.append(_one_shot(check, test, lead, settings))
+                    continue
                 name = "printed bound" if result.cited else "bound"
                 name = "repaired bound" if judgement is result.repaired else name
                 parts = _stored_parts(check, test, name, proved, settings)
@@ -90,9 +94,11 @@ def theorem_figure(
         heading = f"{title or plain(result.label)}: {_outcome(result)}{instance}"
         draw_panels(figure, panels, verbatim(heading), one_legend=not searched)
 
+    caption = ONCE_CAPTION if stored and stored[0].bound.is_one_shot else _CAPTION
+    reads_runs = any(c.bound.event == "always" or c.bound.is_one_shot for c in stored)
     return Drawing(
         name=claim.id,
-        caption=family_caption(searched[0].bound) if searched else f"{claim.title}. {_CAPTION}",
+        caption=family_caption(searched[0].bound) if searched else f"{claim.title}. {caption}",
         inputs=[
             path,
             *(experiment.tails_path(settings) for experiment in experiments),
@@ -102,7 +108,7 @@ def theorem_figure(
         draw=draw,
         size=(10.5, 3.7) if searched else (7.8, 4.2),
         claims=[claim.id],
-        experiments=[*experiments] if any(c.bound.event == "always" for c in stored) else (),
+        experiments=[*experiments] if reads_runs else (),
     )
 
 
@@ -156,6 +162,12 @@ def _stored_parts(
         if test.first_failure:
             parts.append(Series("first crossing", test.first_failure, None, PURPLE, ":"))
     return parts
+
+
+def _one_shot(check: StoredBound, test: TailTest, lead: str, settings: Settings) -> Panel:
+    tested = next(each for each in check.tested(settings) if test.delta in (0, each.delta))
+    values = tested.experiment.read_runs(settings).values["X"][:, -1]
+    return tail_curve(check.bound, tested.member, values, lead)
 
 
 def _proved_parts(

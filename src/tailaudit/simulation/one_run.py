@@ -71,20 +71,40 @@ class CompiledDynamic(Dynamic):
         Each step's first `draw.bounded` then gives that multiple of its size, whatever its
         variance, and still uses up its word. Later calls, and runs with NaN, take the widest law.
         """
+        names = [self.observed] if isinstance(self.observed, str) else list(self.observed)
+        return dict(zip(names, self.__steps(state, streams, t0, t1, names), strict=True))
+
+    def advance_until(
+        self, state: State, streams: Streams, t0: int, t1: int, quantity: str, stop: str
+    ) -> np.ndarray:
+        """As `advance`, but a run stays where the observed `stop` is first positive.
+
+        Returns two rows: 1 if the quantity rose to a whole number at every step but the first, and
+        did not fall at the stop; and the step of the stop, or 0.
+        """
+        return self.__steps(state, streams, t0, t1, [quantity, stop], stops=True)
+
+    def __steps(
+        self,
+        state: State,
+        streams: Streams,
+        t0: int,
+        t1: int,
+        names: Sequence[str],
+        stops: bool = False,
+    ) -> np.ndarray:
         # Numba is slow to import.
         from tailaudit.simulation.one_run_code import StepCode
         from tailaudit.simulation.one_run_loop import take_steps
 
         code = _reached[type(self)] = _reached.get(type(self)) or StepCode(type(self))
         start = starting_values(self)
-        rows = self._rows(start)
-        places, numbers, noise = tuple(rows.values()), state["numbers"], state.get("noise")
+        places = tuple(map(self._rows(start).__getitem__, names))
+        numbers, noise = state["numbers"], state.get("noise")
         if noise is not None and (noise.shape != numbers.shape[1:] or (abs(noise) > 1).any()):
             raise InputError('state["noise"] must hold one number in [-1, 1] for each run')
-        peaks = take_steps(
-            self, code, start, places, numbers, streams, t0, t1, self.__shares, noise
-        )
-        return dict(zip(rows, peaks, strict=True))
+        given = self, code, start, places, numbers, streams, t0, t1
+        return take_steps(*given, self.__shares, noise, stops)
 
     def observe(self, state: State) -> Observed:
         rows = self._rows(starting_values(self))

@@ -37,6 +37,23 @@ class _State(SimpleNamespace):
     __setitem__ = __getitem__
 
 
+def in_python(
+    dynamic: Any, start: dict[str, np.ndarray], numbers: np.ndarray, draw: Draw, t: int
+) -> Any:
+    """One run's state by name after step t, from its `numbers` before it, with nothing compiled."""
+    state = _State(**_named(start, numbers))
+    with np.errstate(all="ignore"):
+        if dynamic.step(state, draw, np.float64(t)) is not None:
+            raise InputError("step must change `state` in place and return nothing")
+    return state
+
+
+def _named(start: dict[str, np.ndarray], numbers: np.ndarray) -> dict[str, Any]:
+    ends = np.cumsum([value.size for value in start.values()])
+    parts = zip(start.items(), np.split(numbers.copy(), ends[:-1]), strict=True)
+    return {name: part.reshape(value.shape)[()] for (name, value), part in parts}
+
+
 def check_against_python(
     dynamic: Any,
     start: dict[str, np.ndarray],
@@ -45,17 +62,9 @@ def check_against_python(
 ) -> None:
     """Take some steps both ways. Python explains a mistake best, and defines what is meant."""
     numbers, streams = dynamic.init(1)["numbers"], Streams.for_runs(0, "check", 0, 1)
-    ends = np.cumsum([value.size for value in start.values()])
-
-    def named() -> dict[str, Any]:
-        parts = zip(start.items(), np.split(numbers[:, 0].copy(), ends[:-1]), strict=True)
-        return {name: part.reshape(value.shape)[()] for (name, value), part in parts}
-
     for t in range(1, _CHECKED_STEPS + 1):
-        state, draw = _State(**named()), Draw(Streams(streams.state.copy()), shares)
-        with np.errstate(all="ignore"):
-            if copy.deepcopy(dynamic).step(state, draw, np.float64(t)) is not None:
-                raise InputError("step must change `state` in place and return nothing")
+        draw = Draw(Streams(streams.state.copy()), shares)
+        state = in_python(copy.deepcopy(dynamic), start, numbers[:, 0], draw, t)
         for name, value in vars(state).items():
             if name not in start or np.shape(value) != start[name].shape:
                 raise InputError(
@@ -68,7 +77,7 @@ def check_against_python(
             raise
         except Exception as error:  # Numba raises errors of many kinds.
             raise InputError(_complaint(error)) from None
-        for name, value in named().items():
+        for name, value in _named(start, numbers[:, 0]).items():
             if not np.allclose(value, getattr(state, name), rtol=1e-6, atol=1e-9, equal_nan=True):
                 raise InputError(
                     f"at step {t}, state.{name} differs between the compiled step and Python; "

@@ -43,10 +43,12 @@ def take_steps(
     t1: int,
     shares: tuple[float, float],
     noise: np.ndarray | None,
+    stops: bool = False,
 ) -> np.ndarray:
     """Advance `numbers`, which is `[number, run]`, and return the maxima of these `rows` of it.
 
     `shares` are those of the function behind `draw.gradient`, and `noise` is an adversary's.
+    With `stops`, the two rows and the result are as in `CompiledDynamic.advance_until`.
     """
     parameters, words = _parameters(dynamic, code)
     state = tuple(Field(name, "float64", value.shape) for name, value in start.items())
@@ -62,13 +64,13 @@ def take_steps(
             raise InputError(f"the step uses an index that is out of range, by step {t1}") from None
         return peaks
 
-    key = code.digest, parameters, state, rows
+    key = code.digest, parameters, state, rows, stops
     with _COMPILING:
         if key not in _loops:
             code = StepCode(type(dynamic), compiles=True)
             own = fields(f"self {code.digest} ", parameters, code.methods, writable=False)
             lasting = code.lasting and not is_numba_extended()
-            loop = kernel(_loop(own, fields("state", state, {}), rows), lasting)
+            loop = kernel(_loop(own, fields("state", state, {}), rows, stops), lasting)
             check_against_python(dynamic, start, shares, partial(run, loop, None))
             _loops[key] = loop
     return run(_loops[key], noise, numbers, streams, t0, t1)
@@ -102,7 +104,7 @@ def _is_too_large(value: Any) -> bool:
     return getattr(value, "dtype", None) == np.uint64 and bool(np.any(value >= 2**63))
 
 
-def _loop(parameters: Fields, state: Fields, rows: tuple[int, ...]) -> Loop:
+def _loop(parameters: Fields, state: Fields, rows: tuple[int, ...], stops: bool) -> Loop:
     own, its = object_fingerprint(parameters.name), object_fingerprint(state.name)
     _types.update({own: parameters, its: state})
     size, count, held = words_in(state.layout), len(rows), words_in(parameters.layout)
@@ -166,17 +168,29 @@ def _loop(parameters: Fields, state: Fields, rows: tuple[int, ...]) -> Loop:
                 one[j] = numbers[j, run]
             for j in range(_STREAM_WORDS):
                 stream[j] = streams[j, run]
+            if stops:
+                peaks[0, run], peaks[-1, run] = 1, 0
             for t in range(t0 + 1, t1 + 1):
+                before = one[rows[0]]
                 _oppose(stream, chosen[0, min(run, chosen.shape[1] - 1)], left, right)
                 self.step(_view(its, _pointer(one)), _view("draw", stream), float(t))
-                for j in range(count):
-                    peaks[j, run] = _larger(peaks[j, run], one[rows[j]])
+                if not stops:
+                    for j in range(count):
+                        peaks[j, run] = _larger(peaks[j, run], one[rows[j]])
+                    continue
+                now, is_done = one[rows[0]], one[rows[-1]] > 0
+                has_risen = now > before or (is_done and now == before)
+                if t > 1 and not (has_risen and now == np.floor(now)):
+                    peaks[0, run] = 0
+                if is_done:
+                    peaks[-1, run] = t
+                    break
             for j in range(size):
                 numbers[j, run] = one[j]
             for j in range(_STREAM_WORDS):
                 streams[j, run] = stream[j]
 
-    return small if size <= _SMALL else large
+    return small if size <= _SMALL and not stops else large
 
 
 @inline

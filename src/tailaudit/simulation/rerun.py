@@ -58,10 +58,10 @@ class Rerun:
         `is_quiet(index, steps, peaks)` says from their peaks that they hold nothing new.
         """
         dynamic = self.build()
-        seeds = Streams.for_runs(self.seed, self.name, 0, int(runs[-1]) + 1).state
+        seeds = Streams.for_runs(self.seed, self.name, int(runs[0]), int(runs[-1]) + 1).state
         size = max(dynamic.batch_size, min(_RUNS_AT_ONCE, _NUMBERS_AT_ONCE // dynamic.size()[0]))
         batches = [
-            (dynamic.init(len(part)), Streams(seeds.take(part, axis=1)))
+            (dynamic.init(len(part)), Streams(seeds.take(part - runs[0], axis=1)))
             for part in np.split(runs, range(size, len(runs), size))
         ]
 

@@ -10,6 +10,8 @@ from tailaudit.tails.limits import ROUNDING
 NEAR_ZERO = 1e-28
 #: A whole number has no rounding of its own, so it ties with a bound only within the bound's.
 BOUND_ROUNDING = 1e-14
+#: In fewer steps than these, a quantity may rise at each of them and yet count nothing.
+FEWEST_COUNTED = 3
 
 
 class Grade(IntEnum):

@@ -8,6 +8,18 @@ from collections.abc import Callable
 ALPHA = 1e-6
 #: A value this close to a threshold, relatively, could be on either side of it.
 ROUNDING = 1e-9
+#: Each rung of the ladder of runs has this many times the runs of the one below.
+RUNG_FACTOR = 4
+#: On it a run counts as at least this many steps, since one step may hold any amount of work.
+LEAST_STEPS = 100
+
+
+def rung_share(rung: int) -> float:
+    """The share of a test's level that a rung spends. All the shares add up to 1.
+
+    Rung 0 decides nearly every test, so it gets nearly all.
+    """
+    return 0.01 / 2**rung if rung else 0.99
 
 
 def lower_limit(hits: int, runs: int, alpha: float = ALPHA) -> float:

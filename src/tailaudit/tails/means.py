@@ -24,27 +24,38 @@ def mean_lower_limit(values: np.ndarray, alpha: float = ALPHA) -> np.ndarray:
     """
     pilot = max(1, len(values) // _PILOT_SHARE)
     capped = np.minimum(values[pilot:], values[:pilot].max(axis=0))
-    return np.maximum(_ruled_out(values, alpha / 2), _ruled_out(capped, alpha / 2))
+    return np.maximum(_of_values(values, alpha / 2), _of_values(capped, alpha / 2))
 
 
 def mean_upper_limit(values: np.ndarray, sure: np.ndarray, alpha: float = ALPHA) -> np.ndarray:
     """For each column of values that never exceed `sure`; infinite where `sure` is."""
-    is_bounded = np.isfinite(sure)
-    room = np.maximum(np.where(is_bounded, sure, 0) - values, 0)
-    return np.where(is_bounded, sure - _ruled_out(room, alpha), np.inf)
+    return np.where(np.isfinite(sure), sure - _of_values(room_below(values, sure), alpha), np.inf)
 
 
-def _ruled_out(values: np.ndarray, alpha: float) -> np.ndarray:
-    """The largest mean that some stake rules out, or 0. The stakes share alpha."""
-    if not len(values):
-        return np.zeros(values.shape[1])
-    mean, price = values.mean(axis=0), math.log(len(_STAKES) / alpha) / len(values)
+def room_below(values: np.ndarray, sure: np.ndarray) -> np.ndarray:
+    """How far each value is below `sure`, where that is finite."""
+    return np.maximum(np.where(np.isfinite(sure), sure, 0) - values, 0)
+
+
+def ruled_out(mean: np.ndarray, spread: np.ndarray, runs: int, alpha: float) -> np.ndarray:
+    """The largest mean that some stake rules out, or 0. The stakes share alpha.
+
+    `spread` is the sample's variance over the square of its mean.
+    """
+    price = math.log(len(_STAKES) / alpha) / runs
     curvature = -np.log1p(-_STAKES) - _STAKES
     with np.errstate(all="ignore"):
-        spread = (values / mean).var(axis=0)
         # For z = mean / m - 1, solve s z - curvature (z^2 + spread (1 + z)^2) = price.
         a = curvature * (1 + spread)
         b = _STAKES - 2 * curvature * spread
         c = curvature * spread + price
         z = 2 * c / (b + np.sqrt(b * b - 4 * a * c))
         return np.where(z > 0, mean / (1 + z), 0.0).max(axis=0)
+
+
+def _of_values(values: np.ndarray, alpha: float) -> np.ndarray:
+    if not len(values):
+        return np.zeros(values.shape[1])
+    with np.errstate(all="ignore"):
+        mean = values.mean(axis=0)
+        return ruled_out(mean, (values / mean).var(axis=0), len(values), alpha)

@@ -12,47 +12,51 @@ from typing import Literal
 
 import numpy as np
 
-from tailaudit.tails.crossings import BOUND_ROUNDING, Grade, excess, grade, is_count
+from tailaudit.tails.crossings import NEAR_ZERO
 from tailaudit.tails.limits import ALPHA, ROUNDING, allowed_violations, refuting_violations
 from tailaudit.tails.means import mean_lower_limit, mean_upper_limit
+from tailaudit.tails.sides import HUGE, Side
 
 Event = Literal["last", "each", "uniform", "always"]
 Claimed = Literal[Event, "mean"]
 #: The events that take in all their steps at once. The others judge each step apart.
 AT_ONCE = ("uniform", "always")
 
-#: Stands for a value that has overflowed, and for a constant where none is large enough.
-HUGE = 1e100
 
+@dataclass(frozen=True)
+class Held:
+    """Runs held against a bound at the steps `t`. Each value lies from `least` to `most`.
 
-def levels(values: np.ndarray, shape: np.ndarray, rest: np.ndarray, constant: float) -> np.ndarray:
-    """The constant at which the bound meets each value.
-
-    A larger one does not help where the shape is not positive, so there `constant` is judged.
+    Those two are `[run, step]`, and one array twice where the values are known. No value can lie
+    outside `floor` and `sure`.
     """
-    with np.errstate(all="ignore"):
-        found = excess(values, rest) / shape
-        # `Needs.counts` doubts a level within ROUNDING of the constant, but a count may equal it.
-        if (is_whole := is_count(values)).any():
-            found = np.where(is_whole, found * (1 - ROUNDING) * (1 - BOUND_ROUNDING), found)
-        if np.any(shape <= 0):
-            grades = grade(values, constant * shape + rest)
-            flat = np.select([grades == Grade.BELOW, grades == Grade.TIED], [-HUGE, constant], HUGE)
-            found = np.where(shape > 0, found, flat)
-    return np.clip(found, -HUGE, HUGE)
+
+    t: np.ndarray
+    least: np.ndarray
+    most: np.ndarray
+    shape: np.ndarray
+    rest: np.ndarray
+    sure: np.ndarray | float = np.inf
+    floor: np.ndarray | float = 0
+    side: Side = Side.UPPER
+
+    def levels(self, constant: float) -> tuple[np.ndarray, np.ndarray]:
+        """The least and the most constant that each value needs."""
+        return self.side.level_range(self.least, self.most, self.shape, self.rest, constant)
+
+    def of_mean(self, means: Sequence[np.ndarray], constant: float) -> np.ndarray:
+        """From each step's lower limit, estimate and upper limit, those of its needed constant."""
+        lower, estimate, upper = means
+        low, high = self.side.level_range(lower, upper, self.shape, self.rest, constant)
+        needed = self.side.levels(estimate, self.shape, self.rest, constant)
+        return np.column_stack([low, needed, high])
 
 
-def level_range(
-    least: np.ndarray, most: np.ndarray, shape: np.ndarray, rest: np.ndarray, constant: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The `levels` of a value that lies between these two. One that is not finite tells nothing."""
-    low = levels(least, shape, rest, constant)
-    high = low if most is least else levels(most, shape, rest, constant)
-    knows_low = np.isfinite(least) & ~np.isnan(low)
-    knows_high = knows_low if most is least else np.isfinite(most) & ~np.isnan(high)
-    if knows_low.all() and knows_high.all():
-        return low, high
-    return np.where(knows_low, low, -HUGE), np.where(knows_high, high, HUGE)
+def differ(least: np.ndarray, most: np.ndarray) -> bool:
+    """Whether `[run, step]` values within these ends differ at some step, beyond rounding."""
+    low, high = np.fmin.reduce(most), np.fmax.reduce(least)
+    with np.errstate(invalid="ignore"):
+        return bool(np.any(high > low + ROUNDING * np.abs(low) + NEAR_ZERO))
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,8 @@ class Needs:
     `ordered_steps[-k]` is that step. Where some values are in doubt, `possible` is the same for the
     runs that may. `broken` runs are not finite somewhere. The tally is `unsettled` if a replay
     would remove some doubt, and is too large. `violating` holds the runs that surely exceed the
-    tally's own constant at the worst step, and is not stored.
+    tally's own constant at the worst step, and is not stored. The quantity `varies` if it is not
+    the same in all runs.
     """
 
     runs: int
@@ -81,6 +86,7 @@ class Needs:
     broken: int = 0
     unsettled: bool = False
     violating: Sequence[int] = ()
+    varies: bool = False
 
     @property
     def overall(self) -> np.ndarray:
@@ -125,32 +131,26 @@ class Tally:
         self._runs, self._steps = runs, steps
         self._shared_alpha = alpha / (1 if event in AT_ONCE else steps)
         self._rows: list[np.ndarray] = []
-        self._violating = np.zeros(0, int)
+        self._violating, self._varies = np.zeros(0, int), False
         self._records, self._final = np.full(3, -np.inf), np.zeros(3)
         self._least = self._most = _Order(0 if event == "mean" else runs, event in AT_ONCE)
         self._ranks = (runs - 1,) * 3  # One run decides a bound that holds always.
         if delta and event not in ("mean", "always"):
             self._ranks = _ranks(runs, delta, self._shared_alpha, alpha)
 
-    def add(
-        self,
-        t: np.ndarray,
-        values: np.ndarray,
-        shape: np.ndarray,
-        rest: np.ndarray,
-        sure: np.ndarray,
-        most: np.ndarray | None = None,
-    ) -> None:
-        """`values` are `[run, step]`. An inexact one is its least, and `most` has its most."""
-        most = values if most is None else most
+    def add(self, held: Held) -> None:
+        """The next steps."""
+        self._varies = self._varies or differ(held.least, held.most)
         if self._event != "mean":
-            self.add_levels(t, *level_range(values, most, shape, rest, self._constant))
+            self.add_levels(held.t, *held.levels(self._constant))
             return
-        lower = mean_lower_limit(values, self._shared_alpha)
-        upper = mean_upper_limit(most, sure, self._alpha)
-        limits = levels(np.array([lower, values.mean(axis=0), upper]), shape, rest, self._constant)
-        self._final = limits.T[-1]
-        self._keep(t, limits.T)
+        # The limit that refutes is the one that the steps share.
+        below, above = (self._shared_alpha, self._alpha)[:: held.side.sign]
+        lower = held.floor + mean_lower_limit(np.maximum(held.least - held.floor, 0), below)
+        upper = mean_upper_limit(held.most, np.asarray(held.sure), above)
+        limits = held.of_mean([lower, held.least.mean(axis=0), upper], self._constant)
+        self._final = limits[-1]
+        self._keep(held.t, limits)
 
     def add_levels(self, t: np.ndarray, least: np.ndarray, most: np.ndarray) -> None:
         """For a tail bound. A column may stand for all the steps since the one before it."""
@@ -173,7 +173,8 @@ class Tally:
         rows, least = np.concatenate(self._rows), self._least
         possible = None if self._most is least else self._most.ordered
         found = rows[:, 0], rows[:, 1:], self._final, least.ordered, least.steps, possible
-        return Needs(self._runs, self._steps, *found, violating=self._violating.tolist())
+        violating = self._violating.tolist()
+        return Needs(self._runs, self._steps, *found, violating=violating, varies=self._varies)
 
     def _keep(self, t: np.ndarray, limits: np.ndarray) -> None:
         records = np.maximum.accumulate(np.vstack([self._records, limits]))

@@ -14,7 +14,8 @@ from tailaudit.simulation.rerun import Rerun
 from tailaudit.simulation.runs import Runs
 from tailaudit.tails.curves import Curve, bracket
 from tailaudit.tails.limits import ALPHA, ROUNDING, allowed_violations
-from tailaudit.tails.tally import AT_ONCE, HUGE, Event, Needs, Tally, level_range
+from tailaudit.tails.sides import HUGE, Side
+from tailaudit.tails.tally import AT_ONCE, Event, Needs, Tally
 
 # A window's index, some of its steps, and the least and the most levels there.
 _Block = tuple[int, np.ndarray, np.ndarray, np.ndarray]
@@ -142,7 +143,8 @@ class Windows:
         return least, np.maximum(least, most), ~np.isfinite(values) | ~np.isfinite(peaks)
 
     def _levels(self, values: np.ndarray, bound: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return level_range(values, values, bound / self.constant, np.zeros(1), self.constant)
+        shape = bound / self.constant
+        return Side.UPPER.level_range(values, values, shape, np.zeros(1), self.constant)
 
     def _share(self, t: np.ndarray, observed: Observed) -> np.ndarray | float:
         return self.share(t, observed) if self.share else 1.0

@@ -19,6 +19,7 @@ from tailaudit.checks.bounds.sentence import Sentence
 from tailaudit.checks.bounds.stored import StoredBound
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.deep.check import DeepTails
+from tailaudit.checks.deep.paths import RarePaths
 from tailaudit.checks.exact import Witness
 from tailaudit.checks.lemmas.claims import with_lemmas
 from tailaudit.checks.traced.coverage import why_not_covered
@@ -112,6 +113,8 @@ def _tests(bound: StudyBound, suffix: str = "") -> list[Check]:
     checks: list[Check] = [kind(bound, f"sampled{suffix}")]
     if bound.constant and bound.deep_deltas:
         checks.append(DeepTails(bound, DeepTails.name + suffix))
+    if bound.event == "always" and not (bound.study.experiments or bound.stop):
+        checks.append(RarePaths(bound, RarePaths.name + suffix))
     if not bound.study.experiments:
         checks += [replace(check, name=check.name + suffix) for check in _from_its_step(bound)]
     return checks

@@ -17,12 +17,13 @@ from tailaudit.checks.bounds.family_growth import growth_test
 from tailaudit.checks.bounds.measure import Measured
 from tailaudit.checks.bounds.sampled import SampledBound
 from tailaudit.checks.bounds.sentence import family_in_words
+from tailaudit.checks.bounds.settling import Placed, as_far_as, settled
 from tailaudit.checks.bounds.survey import Effort, Findings, Survey, require_affordable, surveys
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.tails.curves import informative_steps
 from tailaudit.tails.limits import ALPHA
 
-_IN_SEARCH = ", in the search"
+IN_SEARCH = ", in the search"
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,10 @@ class FamilyBound(SampledBound):
         if bound.constant is None:
             controls = [each for s, own in found if s.is_control for each in own.measured]
             return [growth_test(self.name, bound, honest, controls, settings), search]
-        tests = [self._test(survey, each) for survey, own in found for each in own.measured]
-        if not any(test.informative for test in tests if not test.is_control):
-            tests += self._on_an_informative_instance(found)
+        placed = [self._placed(survey, each) for survey, own in found for each in own.measured]
+        if not any(test.informative for test, _ in placed if not test.is_control):
+            placed += self._on_an_informative_instance(found)
+        tests = settled(bound, placed, settings)
         if bound.event == "always" and not any(map(refutes, tests)):
             tests += islice(filter(refutes, self._crossed_in_search(found, bound.constant)), 1)
         return [*tests, search]
@@ -69,9 +71,10 @@ class FamilyBound(SampledBound):
         member = Member(stored.parameters or {}, stored.horizon, stored.delta or deltas[-1])
         bound.require_tested(member, deltas)
         survey = surveys(bound, settings)[0]
-        if bound.event == "always" and getattr(stored, "experiment", "").endswith(_IN_SEARCH):
+        if bound.event == "always" and getattr(stored, "experiment", "").endswith(IN_SEARCH):
             return self._as_searched(survey, member, bound.constant)
-        return self._test(survey, *survey.afresh(member, [member.delta], bound.constant))
+        first = self._placed(survey, *survey.afresh(member, [member.delta], bound.constant))
+        return as_far_as(stored, bound, first, settings)
 
     def _current(self, survey: Survey) -> Findings:
         """A survey is made with the constant 1. Where that matters, measure with the claim's."""
@@ -85,6 +88,8 @@ class FamilyBound(SampledBound):
         bound = self.bound
         members = [member for own in found for tried in own.tried for member in tried.members]
         family, given = family_in_words(bound.family), bound.bound.given
+        if "first_step" in bound.family.steps:
+            given = " and ".join(filter(None, [given, f"{bound.bound.first_step} <= T"]))
         return Search(
             check=self.name,
             description=family + f" (given {given})" * bool(family and given),
@@ -95,9 +100,9 @@ class FamilyBound(SampledBound):
 
     def _on_an_informative_instance(
         self, found: Sequence[tuple[Survey, Findings]]
-    ) -> Iterator[TailTest | MeanTest]:
+    ) -> Iterator[Placed]:
         """The bound may say nothing where it is tightest, and yet say something elsewhere."""
-        if self.bound.path:
+        if self.bound.path or self.bound.stop:
             return
         for survey, own in found:
             if not survey.is_control and own.tried:
@@ -105,7 +110,7 @@ class FamilyBound(SampledBound):
                 largest = (replace(member, delta=deltas[-1]) for member in members)
                 if member := next(filter(self._informative_steps, largest), None):
                     again = survey.afresh(member, deltas, self.bound.constant or 1)
-                    yield from (self._test(survey, each) for each in again)
+                    yield from (self._placed(survey, each) for each in again)
                     return
 
     def _crossed_in_search(
@@ -121,7 +126,10 @@ class FamilyBound(SampledBound):
     def _as_searched(self, survey: Survey, member: Member, constant: float) -> TailTest:
         test = self._test(survey, survey.as_searched(member, constant))
         assert isinstance(test, TailTest)
-        return test.model_copy(update={"experiment": test.experiment + _IN_SEARCH})
+        return test.model_copy(update={"experiment": test.experiment + IN_SEARCH})
+
+    def _placed(self, survey: Survey, found: Measured) -> Placed:
+        return Placed(self._test(survey, found), found.member)
 
     def _test(self, survey: Survey, found: Measured) -> TailTest | MeanTest:
         bound, member, needs = self.bound, found.member, found.needs
@@ -132,10 +140,10 @@ class FamilyBound(SampledBound):
             "description": description,
             "parameters": member.parameters,
             "is_control": survey.is_control,
+            "unstopped": found.unstopped,
+            "is_count": found.is_count,
         }
-        step, value, shape, rest = found.worst
-        quantity, claimed = bound.bound.quantity, constant * shape + rest
-        worst = f"{quantity} is {value:.4g} at t = {step:,.0f}, where the bound is {claimed:.4g}"
+        worst = bound.in_figures(*found.worst)
         if bound.event != "mean":
             return self.tail_test(
                 member,
@@ -149,31 +157,28 @@ class FamilyBound(SampledBound):
         return MeanTest.counted(
             needs,
             constant,
-            check=self.name,
             delta=None if bound.ignores_delta else member.delta,
             alpha=ALPHA,
-            first_step=bound.first_step(member.T),
-            horizon=member.T,
-            constant_name=bound.constant_name,
             informative=informative["informative"],
             worst_step=f"the mean of {worst}",
+            **self.recorded(member),
             **about,
         )
 
     def _informative(self, found: Measured, is_control: bool) -> dict[str, Any]:
         """Where the bound is below what holds surely. A path bound is placed by windows."""
         member, bound = found.member, self.bound
-        if not (bound.path or is_control):
-            where = self.informative(member, bound.curve(member), bound.sure_curve(member))
+        if not (bound.path or bound.stop or is_control):
+            where = self.informative(member, *bound.against_sure(member))
             is_at_horizon = bound.only_at_horizon and where["informative"]
             return where | {"informative_from": member.T} if is_at_horizon else where
         ends, below = checkpoints(member.T), np.flatnonzero(found.room > (bound.constant or 1))
         if not len(below):
             return {"informative": False, "informative_from": None}
-        first = int(max(np.r_[0, ends][below[0]] + 1, bound.first_step(member.T)))
+        first = int(max(np.r_[0, ends][below[0]] + 1, bound.first_step(member)))
         last = int(ends[below[-1]]) if ends[below[-1]] < member.T else None
         return {"informative": True, "informative_from": first, "informative_to": last}
 
     def _informative_steps(self, member: Member) -> tuple[int, int] | None:
-        bound, first = self.bound, self.bound.first_step(member.T)
-        return informative_steps(bound.curve(member), bound.sure_curve(member), first, member.T)
+        bound, first = self.bound, self.bound.first_step(member)
+        return informative_steps(*bound.against_sure(member), first, member.T)

@@ -14,7 +14,7 @@ from tailaudit.audit.growth import (
     trends_towards,
 )
 from tailaudit.audit.scope import parameters_in_words
-from tailaudit.audit.verdict import grows
+from tailaudit.audit.verdict import FALSE_POWER, grows
 from tailaudit.base.blame import blaming
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.measure import Measured, at_checkpoints
@@ -24,7 +24,7 @@ from tailaudit.checks.bounds.survey import Effort
 from tailaudit.checks.deep.places import Ladder, Ladders
 from tailaudit.tails.ladder import needed_constant
 from tailaudit.tails.limits import ALPHA
-from tailaudit.tails.tally import HUGE
+from tailaudit.tails.sides import HUGE, Side
 
 
 def growth_test(
@@ -53,14 +53,20 @@ def growth_test(
         *in_lists,
         *in_ranges,
     ]
+    name = "1/" * (bound.side is Side.OVER) + bound.constant_name
+    control = _control(bound, controls) if controls else None
+    if not controls and any(each.needs.varies for each in honest):
+        faster = [trend.steeper(FALSE_POWER) for trend in trends if trend.must_be_level]
+        control = max(faster, key=grows, default=None)
     return GrowthTest(
         check=check,
-        description=f"the constant {bound.constant_name} that the runs need",
-        constant_name=bound.constant_name,
+        description=f"the constant {name} that the runs need",
+        constant_name=name,
         alpha=ALPHA * (4 * len(honest) + len(ladders) + 2 * len(in_ranges) + len(controls)),
         needed=[*needed, *deep],
         trends=trends,
-        control=_control(bound, controls) if controls else None,
+        control=control,
+        is_sabotaged=bool(controls),
     )
 
 

@@ -128,6 +128,15 @@ class Guarded(Dynamic):
                 np.maximum(peak, value, out=peak)
             return {"X": peak}
 
+    def advance_until(
+        self, state: State, streams: Streams, t0: int, t1: int, stop: str
+    ) -> np.ndarray | None:
+        """As a `CompiledDynamic`'s. For any other it takes no step, and gives None."""
+        if not isinstance(self._dynamic, CompiledDynamic):
+            return None
+        with self._blaming():
+            return self._dynamic.advance_until(state, streams, t0, t1, self._quantity, stop)
+
     def _own_loop(self, state: State, streams: Streams, t0: int, t1: int) -> np.ndarray:
         """Its first steps are checked apart, since rounding might grow over many."""
 
@@ -157,7 +166,7 @@ class Guarded(Dynamic):
             )
 
 
-def try_out(dynamic: Guarded, horizon: int) -> None:
+def try_out(dynamic: Dynamic, horizon: int, path: Path) -> None:
     """A few steps, which find most mistakes before any job starts."""
     steps = np.arange(1, min(horizon, _TRIAL_STEPS) + 1)
 
@@ -167,7 +176,7 @@ def try_out(dynamic: Guarded, horizon: int) -> None:
     together = paths(range(_TRIAL_RUNS))
     apart = np.concatenate([paths(range(1)), paths(range(1, _TRIAL_RUNS))])
     if not agree([(together, apart)]):
-        raise InputError(f"{dynamic.path}: {MIXED}")
+        raise InputError(f"{path}: {MIXED}")
 
 
 def _require_runs_last(state: State, runs: int, after: str) -> None:

@@ -1,22 +1,23 @@
 """Run one instance of a family, and find which constant it needs in a bound."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from tailaudit.audit.family import Member
-from tailaudit.base.blame import blaming
-from tailaudit.base.errors import InputError
+from tailaudit.checks.bounds.holding import hold, is_count
+from tailaudit.checks.bounds.stopped import STOPPED_AT
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.simulation.dynamic import Dynamic, Observed
 from tailaudit.simulation.rerun import Rerun
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import checkpoints
-from tailaudit.tails.crossings import Grade, grade
+from tailaudit.tails.crossings import Grade
 from tailaudit.tails.curves import bracket
-from tailaudit.tails.limits import ALPHA
-from tailaudit.tails.tally import HUGE, Needs, Tally, levels
+from tailaudit.tails.sides import HUGE, Side
+from tailaudit.tails.tally import Held, Needs, Tally
 from tailaudit.tails.windows import last_known
 
 _SHOWN_RUNS = 3
@@ -31,6 +32,9 @@ class Measured:
     is `[row, checkpoint]`: the step; the mean, or the (1 - delta)-quantile; and for each of a few
     runs the quantity, the shape and the rest. `worst` has the step and those three where a run, or
     the mean, needs the largest constant.
+
+    Where each run is judged once, `ends` has every run's quantity, or NaN if it never stopped, and
+    the step at which it stopped. `is_count` is as in the evidence.
     """
 
     member: Member
@@ -39,6 +43,13 @@ class Measured:
     shown: np.ndarray
     worst: np.ndarray
     holds_only_for: float | None
+    ends: np.ndarray = field(default_factory=lambda: np.zeros((2, 0)))
+    is_count: bool = False
+
+    @property
+    def unstopped(self) -> int:
+        """How many runs were still going at the horizon."""
+        return int(np.count_nonzero(self.ends[1] == 0))
 
 
 def at_every_step(
@@ -54,7 +65,7 @@ def at_every_step(
 ) -> list[Measured]:
     """For each delta, on the same runs: by default the member's own, at all the judged steps."""
     dynamic = dynamic or bound.dynamic(member)
-    span = span or range(bound.first_step(member.T), member.T + 1)
+    span = span or range(bound.first_step(member), member.T + 1)
     meters = [
         _Meter(bound, replace(member, delta=delta), runs, len(span), constant) for delta in deltas
     ]
@@ -73,22 +84,23 @@ def at_checkpoints(
     name: str,
     constant: float,
     *,
-    alpha: float = ALPHA,
+    alpha: float | None = None,
     is_control: bool = False,
     threads: int = 1,
 ) -> Iterator[Measured]:
     """Quicker, and may miss a crossing. That is enough to rank instances, and for a control."""
-    first, ends = bound.first_step(member.T), checkpoints(member.T)
-    ends = ends if is_control or not bound.only_at_horizon else ends[-1:]
+    first, ends = bound.first_step(member), checkpoints(member.T)
+    ends = ends if (is_control and not bound.stop) or not bound.only_at_horizon else ends[-1:]
     dynamic = bound.dynamic(member, is_control, is_checked=False)
     found = simulate(dynamic, ends, range(runs), seed=seed, name=name, threads=threads)
     observed, judged = dict(found.values), ends >= first
     if is_control:  # It may diverge, and an overflow is huge.
-        observed["X"] = np.clip(np.nan_to_num(last_known(observed["X"])), -HUGE, HUGE)
+        known = np.nan_to_num(last_known(observed["X"]), nan=HUGE * bound.is_lower)
+        observed["X"] = np.clip(known, -HUGE, HUGE)
     for delta in deltas:
         own, between = replace(member, delta=delta), None
         meter = _Meter(bound, own, runs, int(judged.sum()), constant, alpha, is_control)
-        if bound.is_at_once and not bound.path:
+        if bound.is_at_once and not (bound.path or bound.stop or bound.is_lower):
             between = _peak_levels(bound, own, found.peaks["X"], ends, is_control)[:, judged]
         at_judged = {key: values[:, judged] for key, values in observed.items()}
         meter.add(ends[judged].astype(float), at_judged, between)
@@ -101,12 +113,12 @@ def _peak_levels(
     """What each window's peak surely needs, against the bound at its highest in that window."""
 
     def highest(part: int) -> np.ndarray:
-        first = bound.first_step(member.T)
+        first = bound.first_step(member)
         return bracket(lambda t: bound.parts(member, t, {}, is_control)[part], ends, first)[1]
 
     shape, rest = highest(0), highest(1)
     is_usable = np.isfinite(shape) & (shape > 0) & ~np.isnan(peaks)
-    return np.where(is_usable, levels(peaks, shape, rest, 1), -HUGE)
+    return np.where(is_usable, Side.UPPER.levels(peaks, shape, rest, 1), -HUGE)
 
 
 class _Meter:
@@ -117,49 +129,51 @@ class _Meter:
         runs: int,
         steps: int,
         constant: float,
-        alpha: float = ALPHA,
+        alpha: float | None = None,
         is_control: bool = False,
     ) -> None:
         self._bound, self._member, self._is_control = bound, member, is_control
         self._runs, self._constant = runs, constant
         self._ends = checkpoints(member.T)
-        self._tally = Tally(bound.event, member.delta, runs, steps, self._ends, constant, alpha)
-        self._sure_at = (
-            bound.study.sure_curve("", member) if is_control else bound.sure_curve(member)
-        )
+        size = runs, steps, self._ends
+        self._tally = Tally(bound.event, member.delta, *size, constant, alpha or bound.alpha)
         self._room = np.full(len(self._ends), -HUGE)
         self._shown: list[np.ndarray] = []
         self._worst, self._highest, self._is_pinned = np.zeros(4), -np.inf, False
+        self._once: dict[str, Any] = {}
 
     def add(self, t: np.ndarray, observed: Observed, between: np.ndarray | None = None) -> None:
-        values, sure, is_mean = observed["X"], self._sure_at(t), self._bound.event == "mean"
-        if is_mean and values.min() < 0:
-            self._refuse_negative(t, values)
-        shape, rest = self._bound.parts(self._member, t, observed, self._is_control)
+        bound, values = self._bound, observed["X"]
+        held = hold(bound, self._member, t, observed, self._is_control)
+        side, shape, rest = held.side, held.shape, held.rest
         if between is None:
-            self._tally.add(t, values, shape, rest, sure)
+            self._tally.add(held)
         else:  # Each window's peak counts for the step at its end.
-            found = np.maximum(levels(values, shape, rest, self._constant), between)
+            found = np.maximum(side.levels(values, shape, rest, self._constant), between)
             self._tally.add_levels(t, found, found)
-        if shape.min() <= 0:
-            is_tied = (shape == 0) & (grade(values, rest) == Grade.TIED)
-            self._is_pinned |= bool(shape.min() < 0 or is_tied.any())
+        if (is_flat := shape == 0).any():
+            grades = side.grade(values, self._constant, shape, rest)
+            self._is_pinned |= bool((is_flat & (grades == Grade.TIED)).any())
+        self._is_pinned |= bool(side.is_pinned(shape).any())
+        np.maximum.at(self._room, np.searchsorted(self._ends, t), _room(held))
 
-        with np.errstate(all="ignore"):
-            room = np.where(shape > 0, (sure - rest) / shape, np.where(rest < sure, HUGE, -HUGE))
-        room = np.atleast_2d(np.nan_to_num(room, nan=-HUGE)).max(axis=0)
-        np.maximum.at(self._room, np.searchsorted(self._ends, t), room)
-
+        steps = observed.get(STOPPED_AT, t)
+        if bound.stop or bound.is_one_shot:
+            ends = np.broadcast_arrays(np.where(steps > 0, values, np.nan), steps)
+            counts = bool(bound.stop) and is_count(bound, self._member, observed)
+            self._once = {"ends": np.array(ends)[:, :, -1], "is_count": counts}
         parts = np.broadcast_arrays(values, shape, rest)
-        if is_mean or self._bound.path:
-            rows = [values.mean(axis=0)[None], *(p[:1] for p in parts[1:])] if is_mean else parts
-            self._keep_worst(t, rows)
+        if is_mean := bound.event == "mean":
+            mean = held.least.mean(axis=0)[None]
+            self._keep_worst(t, [mean, *(part[:1] for part in parts[1:])])
+        elif bound.path:
+            self._keep_worst(steps, parts)
         if (kept := np.isin(t, self._ends)).any():
-            there = values[:, kept]
-            quantile = 1 if self._bound.event == "always" else 1 - self._member.delta
+            there = side.sign * values[:, kept]
+            quantile = 1 if bound.event == "always" else 1 - self._member.delta
             centre = there.mean(0) if is_mean else np.quantile(there, quantile, 0, method="higher")
             single = [part[run % self._runs, kept] for run in range(_SHOWN_RUNS) for part in parts]
-            self._shown.append(np.array([t[kept], centre, *single]))
+            self._shown.append(np.array([t[kept], side.sign * centre, *single]))
 
     def measured(self) -> Measured:
         return Measured(
@@ -169,21 +183,30 @@ class _Meter:
             np.hstack(self._shown or [np.zeros((0, 0))]),
             self._worst,
             self._constant if self._is_pinned else None,
+            **self._once,
         )
 
     def _keep_worst(self, t: np.ndarray, parts: Sequence[np.ndarray]) -> None:
-        found = levels(parts[0], parts[1], parts[2], self._constant)
+        found = self._bound.side.levels(parts[0], parts[1], parts[2], self._constant)
+        found[np.isnan(parts[1])] = -np.inf  # The run has not stopped.
         if (by_step := found.max(axis=0)).max() > self._highest:
             step = by_step.argmax()
             run, self._highest = found[:, step].argmax(), by_step[step]
-            self._worst = np.array([t[step], *(part[run, step] for part in parts)])
+            steps = np.broadcast_to(t, found.shape)
+            self._worst = np.array([part[run, step] for part in (steps, *parts)])
 
-    def _refuse_negative(self, t: np.ndarray, values: np.ndarray) -> None:
-        bound, step = self._bound, (values.min(axis=0) < 0).argmax()
-        family = bound.study.family(self._is_control)
-        with blaming(bound.file.path, family.name_of(self._member)):
-            raise InputError(
-                f"{bound.bound.quantity} is {values[:, step].min():.3g} at step {t[step]:.0f}, and "
-                "a bound on a mean needs a quantity that is never negative; shift it, or observe "
-                "its positive part"
-            )
+
+def _room(held: Held) -> np.ndarray:
+    """By step, the constant below which the bound is informative for some run."""
+    sign, shape = held.side.sign, held.shape
+    with np.errstate(all="ignore"):
+        gap = sign * ((held.sure if sign > 0 else held.floor) - held.rest)
+        if held.side is Side.OVER:
+            room = np.where(gap >= 0, HUGE, shape / -gap)
+        else:
+            room = gap / (sign * shape)
+        is_flat = (shape == 0) | held.side.is_pinned(shape)
+        room = np.where(is_flat, np.where(gap > 0, HUGE, -HUGE), room)
+    # A run that has not stopped has no bound yet, which may come to say something.
+    room = np.where(np.isnan(shape), HUGE, np.nan_to_num(room, nan=-HUGE))
+    return np.atleast_2d(room).max(axis=0)

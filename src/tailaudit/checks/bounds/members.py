@@ -1,8 +1,8 @@
 """Which instances a study has, as far as that is known before any is run."""
 
 import math
+from collections.abc import Iterable
 from contextlib import suppress
-from copy import copy
 from dataclasses import replace
 from itertools import chain, islice, product
 
@@ -20,6 +20,7 @@ from tailaudit.simulation.one_run import draws_used
 MOST_COMBINATIONS = 1000
 # So many points of the ranges are built to see which classes a family's function makes.
 _CLASSES_TRIED = 4
+_HORIZONS_TRIED = 32
 
 
 def some_members(
@@ -45,6 +46,8 @@ def some_member(file: StudyFile, is_control: bool = False) -> Member:
     family = study.family(is_control)
     assumption = f" {family.assume!r}" if isinstance(family.assume, str) else ""
     among = f", among {MOST_DRAWS:,} tried" * bool(family.ranges)
+    if "first_step" in family.steps:
+        raise InputError(f"{file.path}: first_step comes after the horizon for every instance")
     whose = "the control's family" if is_control else "the family"
     raise InputError(f"{file.path}: no instance of {whose} meets the assumption{assumption}{among}")
 
@@ -69,6 +72,21 @@ def narrowed(file: StudyFile, given: str) -> StudyFile:
     if not given or (study := file.study).experiments:
         return file
     return _with_family(file, study.family().with_definitions(dict(study.definitions), given))
+
+
+def started(file: StudyFile, first_step: int | str) -> StudyFile:
+    """With each instance's own first step, where that or the horizon is a formula."""
+    if (study := file.study).experiments or first_step == 1:
+        return file
+    if not isinstance(first_step, str) and not isinstance(study.horizon, str):
+        return file
+    return _with_family(file, study.family().with_step("first_step", study.expanded(first_step)))
+
+
+def longest_horizon(file: StudyFile, deltas: Iterable[float]) -> int:
+    """That a formula gives at these deltas, at the ends of the ranges and some points between."""
+    each = (some_members(file, 1, float(delta), most=_HORIZONS_TRIED) for delta in deltas)
+    return max((member.T for member in chain(*each)), default=1)
 
 
 def opposed(file: StudyFile) -> StudyFile:
@@ -103,6 +121,4 @@ def _classes(file: StudyFile) -> set[type]:
 
 
 def _with_family(file: StudyFile, family: Family) -> StudyFile:
-    study = copy(file.study)  # Building it anew would read the family's own conditions again.
-    object.__setattr__(study, "dynamic", family)
-    return replace(file, study=study)
+    return replace(file, study=file.study.with_fields(dynamic=family))

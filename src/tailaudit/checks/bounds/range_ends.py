@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 from tailaudit.audit.family import Family, Member
 from tailaudit.audit.growth import Approach
@@ -63,7 +62,7 @@ def _last_admitted(family: Family, member: Member, name: str, end: float) -> flo
 
 def _moved(family: Family, member: Member, name: str, value: float) -> Member:
     value = round(value) if name in family.whole else value
-    return replace(member, parameters={**member.parameters, name: value})
+    return family.member({**member.parameters, name: value}, member.T, member.delta)
 
 
 def _tidy(value: float) -> float:

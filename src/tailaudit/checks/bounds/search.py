@@ -11,7 +11,7 @@ import numpy as np
 from tailaudit.audit.family import Family, Member, Value
 from tailaudit.base.blame import blaming
 from tailaudit.checks.bounds.space import Space
-from tailaudit.tails.tally import HUGE
+from tailaudit.tails.sides import HUGE
 
 # In marks of a range, which lie a decade apart on the way to an end or to 0.
 _STRIDES = (1 / 4, 1 / 8, 1 / 16, 1 / 32)

@@ -54,19 +54,23 @@ class Sentence:
     def title(self) -> str:
         bound = self.bound
         name = bound.bound.quantity
-        subject = "The mean of " * (bound.event == "mean")
-        subject += f"${name}_t$" if len(name) == 1 else f"{name}_t"
+        subject = f"${name}{self._index}$" if len(name) == 1 else name + self._index
+        if bound.stop:
+            subject = "The stopping time" if name == "t" else f"{name} at the stop"
+        if bound.event == "mean":
+            subject = f"The mean of {subject.replace('The ', 'the ')}"
+        says = f"{subject} {'is at least' if bound.is_lower else 'stays within'} {self._text}"
+        if bound.stop or bound.is_one_shot:
+            return says
         when = {"uniform": "at all steps at once", "always": "on every path"}
         when_each = when.get(bound.event, "at each step")
         if not bound.horizons:
-            at = "at the horizon" if bound.only_at_horizon else when_each
-            return f"{subject} stays within {self._text} {at}"
-        horizon = bound.horizons[-1]
-        at = "at" if bound.first_step(horizon) == horizon else f"{when_each} up to"
-        steps = (
-            f"t = {horizon:,}" if len(bound.horizons) == 1 else horizons_in_words(bound.horizons)
-        )
-        return f"{subject} stays within {self._text} {at} {steps}"
+            return f"{says} {'at the horizon' if bound.only_at_horizon else when_each}"
+        is_last = bound.only_at_horizon or bound.bound.first_step in self._ends(bound.horizons[-1:])
+        steps = self._horizons(bound.horizons)
+        if len(bound.horizons) == 1:
+            steps = steps.replace("T = ", "t = ")
+        return f"{says} {'at' if is_last else f'{when_each} up to'} {steps}"
 
     def reading(self, checks: Sequence[Check]) -> Reading:
         """The bound in general, to be reworded once it is known what the evidence covers."""
@@ -78,16 +82,18 @@ class Sentence:
         """The statement and its LaTeX, as a paper would have them."""
         bound, said = self.bound, self.bound.bound
         step, first = "T" if bound.only_at_horizon else "t", said.first_step
-        steps, span = f"${step} >= {first}$", rf"{step} \ge {first}"
+        steps, span = f"${step} >= {first}$", rf"{step} \ge {_latex(first)}"
         ranges = [] if bound.ignores_delta else ["every $delta in (0, 1)$"]
-        if not bound.is_at_once:
+        if bound.stop or bound.is_one_shot:
+            step = "t"
+        elif not bound.is_at_once:
             ranges.append(f"every large enough ${step}$" if said.eventually else f"every {steps}")
         elif "T" in bound.names:
             ranges.append("every large enough $T$" if said.eventually else "every $T$")
-            steps, span = f"$t in [{first}, T]$", rf"t \in [{first}, T]"
+            steps, span = f"$t in [{first}, T]$", rf"t \in [{_latex(first)}, T]"
         elif said.eventually:
             steps, span = "large enough $t$", r"t \gg 1"
-        pieces = [span] if first > 1 and not bound.is_at_once else []
+        pieces = [span] if first != 1 and not bound.is_at_once else []
         words = self._words(step, ranges, steps, mark=lambda text: f"${text.replace('$', '')}$")
         return self._completed(words, self._typeset(step, pieces, span), is_general=True)
 
@@ -96,17 +102,27 @@ class Sentence:
     ) -> tuple[str, str]:
         """The statement and its LaTeX, for these deltas and horizons."""
         bound, first, horizons = self.bound, self.bound.bound.first_step, sorted(set(horizons))
-        ends, listed = horizons_in_words(horizons), ", ".join(map(str, horizons))
-        steps, ranges = f"t from {first:,} to {ends}", []
-        pieces = [f"T = {listed}" if len(horizons) == 1 else rf"T \in \{{{listed}\}}"]
+        ends, listed = self._horizons(horizons), ", ".join(map(str, horizons))
+        start = f"{first:,}" if isinstance(first, int) else f"ceil({first})"
+        steps, ranges, pieces = f"t from {start} to {ends}", [], []
+        last = f"T = {listed}" if len(horizons) == 1 else rf"T \in \{{{listed}\}}"
+        if isinstance(formula := bound.study.horizon, str):
+            last = f"T = {_latex(f'ceil({formula})')}"
         if not bound.ignores_delta and (deltas := sorted(set(map(float, deltas)))):
             ranges.append(deltas_in_words(deltas))
             pieces.append(rf"\delta \in \{{{', '.join(map(number, deltas))}\}}")
+        span = rf"t \in [{_latex(first)}, T]"
+        if bound.stop or bound.is_one_shot:
+            return self._completed(
+                self._words("t", ranges, "", mark=str) + f" Runs end at {ends}." * bool(bound.stop),
+                self._typeset("t", pieces, ""),
+                is_general,
+            )
         if not bound.is_at_once:
-            is_one_step = all(bound.first_step(horizon) == horizon for horizon in horizons)
+            is_one_step = bound.only_at_horizon or all(first in self._ends([T]) for T in horizons)
             ranges.append(f"t = {ends}" if is_one_step else f"each {steps}")
-            pieces[0] = ("t = " if is_one_step else rf"{first} \le t \le ") + pieces[0]
-        typeset = self._typeset("t", pieces, rf"t \in [{first}, T]")
+            last = ("t = " if is_one_step else rf"{_latex(first)} \le t \le ") + last
+        typeset = self._typeset("t", [last, *pieces], span)
         return self._completed(self._words("t", ranges, steps, mark=str), typeset, is_general)
 
     def as_decided(self, evidence: Sequence[Evidence]) -> tuple[str, str]:
@@ -141,18 +157,23 @@ class Sentence:
     def _words(self, step: str, ranges: list[str], steps: str, mark: Callable[[str], str]) -> str:
         """For `ranges`, with `step` as the index. `steps` are those that an event takes at once."""
         bound, said, formula = self.bound, self.bound.bound, self._text
-        left, sign = f"{said.quantity}_{step}", "<" if said.strict else "<="
+        left, sign = said.quantity + self._index.replace("t", step), "<" if said.strict else "<="
+        if bound.stop:
+            left = "tau" if said.quantity == "t" else f"{said.quantity}_tau"
+        holds, crosses = (">=", "<") if bound.is_lower else ("<=", ">")
+        has_steps = not (bound.stop or bound.is_one_shot)
         match bound.event:
             case "mean":
-                claim = f"E {left} <= {formula}"
+                claim = f"E {left} {holds} {formula}"
             case "always":
-                claim, ranges = f"{left} <= {formula}", [*ranges, "every path", f"all {steps}"]
-            case "uniform":
-                claim = f"Pr[for some {steps}, {left} > {formula}] {sign} delta"
+                claim = f"{left} {holds} {formula}"
+                ranges = [*ranges, "every path", *[f"all {steps}"] * has_steps]
+            case "uniform" if has_steps:
+                claim = f"Pr[for some {steps}, {left} {crosses} {formula}] {sign} delta"
             case _:
-                claim = f"Pr[{left} > {formula}] {sign} delta"
+                claim = f"Pr[{left} {crosses} {formula}] {sign} delta"
         choice = f"there is a {said.for_some} with which " if said.for_some else ""
-        if choice and bound.meaning == "each":  # One choice serves all the steps.
+        if choice and bound.meaning == "each" and has_steps:  # One choice serves all the steps.
             ranges, choice = ranges[:-1], f"{choice[:-1]}, for {ranges[-1]}, "
         names = [parameters_in_words(self._constants)] if self._constants else []
         names += [mark(f"{name} = {text}") for name, text in self._definitions(step).items()]
@@ -161,24 +182,32 @@ class Sentence:
         opening = f"For {joined(ranges)}" if ranges else "In general"
         given = f", given {mark(said.given)}" if said.given else ""
         ending = f", with {joined(names)}" if names else ""
+        if bound.stop:
+            ending += f", where {mark('tau')} is the first step at which {bound.stop} is positive"
         return f"{opening}{given}, {choice}{mark(claim)}{ending}."
 
     def _typeset(self, step: str, pieces: Sequence[str], span: str) -> list[str]:
         """As `_words`: the formula, the `pieces` that say where it holds, and what it names."""
         bound, said = self.bound, self.bound.bound
-        left, sign = f"{symbol(said.quantity)}_{step}", "<" if said.strict else r"\le"
+        left = symbol(said.quantity) + self._index.replace("t", step)
+        if bound.stop:
+            left = r"\tau" if said.quantity == "t" else rf"{symbol(said.quantity)}_\tau"
         right = r"b(t, \delta)" if callable(said.formula) else _latex(said.formula)
+        holds, crosses = (r"\ge", "<") if bound.is_lower else (r"\le", ">")
+        sign, has_steps = "<" if said.strict else r"\le", not (bound.stop or bound.is_one_shot)
         match bound.event:
             case "mean":
-                claim = rf"\mathbb{{E}}\, {left} \le {right}"
+                claim = rf"\mathbb{{E}}\, {left} {holds} {right}"
             case "always":
-                claim = rf"\forall {span}:\ {left} \le {right}"
-            case "uniform":
-                claim = rf"\Pr\left[\exists {span}:\ {left} > {right}\right] {sign} \delta"
+                claim = rf"\forall {span}:\ " * has_steps + f"{left} {holds} {right}"
+            case "uniform" if has_steps:
+                claim = rf"\Pr\left[\exists {span}:\ {left} {crosses} {right}\right] {sign} \delta"
             case _:
-                claim = rf"\Pr\left[{left} > {right}\right] {sign} \delta"
+                claim = rf"\Pr\left[{left} {crosses} {right}\right] {sign} \delta"
         names = [f"{symbol(name)} = {number(value)}" for name, value in self._constants.items()]
         names += [f"{symbol(n)} = {_latex(text)}" for n, text in self._definitions(step).items()]
+        if bound.stop:
+            names.append(rf"\tau = \min\{{t : {symbol(bound.stop)}_t > 0\}}")
         if bound.constant is None:
             names.append(rf"\text{{for some }} {symbol(bound.constant_name)}")
         comparisons = Conditions(said.given, None).comparisons
@@ -202,6 +231,19 @@ class Sentence:
         return " ".join(sentences), r",\quad ".join(typeset)
 
     @property
+    def _index(self) -> str:
+        return "" if self.bound.is_one_shot else "_t"
+
+    def _horizons(self, horizons: Sequence[int]) -> str:
+        formula = self.bound.study.horizon
+        return f"T = ceil({formula})" if isinstance(formula, str) else horizons_in_words(horizons)
+
+    def _ends(self, horizons: Sequence[int]) -> list[int | str]:
+        """The ways to write a first step that is the horizon."""
+        formula = self.bound.study.horizon
+        return ["T", formula] if isinstance(formula, str) else ["T", *horizons]
+
+    @property
     def _text(self) -> str:
         formula = self.bound.bound.formula
         return "bound(t, delta)" if callable(formula) else str(formula)
@@ -215,12 +257,18 @@ class Sentence:
         bound, said, every = self.bound, self.bound.bound, dict(self.bound.study.definitions)
         names = list(Conditions(said.given, None).names)
         names += [] if callable(said.formula) else Formula(str(said.formula), None).names
+        for text in (said.first_step, bound.study.horizon):
+            names += Formula(text, None).names if isinstance(text, str) else []
         for name in names:
             if name in every:
                 names += Formula(str(every[name]), None).names - set(names)
         defined = {name: str(text) for name, text in every.items() if name in names}
-        if "T" in bound.names and bound.event == "each":
+        if "T" in bound.names and said.event == "each":
             defined["T"] = "t"
+        if bound.stop and "t" in bound.names | set(defined.values()):
+            defined["t"] = "tau"
+        elif bound.is_one_shot:
+            defined |= dict.fromkeys(sorted({"t", "T"} & bound.names), "1")
         if "t" in bound.names and step == "T":
             defined["t"] = "T"
         return defined

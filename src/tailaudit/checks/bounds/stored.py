@@ -17,6 +17,7 @@ from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
 from tailaudit.checks.bounds.guard import Guarded
 from tailaudit.checks.bounds.sampled import SampledBound
+from tailaudit.checks.bounds.settling import Placed, as_far_as, settled
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.bounds.survey import CONTROL_RUNS, Survey, surveys
 from tailaudit.simulation.dynamic import Observed
@@ -28,7 +29,7 @@ from tailaudit.simulation.runs import Runs, checkpoints
 from tailaudit.tails.limits import ALPHA
 from tailaudit.tails.quantiles import read_tails
 from tailaudit.tails.room import shrinking
-from tailaudit.tails.tally import Needs
+from tailaudit.tails.tally import Needs, differ
 from tailaudit.tails.windows import Windows
 
 # A study of ordinary size is replayed whole, which makes its counts and its constant exact.
@@ -70,7 +71,7 @@ class Tested:
             self.curve,
             bound.event,
             self.delta,
-            bound.first_step(experiment.horizon),
+            bound.first_step(self.member),
             bound.constant or 1,
             bound.bound.quantity,
             self._share if self._rising else None,
@@ -89,7 +90,7 @@ class Tested:
         is_watched = bound.terms and bound.can_go_on and not self._rising
         if self.experiment.is_control or bound.ignores_delta or not (is_watched or bound.is_plain):
             return {}
-        kept = runs.t >= bound.bound.first_step
+        kept = runs.t >= bound.starts_at(self.member)
         curve = bound.at_own_horizon(self.member, t := runs.t[kept].astype(float))
         with np.errstate(all="ignore"):
             ratios = np.where(curve > 0, runs.values[bound.bound.quantity][:, kept] / curve, np.nan)
@@ -101,7 +102,7 @@ class Tested:
         return {n: seen for n, seen in self.experiment.rising.items() if n in self.bound.names}
 
     def _share(self, t: np.ndarray, observed: Observed) -> np.ndarray:
-        t = np.maximum(t, self.bound.bound.first_step).astype(float)
+        t = np.maximum(t, self.bound.starts_at(self.member)).astype(float)
         path = {name: observed[seen] for name, seen in self._rising.items()}
         own = replace(self.member, parameters={**self.member.parameters, **path})  # type: ignore[dict-item]
         share = self.bound.curve(own)(t) / self.curve(t)
@@ -148,7 +149,8 @@ class StoredBound(SampledBound):
         if not self.bound.is_plain:
             return []
         experiment = self._listed(settings)[0]
-        steps = range(self.bound.first_step(experiment.horizon), experiment.horizon + 1)
+        member = Member({}, experiment.horizon, 0)
+        steps = range(self.bound.first_step(member), member.T + 1)
         seconds = Rerun.of(experiment, settings).seconds(experiment.count(settings), [steps])
         is_replayed = len(steps) > 1 and seconds <= _SPARE_SECONDS
         return surveys(self.bound, settings)[:1] if is_replayed else []
@@ -160,7 +162,7 @@ class StoredBound(SampledBound):
         return {self._key(each): each.table() for each in self.tested(settings)}
 
     def run(self, context: Context) -> list[Evidence]:
-        settings, evidence = context.settings, list[Evidence]()
+        settings, tests = context.settings, list[Placed]()
         replayed = {
             found.member.delta: found.needs
             for survey in self.surveys(settings)
@@ -177,8 +179,9 @@ class StoredBound(SampledBound):
             for each in tested:
                 table = each.table() if self.reads else context.bounds[self._key(each)]
                 known = None if experiment.is_control else replayed.get(each.delta)
-                evidence.append(self._test(each, runs, table, settings, known, **fitted)[0])
-        return evidence
+                test = self._test(each, runs, table, settings, known, **fitted)[0]
+                tests.append(Placed(test, each.member))
+        return [*settled(self.bound, tests, settings)]
 
     def replay(self, stored: Evidence, settings: Settings) -> Evidence | None:
         """Simulate the stored test's experiment afresh, from the seed."""
@@ -190,7 +193,8 @@ class StoredBound(SampledBound):
                 size = experiment.name, experiment.build(), count, experiment.horizon
                 request = Request.of(*size, step_cost=experiment.step_cost)
                 request.check("rebuild the result with snakemake instead")
-                return self.afresh(each, settings)[0]
+                first = Placed(self.afresh(each, settings)[0], each.member)
+                return as_far_as(stored, self.bound, first, settings)
         return None
 
     def afresh(self, tested: Tested, settings: Settings) -> tuple[TailTest, Needs, Runs]:
@@ -230,7 +234,12 @@ class StoredBound(SampledBound):
         spare = _SPARE_SECONDS if self.bound.is_plain else self.spare_seconds
         spare *= not experiment.is_control
         rerun = Rerun.of(experiment, settings)
-        needs = needs or tested.windows(self.alpha).needs(runs, table, rerun, spare)
+        level = self.alpha * (self.bound.alpha / ALPHA)
+        needs = needs or tested.windows(level).needs(runs, table, rerun, spare)
+        values = runs.values[self.bound.bound.quantity][
+            :, runs.t >= self.bound.first_step(tested.member)
+        ]
+        needs = replace(needs, varies=differ(values, values))
         test = self.tail_test(
             tested.member,
             needs,

@@ -23,12 +23,15 @@ from tailaudit.checks.bounds.space import Space
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.simulation.limits import COMMAND, WORKFLOW, Request, TooLargeError, duration
 from tailaudit.simulation.streams import seed_sequence
-from tailaudit.tails.tally import HUGE, Needs
+from tailaudit.tails.sides import HUGE
+from tailaudit.tails.tally import Needs
 
 CONTROL_RUNS = 512
 MOST_SEARCHED = 12
 # The level of the lower limit by which candidates are ranked. No verdict rests on it.
 _RANKING_ALPHA = 1e-4
+# Short runs cost little, so an instance gets this many steps, which ranks close ones better.
+_FEWEST_SEARCH_STEPS = 8192
 # In nanoseconds: a step in plain NumPy however few the runs are, and judging one value.
 _NUMPY_STEP, _JUDGING = 40_000, 20
 
@@ -62,6 +65,7 @@ class Effort:
         further = settings.pick(quick=8, default=16, full=100) * max(0, ranges - 1)
         fresh = bound.study.runs_at(settings) * settings.runs_factor
         beyond = 256 if bound.event == "mean" else max(256, 10 / bound.deltas(settings)[0])
+        beyond = max(beyond, _FEWEST_SEARCH_STEPS / bound.horizons[-1])
         searcher = Searcher(
             landmarks=space.landmark_count + further,
             population=min(18, 2 + 4 * ranges) * settings.pick(quick=1, default=1, full=3),
@@ -100,7 +104,7 @@ class Survey:
     def seconds(self) -> float:
         """Roughly, on one core."""
         bound, effort = self.bound, self.effort
-        dynamic = bound.dynamic(some_member(bound.file, self.is_control), self.is_control)
+        dynamic = bound.guarded(some_member(bound.file, self.is_control), self.is_control)
         each = dynamic.step_overhead + dynamic.size()[0]
         tries, finalists = 0, 1
         if ranges := bound.study.family(self.is_control).ranges:
@@ -124,6 +128,7 @@ class Survey:
                 Measured(
                     Member(**entry["member"]),
                     holds_only_for=entry["scalars"].pop("holds_only_for"),
+                    is_count=entry["scalars"].pop("is_count", False),
                     needs=Needs(**entry["scalars"], **arrays(entry["needs"])),
                     **arrays(entry["arrays"]),
                 )
@@ -159,7 +164,7 @@ class Survey:
         if self.is_control:
             horizons = horizons if bound.constant is None else horizons[-1:]
             deltas = [bound.control_delta(self.settings)]
-        is_apart = "delta" in family.tuned_to | family.assumed_names
+        is_apart = family.differs_by_delta or bound.family.differs_by_delta
         for horizon in horizons:
             for group in [[delta] for delta in deltas] if is_apart else [deltas]:
                 yield horizon, group
@@ -179,19 +184,24 @@ class Survey:
         """What was tried, and the deltas at which to measure each of its hardest.
 
         At each delta these are the instances with the largest estimate and the largest lower limit.
-        The first is the closest call, but may owe its place to a few runs.
+        The first is the closest call, but may owe its place to a few runs. Where runs stop, the
+        instance that is slowest to do so is measured too, since runs that never stop hide anything.
         """
         bound, effort, seed = self.bound, self.effort, self.settings.seed
         family = bound.study.family(self.is_control)
         name = f"{bound.streams(horizon, self.is_control)} search"
+        slowness: dict[str, tuple[int, float]] = {}
 
         def score(member: Member) -> np.ndarray:
             if not family.ranges:  # The only instance needs no ranking.
                 return np.zeros((len(deltas), 2))
             given = bound, member, deltas, effort.runs, seed, name, 1.0
-            found = at_checkpoints(
-                *given, alpha=_RANKING_ALPHA, is_control=self.is_control, threads=threads
+            found = list(
+                at_checkpoints(
+                    *given, alpha=_RANKING_ALPHA, is_control=self.is_control, threads=threads
+                )
             )
+            slowness[repr(member)] = found[0].unstopped, found[0].ends[1].sum()
             return np.array([_score(bound, each.needs) for each in found])
 
         rng, path = np.random.default_rng(seed_sequence(seed, name)), bound.file.path
@@ -202,6 +212,9 @@ class Survey:
         for delta, indices in zip(deltas, table.argmax(axis=0).tolist(), strict=True):
             for index in indices[:1] if self.is_control else indices:
                 finalists[index].add(delta)
+        if bound.stop and slowness and not self.is_control:
+            slowest = max(range(len(tried)), key=lambda index: slowness[repr(tried[index][0])])
+            finalists[slowest].update(deltas)
         estimates = table[:, :, 1].max(axis=1).tolist()
         return Tried([member for member, _ in tried], estimates), finalists
 
@@ -211,6 +224,9 @@ def _score(bound: StudyBound, needs: Needs) -> np.ndarray:
     lower, estimate, _ = needs.overall
     if bound.constant is None:
         lower = needs.final[0]
+    if abs(estimate) >= HUGE and len(needs.ordered):
+        # No constant matters, as for the bound 0, so the share of runs that cross must rank them.
+        return np.full(2, estimate + HUGE * np.mean(needs.ordered >= HUGE) / 2)
     return np.array([lower if lower > -HUGE else estimate, estimate])
 
 
@@ -261,7 +277,9 @@ def _write(path: Path, found: Findings) -> None:
             "scalars": {
                 "runs": each.needs.runs,
                 "steps": each.needs.steps,
+                "varies": each.needs.varies,
                 "holds_only_for": each.holds_only_for,
+                "is_count": each.is_count,
             },
             "needs": layout(each.needs),
             "arrays": layout(each),

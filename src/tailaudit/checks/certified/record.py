@@ -93,7 +93,7 @@ class Certified:
             return t * np.nan
         given = {**certificate.process.parameters, **self.paper_values}
         level = bound.at(t=t, T=certificate.horizon, delta=certificate.delta, **given)
-        return np.where(t >= bound.first_step, level, np.inf)
+        return np.where(t >= bound.plain_first_step("Certified"), level, np.inf)
 
 
 def table_path(settings: Settings, name: str) -> Path:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from tailaudit.base.errors import InputError
 from tailaudit.base.settings import Settings
 from tailaudit.base.storage import read_table, write_table
 from tailaudit.checks.bounds.measure import Measured
+from tailaudit.checks.bounds.members import some_member
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.checks.bounds.survey import Effort, Survey, surveys
 from tailaudit.checks.deep.event import CHECK
@@ -65,7 +66,8 @@ class DeepTails(Check):
     def seconds(self, settings: Settings) -> float:
         """For one pass of each method."""
         bound, runs = self.bound, Effort.of(self.bound, settings).fresh_runs
-        steps = sum(horizon + sum(early_steps(bound, horizon)) for horizon in bound.horizons)
+        member = some_member(bound.file)
+        steps = sum(T + sum(early_steps(bound, replace(member, T=T))) for T in bound.horizons)
         return _SECONDS_A_STEP * runs * steps * len(bound.deep_deltas)
 
     def analyses(self, settings: Settings) -> list[Analysis]:
@@ -109,7 +111,7 @@ class DeepTails(Check):
         horizon = stored.horizon or self.bound.horizons[-1]
         member = Member(stored.parameters or {}, horizon, stored.delta)
         self.bound.require_tested(member, self.bound.deep_deltas)
-        if not self.bound.first_step(horizon) <= (stored.step or horizon) <= horizon:
+        if not self.bound.first_step(member) <= (stored.step or horizon) <= horizon:
             raise InputError("the study does not test this step")
         place = Place(stored.method, member, stored.step or horizon)
         return place.tail(self.bound, self.bound.constant or 1.0, settings).aimed(stored.method)

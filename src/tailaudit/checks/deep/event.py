@@ -60,6 +60,7 @@ class DeepTail:
         may_diverge: bool,
     ) -> None:
         self.delta, self.seed = member.delta, settings.seed
+        self._has_time = not bound.is_one_shot
         self.label, self.streams = bound.label(member.parameters), bound.streams(member.T)
         self.dynamic, curve, sure = judged(bound, member, constant, may_diverge)
         runs = bound.study.runs_at(settings) * settings.runs_factor
@@ -67,7 +68,7 @@ class DeepTail:
         self.aimed_runs = self.runs * min(_MOST_RUNS_FACTOR, member.T // last)
         early = f" and t = {last}" * (last < member.T)
         self.name = f"{self.streams} at delta = {self.delta:g}{early}"
-        first = bound.bound.first_step if bound.is_at_once else last
+        first = bound.starts_at(member) if bound.is_at_once else last
         self.event = TailEvent(curve, first, last)
         self.is_informative = bool(informative_steps(curve, sure, first, last))
         self.ratio = None
@@ -175,11 +176,10 @@ class DeepTail:
         how = "splitting" if method == "splitting" else "forcing one draw"
         if method == "extrapolation":
             how = "extrapolating the power-law tail of its steps"
-        when = "at" if self.event.is_last else "up to"
+        when = f", {'at' if self.event.is_last else 'up to'} t = {self.event.horizon:,}"
         return DeepTailTest(
             check=CHECK,
-            description=f"{self.label} by {how}, at delta = {self.delta:g}, "
-            f"{when} t = {self.event.horizon:,}",
+            description=f"{self.label} by {how}, at delta = {self.delta:g}{when * self._has_time}",
             method=method,
             delta=self.delta,
             alpha=ALPHA,

@@ -18,8 +18,10 @@ _RUNS = 512
 
 
 def candidates(bound: StudyBound, hardest: Member, most: int = _CANDIDATES) -> list[Member]:
-    """`hardest`, and a few others with its T and delta."""
+    """`hardest`, and a few others with its steps and its delta."""
     others = some_members(bound.file, hardest.T, hardest.delta, most=min(most, _CANDIDATES))
+    steps = bound.first_step(hardest), hardest.T
+    others = [member for member in others if (bound.first_step(member), member.T) == steps]
     return [hardest, *(member for member in others if member.parameters != hardest.parameters)]
 
 
@@ -32,7 +34,7 @@ def heaviest(bound: StudyBound, hardest: Member, step: int, seed: int) -> Member
 
 def _needed(bound: StudyBound, member: Member, step: int, seed: int) -> float:
     """Roughly the constant that is crossed with chance delta. No verdict rests on it."""
-    dynamic, first = bound.dynamic(member), bound.first_step(member.T)
+    dynamic, first = bound.dynamic(member), bound.first_step(member)
     first = first if bound.is_at_once else step
     needed, t = np.full(_RUNS, -np.inf), 0
     try:

@@ -1,7 +1,6 @@
 """A study's hardest instance, built anew for a delta that only splitting reaches."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -21,7 +20,10 @@ def hardest_admitted(
     if bound.is_plain:  # Its one instance has no survey.
         return Member({}, horizon, delta)
     ranked = sorted(found, key=lambda each: (each.member.delta, -each.needs.overall[1]))
-    members = [replace(each.member, delta=delta) for each in ranked if horizon == each.member.T]
+    has_formula = isinstance(bound.study.horizon, str)
+    members = [
+        bound.at_delta(m.member, delta) for m in ranked if has_formula or horizon == m.member.T
+    ]
     with blaming(bound.file.path):
         return next(filter(bound.family.admits, members), None)
 

@@ -61,7 +61,8 @@ class Ladders:
         bound = self.bound
         if (hardest := hardest_admitted(bound, self.sampled, horizon, delta)) is None:
             return
-        steps = [horizon, *sorted({*early_steps(bound, horizon), *self._exposed_steps(hardest)})]
+        horizon = hardest.T
+        steps = [horizon, *sorted({*early_steps(bound, hardest), *self._exposed_steps(hardest)})]
         places = [Place("splitting", hardest, step) for step in steps]
         # One large draw weighs the most at one of the two ends.
         ends = {end: heaviest(bound, hardest, end, self.settings.seed) for end in steps[:2]}
@@ -80,7 +81,7 @@ class Ladders:
 
         They find a heavy step that `early_steps` passes over, such as the first after a burn-in.
         """
-        first, horizon = self.bound.first_step(member.T), member.T
+        first, horizon = self.bound.first_step(member), member.T
         t = np.union1d(checkpoints(horizon), np.arange(first, first + _SCREENED_STEPS))
         if not len(t := t[(first <= t) & (t < horizon)]):
             return []
@@ -124,9 +125,9 @@ class Ladders:
         return self._jumps[key] if self.bound.is_product or not self._jumps[key] else tail.jumps
 
 
-def early_steps(bound: StudyBound, horizon: int) -> list[int]:
+def early_steps(bound: StudyBound, member: Member) -> list[int]:
     """A claim's first three steps, and their doublings up to half the horizon."""
-    first = bound.first_step(horizon)
+    first, horizon = bound.first_step(member), member.T
     last = min(horizon // 2, _SHORT_EVENT if bound.is_at_once else horizon)
     doublings = (first << k for k in range((last // first).bit_length()))
     return sorted({*range(first, min(first + 3, horizon)), *doublings})

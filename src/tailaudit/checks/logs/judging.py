@@ -10,21 +10,24 @@ import numpy as np
 
 from tailaudit.audit.evidence import Evidence, GrowthTest, MeanTest, Needed, TailTest, Trend
 from tailaudit.audit.growth import SPAN, trends_in_horizon
+from tailaudit.audit.verdict import FALSE_POWER, FALSE_SHARE
 from tailaudit.base.errors import InputError
 from tailaudit.checks.logs.feeding import Feed, Runs
 from tailaudit.checks.logs.question import Question
 from tailaudit.checks.logs.ruling import Ruling, Trial
+from tailaudit.checks.logs.stops import StoppedFeed
 from tailaudit.data.log import Log
 from tailaudit.data.table import WARNING
 from tailaudit.tails.curves import informative_past
 from tailaudit.tails.limits import ROUNDING
+from tailaudit.tails.sides import Side
 from tailaudit.tails.tally import Needs
 
 Limits = TypeVar("Limits", TailTest, MeanTest, Needed)
 _NAME = "logged runs"
 # Nobody can sabotage the algorithm behind a log, so a control is a false bound on the same runs:
-# this share of their mean, or a rate that is faster than theirs by this power of T.
-_CONTROL_SHARE, _CONTROL_POWER = 0.1, 0.5
+# this share of their mean, or a rate that is faster than theirs.
+_CONTROL_SHARE = 0.1
 
 
 def check_log(log: Log, question: Question) -> Ruling:
@@ -33,7 +36,8 @@ def check_log(log: Log, question: Question) -> Ruling:
     if log.steps[-1] < T or first > T:
         option = f"--horizon {T}" if log.steps[-1] < T else f"--from {first}"
         raise InputError(f"{option} is past the last step, t = {min(T, log.steps[-1])}")
-    feed, distinct = Feed(log, question, T), log.distinct_runs()
+    feed = (StoppedFeed if question.bound.stop else Feed)(log, question, T)
+    distinct = log.distinct_runs()
     has_copies = len(distinct) < len(log.labels) and not question.allow_copies
     selections: list[Runs] = [slice(None), distinct] if has_copies else [slice(None)]
     needs = feed.needs(selections)
@@ -71,10 +75,10 @@ def check_log(log: Log, question: Question) -> Ruling:
 
 def _tail(found: Ruling, feed: Feed, selections: list[Runs], needs: list[Needs]) -> Ruling:
     log, question, T = feed.log, feed.question, feed.T
-    informative, later = bool((feed.bound < feed.sure).any()), None
-    if question.sure and not informative:
-        curves = partial(question.value, question.formula), partial(question.value, question.sure)
-        later = informative_past(*curves, T)
+    informative, later, sign = feed.is_informative, None, feed.side.sign
+    if (edge := question.edge) and not informative:
+        bound, sure = (partial(question.value, each) for each in (question.formula, edge))
+        later = informative_past(lambda t: sign * bound(t), lambda t: sign * sure(t), T)
 
     def test(needs: Needs, is_control: bool = False) -> TailTest:
         assert feed.event != "mean"
@@ -95,7 +99,8 @@ def _tail(found: Ruling, feed: Feed, selections: list[Runs], needs: list[Needs])
     trial = Trial(_widest(tests), control, needs[0], log, feed.bound, *tests[1:])
 
     least, most = feed.highest
-    is_undecided = (least <= 1 + ROUNDING) & (most > 1 - ROUNDING) & ~feed.faulty
+    is_undecided = (least <= 1 + ROUNDING) & (most > 1 - ROUNDING)
+    is_undecided &= ~np.logical_or.reduce(list(feed.faults.values()))
     faults = feed.faults | {
         "too_close_to_call" if log.most is None else "range_crosses": is_undecided
     }
@@ -112,14 +117,16 @@ def _tail(found: Ruling, feed: Feed, selections: list[Runs], needs: list[Needs])
             "every run ends in empty cells; if those are not NaN, but steps that were not logged, "
             f"give --horizon {feed.last_step.min()}"
         )
-    if question.sure is None:
+    if question.edge is None:
+        option = "--least" if question.is_lower else "--sure"
         found.not_checked.append(
-            "that the bound says more than what holds surely; give that with --sure"
+            f"that the bound says more than what holds surely; give that with {option}"
         )
-        if -np.inf < feed.largest < np.nanmin(feed.bound) and not is_undecided.any():
-            found.notes.append(
-                "the bound never falls to the largest value logged, so it may be vacuous"
-            )
+        if -np.inf < feed.largest < np.nanmin(sign * feed.bound) and not is_undecided.any():
+            reach = "rises to the least" if question.is_lower else "falls to the largest"
+            found.notes.append(f"the bound never {reach} value logged, so it may be vacuous")
+    if feed.is_count and feed.unstopped:
+        found.notes.append("X is taken to be a count, which cannot fall before its run stops")
     if question.logged_only:
         found.not_checked.append("steps that were not logged: only the logged steps were judged")
     return replace(found, evidence=[trial.test, control], trials=[trial], doubts=doubts)
@@ -127,7 +134,10 @@ def _tail(found: Ruling, feed: Feed, selections: list[Runs], needs: list[Needs])
 
 def _means(feed: Feed, needs: list[Needs]) -> list[Evidence]:
     step = needs[0].t[needs[0].limits[:, 1].argmax()].astype(int)
-    mean = np.nanmean(feed.log.values_at(step[None]))
+    mean, when = (
+        feed.mean_at(step),
+        "at the stop" if feed.question.bound.stop else f"at t = {step:,}",
+    )
     claimed = feed.bound[feed.log.steps.searchsorted(step)]
     tests = [
         MeanTest.counted(
@@ -137,18 +147,20 @@ def _means(feed: Feed, needs: list[Needs]) -> list[Evidence]:
             is_control=False,
             delta=None,
             constant_name="",
-            informative=bool((feed.bound < feed.sure).any()),
-            worst_step=f"the mean of X is {mean:.4g} at t = {step:,}, where the bound is "
-            f"{claimed:.4g}",
+            informative=feed.is_informative,
+            worst_step=f"the mean of X is {mean:.4g} {when}, where the bound is {claimed:.4g}",
             **_about(feed),
         )
         for each in needs
     ]
+    share, false = _CONTROL_SHARE, "a tenth of"
+    if feed.side is Side.OVER:
+        share, false = FALSE_SHARE, "twice"
     control = {
         "is_control": True,
-        "description": "the same runs against a tenth of their mean",
-        "constant": _CONTROL_SHARE * max(0, tests[0].estimate),
-        "worst_step": "the runs are too few to refute a tenth of their own mean",
+        "description": f"the same runs against {false} their mean",
+        "constant": share * max(0, tests[0].estimate),
+        "worst_step": f"the runs are too few to refute {false} their own mean",
     }
     return [test := _widest(tests), test.model_copy(update=control)]
 
@@ -172,7 +184,7 @@ def _growth(feed: Feed, selections: list[Runs], needs: list[Needs]) -> GrowthTes
     return GrowthTest(
         check=_NAME,
         description=_NAME,
-        constant_name=feed.terms.name,
+        constant_name="1/" * (feed.side is Side.OVER) + feed.terms.name,
         alpha=4 * len(found) * question.alpha,
         needed=needed,
         trends=trends,
@@ -182,7 +194,10 @@ def _growth(feed: Feed, selections: list[Runs], needs: list[Needs]) -> GrowthTes
 
 def _about(feed: Feed) -> dict[str, Any]:
     steps = {"first_step": feed.first_step, "horizon": feed.T}
-    return {"check": _NAME, "description": _NAME, "alpha": feed.question.alpha, **steps}
+    bound, named = feed.question.bound, {"check": _NAME, "description": _NAME}
+    side = {"side": bound.side, "is_inverted": feed.side is Side.OVER}
+    stops = {"stop": bound.stop, "unstopped": feed.unstopped, "is_count": feed.is_count}
+    return {**named, "alpha": feed.question.alpha, **steps, **side, **stops}
 
 
 def _widest(each: Sequence[Limits]) -> Limits:
@@ -196,8 +211,4 @@ def _widest(each: Sequence[Limits]) -> Limits:
 
 
 def _against_faster_rate(trend: Trend) -> Trend:
-    if trend.exponent is None:
-        return trend
-    shift = _CONTROL_POWER - trend.exponent
-    moved = {name: getattr(trend, name) for name in ("exponent", "lower", "upper")}
-    return trend.model_copy(update={n: x if x is None else x + shift for n, x in moved.items()})
+    return trend if trend.exponent is None else trend.steeper(FALSE_POWER - trend.exponent)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tailaudit.audit.bound import Bound
+from tailaudit.audit.bound import Bound, whole_count
 from tailaudit.base.errors import InputError
 from tailaudit.base.formula import Formula
 from tailaudit.tails.limits import ALPHA
@@ -26,6 +26,7 @@ class Question:
     horizon: int | None = None
     from_zero: bool = False
     sure: Formula | None = None
+    least: Formula | None = None
     logged_only: bool = False
     allow_copies: bool = False
 
@@ -36,7 +37,17 @@ class Question:
 
     @property
     def first_step(self) -> int:
-        return 0 if self.from_zero else self.bound.first_step
+        return 0 if self.from_zero else int(self.bound.first_step)
+
+    @property
+    def is_lower(self) -> bool:
+        """Whether the quantity is claimed to be at least the bound."""
+        return self.bound.side == "lower"
+
+    @property
+    def edge(self) -> Formula | None:
+        """What holds surely on the bound's own side."""
+        return self.least if self.is_lower else self.sure
 
     @property
     def formula(self) -> Formula:
@@ -55,6 +66,14 @@ class Question:
             later = f"; start later with --from {int(t[at]) + 1}" if finite[at:].any() else ""
             raise InputError(f"{formula.text!r} is {values[at]} at t = {int(t[at])}{later}")
         return values
+
+
+def step_from(option: str, given: int | str, values: Mapping[str, float]) -> int:
+    """A step, or a formula in these values that is rounded up to one."""
+    if isinstance(given, int):
+        return given
+    step = float(Formula(f"ceil({Formula(given, values).text})", values)(**values))
+    return whole_count(option, max(step, 1) if math.isfinite(step) else step)
 
 
 def read_parameters(assignments: Sequence[str]) -> dict[str, float]:

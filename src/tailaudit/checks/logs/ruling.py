@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tailaudit.audit.advice import runs_to_decide
-from tailaudit.audit.constant import rounded_up
+from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.evidence import Evidence, ForcedConstant, TailTest
 from tailaudit.audit.verdict import Verdict, breaks, decide, passes
 from tailaudit.checks.logs.question import Question
@@ -31,23 +31,37 @@ class Trial:
     def smallest_factor(self) -> float | None:
         """Rounded up to six digits, so that the bound passes with exactly this factor."""
         test = self.test
-        if test.smallest_constant is None or (self.bound <= 0).any():
+        return None if test.is_inverted else self._passing
+
+    @property
+    def largest_factor(self) -> float | None:
+        """As `smallest_factor`, for a positive lower bound, which a larger factor tightens."""
+        is_known = self.test.is_inverted and self._passing
+        return rounded_down(1 / (self._passing or 1), digits=6) if is_known else None
+
+    @property
+    def _passing(self) -> float | None:
+        test = self.test
+        sign = -1 if test.side == "lower" and not test.is_inverted else 1
+        if test.smallest_constant is None or (sign * self.bound <= 0).any():
             return None
         # The tally has left half of the margin already, except for a count, which needs none.
         return rounded_up(test.smallest_constant / test.constant / (1 + ROUNDING), digits=6)
 
     @property
-    def runs_needed(self) -> int | None:
-        """For a decision, if violations keep their rate; None if no number would do."""
+    def runs_needed(self) -> tuple[int, int | None] | None:
+        """The fewest and the most for a decision, as `runs_to_decide` gives them."""
         test = self.without_copies or self.test
         if test.violations > test.delta * test.runs:
             return runs_to_decide(test)
         # Copies of a broken run are broken too.
         if self.test.broken_runs >= test.delta * self.test.runs or not test.informative:
             return None
+        if not (needed := runs_to_decide(test)):
+            return None
         # Support also takes enough runs for the control to be refuted.
-        needed = runs_to_decide(test)
-        return needed and max(needed, runs_to_refute(test.delta, test.alpha / test.events))
+        fewest = runs_to_refute(test.delta, test.alpha / test.events)
+        return max(needed[0], fewest), needed[1] and max(needed[1], fewest)
 
     @property
     def reach(self) -> dict[str, int | None]:

@@ -50,7 +50,7 @@ def check_instances(
     if not 1 <= question.first_step <= horizon:
         raise InputError(f"--from must lie between 1 and --horizon, which is {horizon}")
     notes = []
-    if bound.event == "last" and (algorithm.tuned_to_horizon or bound.first_step == horizon):
+    if bound.event == "last" and (algorithm.tuned_to_horizon or question.first_step == horizon):
         bound = replace(bound, first_step=horizon)
     elif bound.event == "last":
         bound = replace(bound, event="each")

@@ -96,7 +96,7 @@ class Proof(Check):
             return [proof]
         said = bound.bound
         ranges = [printing.shown(flat(said.given))] if said.given else []
-        ranges += [f"$t >= {said.first_step}$"] * (said.first_step > 1)
+        ranges += [f"$t >= {said.first_step}$"] * (said.first_step != 1)
         description = f"for {joined([*ranges, _PROCESSES])}; {outcome}. {self.note}".rstrip(". ")
         update = {"description": description, "proves": goal.fingerprint(self.model)}
         return [proof.model_copy(update=update)]

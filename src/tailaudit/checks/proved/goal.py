@@ -39,6 +39,8 @@ def goal_of(bound: StudyBound, model: Model) -> Goal:
     said, names = bound.bound, model.vocabulary()
     if callable(said.formula) or said.event == "mean" or bound.constant is None:
         raise InputError("a Proof needs a typed formula with known constants, and no event 'mean'")
+    if said.stop or not isinstance(first := said.first_step, int):
+        raise InputError("a Proof takes no bound with stop=, or with a formula for first_step")
     if said.quantity + NOW not in names.kinds:
         raise InputError(f"the bound is on {said.quantity}, so the model needs {said.quantity}[t]")
     variables = {*bound.names, *(() if bound.study.experiments else bound.family.names)}
@@ -52,7 +54,7 @@ def goal_of(bound: StudyBound, model: Model) -> Goal:
     if loose := sorted(n for n in named if n not in names.kinds or not names.is_fixed(n)):
         raise InputError(f"the bound names {loose[0]}, so the model's parameters must too")
 
-    first, formula = said.first_step, substitute(formula, terms)
+    formula = substitute(formula, terms)
     if bound.meaning == "each":
         formula = substitute(formula, {"T": "t"})
     # An algorithm that is tuned to T has no run of its own that ends at an earlier step.
@@ -62,7 +64,7 @@ def goal_of(bound: StudyBound, model: Model) -> Goal:
     else:
         window = [f"t >= {first}", *["t <= T"] * ("T" in read(formula).names)]
     is_sure = said.event == "always"
-    line = f"{said.quantity}{NOW} <= {formula}"
+    line = f"{said.quantity}{NOW} {'>=' if bound.is_lower else '<='} {formula}"
     chance = "0" if is_sure else "delta"
     return Goal(line, tuple(window), tuple(given), chance, said.strict and not is_sure)
 

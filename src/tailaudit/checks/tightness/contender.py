@@ -52,7 +52,8 @@ class Contender:
     @property
     def first_step(self) -> int:
         """Any event but a uniform one is judged at T alone."""
-        return self.bound.first_step if self.bound.event == "uniform" else self.T
+        first = self.bound.plain_first_step("a tightness table")
+        return first if self.bound.event == "uniform" else self.T
 
     def shape(self, t: np.ndarray) -> np.ndarray:
         """The bound at these steps, with the constant 1."""

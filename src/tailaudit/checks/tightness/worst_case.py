@@ -21,7 +21,7 @@ from tailaudit.checks.bounds.search import Searcher
 from tailaudit.checks.tightness.contender import Contender
 from tailaudit.checks.tightness.results import Forced, Proved, Row, Tightness, Winner
 from tailaudit.simulation.streams import seed_sequence
-from tailaudit.tails.tally import HUGE
+from tailaudit.tails.sides import HUGE
 from tailaudit.tails.terms import Terms
 
 _DELTAS = (0.5, 0.1, 1e-2, 1e-3, 1e-6, 1e-9, 1e-12)
@@ -161,7 +161,8 @@ class WorstCase:
             self.supplies,
             self._written_out,
         )
-        is_covered = self.bound.first_step <= T and self._given.hold(contender.values)
+        first = self.bound.plain_first_step("a tightness table")
+        is_covered = first <= T and self._given.hold(contender.values)
         return contender if is_covered else None
 
     def _with_c(self) -> str:

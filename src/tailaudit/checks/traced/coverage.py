@@ -19,6 +19,8 @@ def why_not_covered(bound: StudyBound) -> str:
     """What keeps any certificate from implying this bound, or "" if nothing does."""
     causes = {
         "a certificate bounds a tail, and not a mean": bound.event == "mean",
+        "a certificate bounds from above; observe the negative": bound.is_lower,
+        "a certificate is about fixed steps, and not a stop": bool(bound.stop),
         "a certificate leaves a chance, and this bound leaves none": bound.event == "always",
         "the bound is a function, and not a formula": bound.formula is None,
         "the bound has no value for its constant": bound.constant is None,
@@ -39,7 +41,7 @@ def claimed_ceilings(bound: StudyBound, member: Member) -> np.ndarray:
     with ctx.workprec(128):
         # As the decimals that were typed.
         values = {name: arb(str(given[name] * 1)) for name in formula.names & given.keys()}
-        for t in range(bound.first_step(member.T), member.T + 1):
+        for t in range(bound.first_step(member), member.T + 1):
             now = dict.fromkeys(times, t)
             if (ball := formula.enclose(**values | now)).is_finite():
                 low = min(float(ball.lower()), 1e90)
@@ -81,7 +83,9 @@ def _case(row: Covered, names_horizon: bool) -> str:
 
 
 def _steps(row: Covered, bound: StudyBound) -> str:
-    rest = row.short != [(bound.first_step(row.horizon), row.horizon)]
+    rest = row.short != [
+        (bound.first_step(Member(row.parameters, row.horizon, row.delta)), row.horizon)
+    ]
     factor = "give no bound"
     if row.factor:
         digits = 3 if row.factor > 1.02 else 5

@@ -93,7 +93,6 @@ class FromStep(Check):
         bound, family = self.bound, self.bound.unopposed_family
         if cause := why_not_covered(bound):
             raise ConditionError(cause)
-        require_horizon(bound.horizons[-1])
         deltas, found = sorted({*bound.deltas(settings), *bound.deep_deltas}), []
         places = [
             (i, c, T, d)
@@ -110,6 +109,7 @@ class FromStep(Check):
                 if not family.admits(member := family.member(cell, T, delta)):
                     continue
                 dynamic = family.build(member)
+            require_horizon(T := member.T)
             step = trace(dynamic, bound.bound.quantity, bound.file.name, member.parameters)
             name = [bound.id, *["repaired"] * bound.is_repair, *[str(index + 1)] * bool(cell)]
             path = settings.results / "certificates" / ".".join([*name, f"T{T}-{delta}.json"])

@@ -94,12 +94,17 @@ class Opposition(Check):
         bound = self.bound
         if bound.event == "mean" or bound.constant is None or bound.path:
             raise ConditionError("one aims at a curve that is the same for every run")
+        if bound.is_lower or bound.stop:
+            raise ConditionError("one aims at an upper bound on fixed steps")
         require_horizon(T := bound.horizons[-1])
         deltas, grounds = sorted({*bound.deltas(settings), *bound.deep_deltas}), {}
         is_tuned = "delta" in bound.family.tuned_to
         for delta in deltas:
             for member in some_members(bound.file, T, delta, most=3)[:_MOST_INSTANCES]:
-                if (key := (*member.parameters.values(), delta * is_tuned)) not in grounds:
+                require_horizon(member.T)
+                if (
+                    key := (*member.parameters.values(), member.T, delta * is_tuned)
+                ) not in grounds:
                     grounds[key] = self._ground(member)
                 yield self._place(member, grounds[key])
 
@@ -123,7 +128,7 @@ class Opposition(Check):
 
     def _place(self, member: Member, ground: _Ground) -> _Place:
         bound, pilot = self.bound, ground.pilot
-        t = np.arange(first := bound.first_step(member.T), member.T + 1)
+        t = np.arange(first := bound.first_step(member), member.T + 1)
         levels, ceilings = np.log(pilot.chances), bound.curve(member)(t.astype(float))
         rows = zip(ceilings, pilot.quantiles[first - 1 :], strict=True)
         rough = np.array([np.interp(b, row, levels, right=-700) for b, row in rows])
@@ -142,7 +147,7 @@ class Opposition(Check):
         allowed = 1e-6 if bound.event == "always" else member.delta
         if strategy.chance <= allowed:
             return None
-        dynamic = Opposed(bound.dynamic(member), ground.row, strategy)
+        dynamic = Opposed(bound.guarded(member), ground.row, strategy)
         name, label = f"{bound.streams(member.T)} {ADVERSARY}", bound.label(member.parameters)
         label, least = f"{label}, against an adversary", bound.study.runs_at(settings)
         most = max(least, int(min(_MOST_RUNS, _MOST_STEPS / steps[-1])))

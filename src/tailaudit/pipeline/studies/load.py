@@ -3,6 +3,7 @@
 import ast
 import importlib
 import sys
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from pathlib import Path
@@ -133,9 +134,10 @@ def _fingerprints(
     names = [module.__name__, *helpers]
     own_code = own_modules(names)
     uses.drop_code([used for used in own_code if used.name == module.__name__])
+    controls = study.control.values() if isinstance(study.control, Mapping) else [study.control]
     numbers = [
         value
-        for owner in (module, study, study.dynamic, study.control)
+        for owner in (module, study, study.dynamic, *controls)
         for value in getattr(owner, "__dict__", {}).values()
         if isinstance(value, np.ndarray | int | float) and not np.asarray(value).dtype.hasobject
     ]

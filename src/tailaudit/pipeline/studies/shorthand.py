@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,7 @@ from tailaudit.base.settings import Settings
 from tailaudit.checks.algorithm import Algorithm, Instance
 from tailaudit.checks.bounds.claims import study_claims
 from tailaudit.checks.bounds.guard import Guarded
-from tailaudit.checks.bounds.members import opposed, some_members
+from tailaudit.checks.bounds.members import opposed, some_member, some_members
 from tailaudit.lemmas.lemma import Lemma
 from tailaudit.pipeline.offers import PaperPart
 from tailaudit.pipeline.studies.proof import StudyCertificates
@@ -33,7 +33,7 @@ class _StudyAlgorithm(Algorithm):
     def member(
         self, given: Mapping[str, Any], horizon: int, delta: float
     ) -> tuple[Dynamic, Mapping[str, Any]]:
-        family = self.file.study.family().without_functions()
+        family = self.file.study.with_fields(horizon=horizon).family().without_functions()
         if unknown := set(given) - set(family.names):
             known = ", ".join(family.names) or "none"
             raise InputError(
@@ -77,12 +77,13 @@ class StudyPart(PaperPart):
             return None
         file = opposed(file)
         names = list(FUNCTIONS) if file.study.family().function_parameter else [file.name]
+        has_formula = isinstance(file.study.horizon, str)
         return _StudyAlgorithm(
             file=file,
             name=file.name,
             quantity=_quantity(file.study),
             instances={name: partial(_instance, file, name) for name in names},
-            horizon=file.study.horizons[-1],
+            horizon=some_member(file).T if has_formula else file.study.horizons[-1],
             tuned_to_horizon="T" in file.study.family().tuned_to,
             certified=self._proof.certified if self._proof else None,
         )
@@ -129,6 +130,9 @@ def _texts(lemma: Lemma) -> list[Any]:
 
 def _instance(file: StudyFile, function: str, horizon: int, delta: float) -> Instance:
     """For the commands that take one dynamic. The `function` matters only to `draw.gradient`."""
+    file = replace(file, study=file.study.for_claim(next(iter(file.study.bounds), "")))
+    if isinstance(file.study.horizon, str):  # The command says how many steps to take.
+        file = replace(file, study=file.study.with_fields(horizon=horizon))
     study, family = file.study, file.study.family()
     if family.ranges or family.without_functions().listed:
         raise InputError(

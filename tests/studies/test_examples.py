@@ -153,7 +153,7 @@ def test_momentum_and_quantile_tracking_are_proved_from_their_steps():
 def test_the_gallery_shows_each_example_that_the_workflow_builds():
     built = re.findall(r'(?m)^    "(\w+)": ', (ROOT / "workflow/rules/examples.smk").read_text())
     page = (ROOT / "docs/gallery.md").read_text()
-    assert len(built) == 8
+    assert len(built) == 10
     for name in built:
         assert f"../examples/{name}" in page and f"../figures/gallery/{name}.png" in page
         assert (ROOT / f"figures/gallery/{name}.png").is_file()

@@ -112,8 +112,8 @@ def test_one_figure(command, planned):
 
 
 @covers("snakemake examples")
-def test_nine_examples_get_pages(command, planned):
-    assert sum(bool(re.fullmatch(r"results/examples/\w+\.html", f)) for f in planned(command)) == 9
+def test_eleven_examples_get_pages(command, planned):
+    assert sum(bool(re.fullmatch(r"results/examples/\w+\.html", f)) for f in planned(command)) == 11
 
 
 def test_a_committed_picture_hides_no_missing_result(planned):

@@ -8,6 +8,8 @@ GALLERY = {
     "self_normalised": "self_normalised-halved",
     "stitched_boundary": "stitched_boundary-fixed-time.deep",
     "ucb1": "ucb1-regret",
+    "dkw": "dkw-massart",
+    "elimination": "elimination-rounds",
     "adam": "adam-regret",
     "heavy_tails": "heavy_tails-plain.deep",
     "momentum": "momentum-each",

@@ -31,6 +31,7 @@ NO_SURE = "runs can show that a mean is small only if `sure` bounds the quantity
 IN_CODE = "runs={runs:_}"
 
 Leaning = Literal["suspicious", "tight and consistent", "too few runs"]
+_IN_WORDS = {"suspicious": "is suspicious", "tight and consistent": "is nearly tight"}
 
 # The levels of the limits that forecast runs, and that raise suspicion. No verdict rests on them.
 _FORECAST, _SUSPICION = 0.025, 0.001
@@ -66,6 +67,18 @@ def leaning(test: TailTest | MeanTest) -> Leaning | None:
     else:
         is_tight = test.upper < _TIGHT_CHANCE * test.delta < _TIGHT_CHANCE**2 * test.lower
     return "tight and consistent" if is_tight or test.is_exact else "too few runs"
+
+
+def urgency(item: Evidence) -> int:
+    """A summary quotes the doubt with the least: suspicion first, and tightness only if alone."""
+    lean = leaning(item) if isinstance(item, TailTest | MeanTest) else None
+    return {"suspicious": 0, "tight and consistent": 2}.get(lean or "", 1)
+
+
+def doubt_in(summary: str) -> str:
+    """Which way an inconclusive claim leans, if its summary says. audit.csv holds no more."""
+    said = (lean for lean, words in _IN_WORDS.items() if f", {words}: " in summary)
+    return next(said, "") if summary.startswith("Inconclusive") else ""
 
 
 def undecided(test: TailTest | MeanTest) -> str:
@@ -167,17 +180,16 @@ def _in_limits(test: TailTest | MeanTest, lean: Leaning) -> str:
     if isinstance(test, TailTest):
         if test.is_exact:
             return (
-                f"is exactly tight: the chance is {test.lower:.9g}, against less than "
+                f"{_IN_WORDS[lean]}: the chance is exactly {test.lower:.9g}, against less than "
                 f"{test.delta:.9g}; write strict=False if the claim lets them be equal"
             )
         limits = rounded_down(test.lower), rounded_up(test.upper)
         found = f"the chance is between {limits[0]:g} and {limits[1]:g}, against {test.delta:.10g}"
     else:
         found = test.worst_step
-    if lean == "tight and consistent":
-        return f"is nearly tight: {found}, and {test.runs:,} runs are consistent with the claim"
-    if lean == "suspicious":
-        return f"is suspicious: {found}, and {test.runs:,} runs lean against the claim"
+    if lean in _IN_WORDS:
+        how = "lean against" if lean == "suspicious" else "are consistent with"
+        return f"{_IN_WORDS[lean]}: {found}, and {test.runs:,} runs {how} the claim"
     # The side of a mean's limits that rests on what holds surely is over twice as wide.
     if isinstance(test, MeanTest) and (test.upper or 0) + 2 * test.lower > 3 * test.estimate:
         edge = "a smaller `sure`" if test.side == "upper" else "a larger `least`"

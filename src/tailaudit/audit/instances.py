@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tailaudit.audit.advice import IN_CODE, false_variant, leaning, why_undecided
+from tailaudit.audit.advice import IN_CODE, false_variant, urgency, why_undecided
 from tailaudit.audit.constant import rounded_down, rounded_up, typed_passing
 from tailaudit.audit.evidence import (
     Counterexample,
@@ -17,7 +17,6 @@ from tailaudit.audit.evidence import (
 from tailaudit.audit.result import FailingInstance, Judgement
 from tailaudit.audit.scope import at_deltas, scope
 from tailaudit.audit.verdict import (
-    casts_doubt,
     catching_half,
     controls_of,
     forced,
@@ -106,18 +105,6 @@ def counterexample(evidence: Sequence[Evidence]) -> FailingInstance | None:
     )
 
 
-def doubt_of(judgement: Judgement) -> str:
-    """For an inconclusive reading, "suspicious" or "tight and consistent" if its tests are so."""
-    leanings = {leaning(test) for test in without_controls(judgement.evidence) if not passes(test)}
-    if judgement.verdict != "inconclusive":
-        return ""
-    if "suspicious" in leanings:
-        return "suspicious"
-    others = (item for item in judgement.evidence if not isinstance(item, TailTest | MeanTest))
-    is_tight = leanings == {"tight and consistent"} and not any(map(casts_doubt, others))
-    return "tight and consistent" * is_tight
-
-
 def is_searched(evidence: Sequence[Evidence]) -> bool:
     return any(isinstance(item, Search) and item.is_searched for item in evidence)
 
@@ -171,7 +158,7 @@ def account_of_means(evidence: Sequence[Evidence], verdict: str, way: str = IN_C
         each = " of each instance" * (len({test.description for test in tests}) > 1)
         lead = f"Supported {scope(tests)}, by {min(t.runs for t in tests):,} runs{each}{passing}."
         return " ".join([lead, *how_it_was_tested(evidence)])
-    test = max(tests, key=lambda t: (leaning(t) == "suspicious", not passes(t), t.estimate))
+    test = min(tests, key=lambda test: (passes(test), urgency(test), -test.estimate))
     why = why_undecided(test, evidence, way)
     return f"Inconclusive: {test.description} {scope([test])}, {why}."
 

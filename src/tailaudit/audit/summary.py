@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from tailaudit.audit.advice import CANNOT_REFUTE, leaning, why_undecided
+from tailaudit.audit.advice import CANNOT_REFUTE, urgency, why_undecided
 from tailaudit.audit.constant import passing_constant, rounded_down
 from tailaudit.audit.deep_summary import deep_doubt, deep_tests_in_words
 from tailaudit.audit.evidence import (
@@ -254,7 +254,7 @@ def _refutation(judgement: Judgement, has_repair: bool) -> str:
 def _what_it_would_take(judgement: Judgement) -> str:
     evidence = judgement.evidence
     doubts = sorted(filter(casts_doubt, evidence), key=lambda e: not getattr(e, "setting", None))
-    doubts.sort(key=lambda e: not (e.kind == "tail" and leaning(e) == "suspicious"))
+    doubts.sort(key=urgency)
     tails = [test for test in honest_tests(evidence) if test.informative]
     for item in [*doubts, *sorted(tails, key=lambda test: (not passes(test), -test.delta))]:
         match item:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tailaudit.audit.advice import doubt_in
 from tailaudit.audit.constant import passing_constant, rounded_down, rounded_up, typed_passing
 from tailaudit.audit.evidence import (
     STEPS,
@@ -12,7 +13,7 @@ from tailaudit.audit.evidence import (
     TailTest,
 )
 from tailaudit.audit.foundations import proof_of
-from tailaudit.audit.instances import doubt_of, finding
+from tailaudit.audit.instances import finding
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.scope import honest_tests, joined, parameters_in_words
 from tailaudit.audit.summary import summarise
@@ -26,7 +27,7 @@ from tailaudit.report.text import event_in_words
 def verdicts(result: ClaimResult) -> str:
     """Such as: As printed: refuted (corner), but confirmed at delta <= 0.1. Repaired: confirmed."""
     printed = result.printed
-    aside = result.impact or doubt_of(printed)
+    aside = result.impact or doubt_in(result.summary)
     line = f"As printed: {printed.verdict}" + f" ({aside})" * bool(aside)
     if printed.at_ordinary_delta in {"confirmed", "supported"} - {printed.verdict}:
         line += f", but {printed.at_ordinary_delta} at $delta <= {ORDINARY_DELTA}$"

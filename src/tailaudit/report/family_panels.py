@@ -38,8 +38,8 @@ def family_caption(bound: StudyBound) -> str:
         "The constant that the hardest instances need, with confidence limits at level 1e-6. A "
         "level or falling line agrees with the claimed rate."
         if bound.constant is None
-        else "The hardest instance on fresh runs, against the bound and as the constant that it "
-        "needs, with confidence limits at level 1e-6."
+        else "The hardest instance on its first fresh runs, against the bound and as the constant "
+        "that it needs, with confidence limits at level 1e-6."
     )
     first = ONCE_CAPTION if bound.constant and (bound.stop or bound.is_one_shot) else first
     searched = (
@@ -86,7 +86,8 @@ def family_panels(
     tried = [
         t for own in found for t in own.tried if has_formula or t.members[0].T == hardest.member.T
     ]
-    panels += [_search(bound, name, tried, hardest) for name in bound.family.ranges]
+    if any(hardness > 0 for each in tried for hardness in each.hardness):
+        panels += [_search(bound, name, tried, hardest) for name in bound.family.ranges]
     role = "counterexample" if named else "hardest instance"
     words = f"; {role} {where}" * bool(where)
     if named and named.delta in bound.deep_deltas:

@@ -1,10 +1,13 @@
 """The panels of a claim that judges each run once: after a single step, or where it stops."""
 
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from tailaudit.audit.family import Member
+from tailaudit.base.errors import InputError
 from tailaudit.checks.bounds.measure import Measured
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.report.panels import Panel, Series, shares, tail_panel
@@ -15,7 +18,7 @@ ONCE_CAPTION = (
     "The share of the hardest instance's first runs that lie beyond each value, against the "
     "bound. A bound on the tail claims that this curve stays below it."
 )
-_CLAIMED_POINTS = 60
+_CLAIMED_POINTS, _LARGEST_DELTA = 60, 0.5
 
 
 def once_panels(bound: StudyBound, found: Measured, lead: str) -> list[Panel]:
@@ -42,9 +45,11 @@ def tail_curve(bound: StudyBound, member: Member, values: np.ndarray, lead: str)
     known = np.where(np.isnan(values), -np.inf, sign * values)
     curve = shares(known)
     is_few = len(np.unique(known)) < 3  # As with an error that is 0 or 1, which needs its jumps.
-    look = replace(curve, label=f"{len(values):,} runs", x=sign * curve.x, width=1.4 + is_few)
+    look = replace(
+        curve, label=f"the first {len(values):,} runs", x=sign * curve.x, width=1.4 + is_few
+    )
     parts = [look, *_claimed(bound, member, values)]
-    ylabel = f"share of runs {'at or below' if bound.is_lower else 'at or above'} it"
+    ylabel = f"share of runs {'below' if bound.is_lower else 'above'} it"
     at = f", δ = {member.delta:g}" * (bound.family.differs_by_delta and not bound.ignores_delta)
     title = f"{lead}The tail{' at the stop' * bool(bound.stop)}{at}"
     return tail_panel(parts, title=title, xlabel=name, ylabel=ylabel, ylim=(0.5 / len(values), 2))
@@ -62,9 +67,13 @@ def _claimed(bound: StudyBound, member: Member, values: np.ndarray) -> list[Seri
     point = Series(f"bound at δ = {member.delta:g}", at(member.delta), member.delta, PAPER, "o")
     if bound.family.differs_by_delta or not bound.depends_on_delta:
         return [point, Series("", point.x, None, GREY, ":", width=1)]
-    deltas = np.geomspace(1 / len(values), max(bound.study.deltas), _CLAIMED_POINTS).tolist()
-    deltas = [d for d in deltas if bound.covers(d, lambda: replace(member, delta=d))]  # noqa: B023
-    return [Series("bound, for each δ", list(map(at, deltas)), deltas, PAPER, width=2)]
+    points = []
+    for delta in np.geomspace(1 / len(values), _LARGEST_DELTA, _CLAIMED_POINTS).tolist():
+        with suppress(InputError):  # The formula need be defined only where it is tested.
+            if bound.covers(delta, partial(replace, member, delta=delta)):
+                points.append((at(delta), delta))
+    x, y = np.reshape(points, (-1, 2)).T
+    return [Series("bound, for each δ", x, y, PAPER, width=2), point]
 
 
 def constant_in_words(bound: StudyBound) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from tailaudit.audit.advice import doubt_in
 from tailaudit.base.settings import Settings
 from tailaudit.base.storage import read_json
 from tailaudit.report.terminal import columns
@@ -77,7 +78,7 @@ def _line(row: dict[str, str]) -> list[str]:
         row["claim"],
         {"confirmed": "holds", "refuted": "FAILS"}.get(ordinary, ordinary),
         row["printed"],
-        row["impact"],
+        row["impact"] or doubt_in(row["summary"]),
         row["repaired"],
         constants,
     ]

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
+from tailaudit.audit.advice import doubt_in
 from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.evidence import Record
 from tailaudit.audit.foundations import gaps_beneath, ground, is_gap, proof_of, unconfirmed
-from tailaudit.audit.instances import doubt_of
 from tailaudit.audit.result import ClaimResult
 from tailaudit.audit.verdict import ORDINARY_DELTA
 from tailaudit.checks.tightness.results import Row, Tightness
@@ -32,7 +32,6 @@ class Brief(Record):
     constant: float | None
     smallest_constant: float | None
     summary: str = Field(default="", exclude=True)  # quoted for a user's own claim
-    doubt: str = Field(default="", exclude=True)  # which way an inconclusive one leans
     name: str = ""
     repair: str = ""  # its statement
     is_gap: bool = False
@@ -54,7 +53,7 @@ class Brief(Record):
         # The constant says how much room a bound had. A paper's bound that fails had none.
         if not row["smallest_constant"] or (result.cited and row["at_ordinary_delta"] == "refuted"):
             row["constant"] = row["smallest_constant"] = None
-        row |= {"name": result.label, "is_gap": is_gap(result), "doubt": doubt_of(result.printed)}
+        row |= {"name": result.label, "is_gap": is_gap(result)}
         row["repair"] = result.repaired.statement if result.repaired else ""
         return cls.model_validate({name: row[name] for name in cls.model_fields if name in row})
 
@@ -92,7 +91,7 @@ class Brief(Record):
             return [Span("verdict", word), Span("small", where), Span("small", given)]
         impact = (self.cited and self.impact) or ""
         repair = f"repair {self.repaired}" if self.repaired else "no repair" * bool(impact)
-        return [Span("verdict", word, impact), Span("small", repair or self.doubt)]
+        return [Span("verdict", word, impact), Span("small", repair or doubt_in(self.summary))]
 
     @property
     def is_proved(self) -> bool:

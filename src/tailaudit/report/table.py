@@ -9,6 +9,7 @@ from tailaudit.audit.constant import passing_constant, rounded_up, typed_passing
 from tailaudit.audit.evidence import MeanTest, TailTest
 from tailaudit.audit.instances import is_searched
 from tailaudit.audit.result import ClaimResult
+from tailaudit.audit.verdict import passes
 from tailaudit.base.storage import VERSION, replacing
 
 # Of the test that needs the largest constant.
@@ -65,7 +66,8 @@ def _of_means(tests: Sequence[MeanTest]) -> dict[str, Any]:
     if not tests or any(test.upper is None for test in tests):
         return {}
     hardest = max(tests, key=lambda test: test.upper or 0)
-    return _as_typed(hardest, rounded_up(max(0, hardest.upper or 0)))
+    passing = rounded_up(max(0, hardest.upper or 0))
+    return _as_typed(hardest, min(passing, hardest.constant) if passes(hardest) else passing)
 
 
 def _as_typed(test: TailTest | MeanTest, passing: float) -> dict[str, Any]:

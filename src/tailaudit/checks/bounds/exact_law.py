@@ -72,8 +72,8 @@ def exactly(
 def with_constants(test: TailTest, refutes_half: bool) -> TailTest:
     """Once its limits are narrower than those from which its constants were found."""
     smallest, forced = test.smallest_constant, test.forced or 0
-    if test.upper < test.delta:
-        smallest = min(smallest or math.inf, test.constant)
+    if test.upper < test.delta and smallest is not None:
+        smallest = min(smallest, test.constant)
     if refutes_half or breaks(test):
         forced = max(forced, test.constant * (1 if breaks(test) else FALSE_SHARE * (1 + ROUNDING)))
     return test.model_copy(update={"smallest_constant": smallest, "forced": forced or None})

@@ -134,3 +134,12 @@ def test_a_result_that_certificates_confirm_opens_whole():
     (row,) = next(item.rows for item in found.evidence if item.kind == "coverage")
     assert (row.horizon, row.delta, row.short) == (20, 0.1, [])
     assert decide(found.evidence) == found.verdict == "confirmed"
+
+
+def test_results_with_a_ladder_a_stop_and_a_rare_path_open_whole():
+    def evidence(name):
+        return ClaimResult.read(VERSION_1.parent / f"version-7/study/{name}.json").printed.evidence
+
+    assert (3, 524_288) in [(e.rung, e.runs) for e in evidence("dkw-massart") if e.kind == "tail"]
+    assert {e.stop for e in evidence("elimination-correct") if e.kind == "tail"} == {"done"}
+    assert [e.step for e in evidence("climb-floor") if e.kind == "path" and e.crossing] >= [96]

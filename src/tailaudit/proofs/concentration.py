@@ -1,4 +1,7 @@
-"""Step 2: the deviation that a martingale inequality gives for the summed moments."""
+"""Step 2: the deviation that a martingale inequality gives for the summed moments.
+
+B bounds the distance from the conditional mean, for which Lemma 2.1's form follows from Freedman's.
+"""
 
 import math
 from typing import NamedTuple, get_args

@@ -3,6 +3,9 @@
 If the noise is sub-Gaussian with proxy v0 + v1 X_{t-1}, and y_t = H y_{t-1} + v1 / (2 H), then
 exp(X_t / y_t - cost_t) is a supermartingale, where each step costs mu / y_t + v0 / (2 y_t^2). By
 Ville's inequality X_t <= y_t (log(1/delta) + X_0 / y_0 + cost_t) for all t. Only y_0 is free.
+
+The step is H / y_t + v1 / (2 y_t^2) <= 1 / y_{t-1}, which holds because y_t >= H y_{t-1}, and it
+needs X >= 0. With budgets, y is the constant 1 / exponent. A proxy's scale is a floor under y_t.
 """
 
 import math

@@ -1,4 +1,16 @@
-"""Step 3 on one interval: Proposition C.3, for given thresholds and for the best ones."""
+"""Step 3 on one interval: Proposition C.3, for given thresholds and for the best ones.
+
+Take an interval from T_0 to T_1 with X_{T_0} <= A_0, and thresholds Lambda_t. If H_t > 0, then
+X_t <= D_t (A_0 + M_t), where D_t is the product of the H and M_t the sum of N / D. Stop M when X
+first passes its threshold. Step t of the stopped process has the profile's largest moments up to
+Lambda_{t-1}, divided by D_t, and concentration.py gives the Delta that it is unlikely to pass.
+
+The pull-out condition is D_t (A_0 + Delta) <= Lambda_t for T_0 <= t <= T_1. It includes t = T_0,
+which the printed Proposition C.3 omits. A threshold at or above the sure bound meets it too. The
+improvement condition is D_{T_1} (A_0 + Delta) <= A_1, and the next interval starts from A_1.
+
+The best thresholds are the bound itself, so on each interval Delta is a least fixed point.
+"""
 
 import math
 from collections.abc import Callable, Sequence

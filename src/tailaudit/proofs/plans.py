@@ -1,4 +1,9 @@
-"""Interval analysis: Table 1's three plans, and a search over section C.5's whole problem."""
+"""Interval analysis: Table 1's three plans, and a search over section C.5's whole problem.
+
+Table 1's plans use delta_i = delta / (2 i^2). The search is local, over the number of intervals and
+two geometric trends, of their lengths and of their delta_i. For a uniform bound it lowers the
+geometric mean of the bound over log t.
+"""
 
 import math
 from collections.abc import Callable

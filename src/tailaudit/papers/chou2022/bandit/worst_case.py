@@ -73,9 +73,11 @@ def fresh_axes(T: int, delta: float) -> Forced:
 
 
 def _peak(sharper: Bound, printed: Bound) -> float:
-    """The sharper bound over the printed shape where that peaks, as docs/chou2022.md explains.
+    """The sharper bound over the printed shape where that peaks.
 
-    That is at T = d = 1 and the largest delta, with the two terms of the maximum equal.
+    That is at T = d = 1 and the largest delta, with the two terms of the maximum equal. For the
+    estimate the ratio is at most 1 + 3/l + 2/D, where l = log(1/delta) and D >= log 2. For the
+    regret, with the paper's beta, it is at most 2 sqrt(288), so the printed constant stays.
     """
     L_star = math.sqrt(_level(1, 1, ORDINARY_DELTA))
     at = {"lambda": 1, "L": 1, "L_star": L_star, "d": 1, "t": 1, "T": 1, "delta": ORDINARY_DELTA}

@@ -67,9 +67,11 @@ def compare(winner: Contender) -> Comparison:
 
 
 def proved(event: str) -> Proved:
-    """The supremum of the sharper bound over the printed shape, which docs/chou2022.md finds.
+    """The supremum of the sharper bound over the printed shape, for l = log(1/delta) >= log 10.
 
-    For the last iterate that is at the largest delta, and for all steps as delta tends to 0.
+    For the last iterate the ratio is 72 (1 + 1/l) t / (t + t_0), which peaks at the largest delta.
+    For all steps it tends to 72 as l and t grow, and stays below, since t_0 >= 36 (l + 1). From
+    t = 15 on, 1 + log(1 + log(1 + t/t_0)) <= 2 log log(t+1); before that, t / (t + t_0) is small.
     """
     ell = -math.log(ORDINARY_DELTA)
     return Proved(

@@ -79,7 +79,10 @@ def compare(winner: Contender) -> Comparison:
 def _proved(number: str, bound: Bound) -> Proved:
     """The sharper bound over the printed shape, at t = 1 and the largest delta, where it peaks.
 
-    docs/chou2022.md says why it peaks there.
+    For the last iterate, T times the sharper bound is concave in l = log(1/delta) and positive at
+    0. For all steps, let v = log log(t+1). As log(4t) <= 2 log(t+1), with equality at t = 1, L
+    rises at most twice as fast as l + v or l + 2v, and the level at most 4.6 times as fast, which
+    is less than the ratio.
     """
     at, event = {"t": 1, "delta": ORDINARY_DELTA, **UNIT}, bound.event
     sharper = SHARPER.written_out(SHARPER_UNIFORM if event == "uniform" else SHARPER_LAST)

@@ -128,3 +128,34 @@ def test_the_steps_may_be_formulas(check):
     options = "--from", "log(1/delta)", "--horizon", "n/2", "--param", "n=15"
     found = check(rewards(), "2*t", *options, event="uniform")
     assert (found["from"], found["horizon"]) == (3, 8)
+
+
+def test_one_row_for_each_run_shows_no_count(check):
+    run = np.arange(RUNS)
+    log = pd.DataFrame({"run": run, "t": 1 + run % 50, "value": 1, "done": run % 2})
+    options = "--stop", "done", "--allow-copies", "--value-column"
+    assert check(log, "1", *options, "value", "--side", "lower")["verdict"] == "inconclusive"
+    assert check(log.assign(done=1), "49", *options, "t")["verdict"] == "supported"
+
+
+@pytest.mark.parametrize(
+    ("bound", "options", "verdict"),
+    [
+        (70, [], "inconclusive"),
+        (90, ["--side", "lower"], "inconclusive"),
+        (40, [], "refuted"),
+        (100, [], "supported"),
+        (70, ["--logged-only"], "refuted"),
+    ],
+)
+def test_a_stop_may_lie_anywhere_in_a_gap_of_the_log(check, bound, options, verdict):
+    t = np.tile([1, 50, 100, 150], RUNS)
+    log = pd.DataFrame({"run": np.repeat(np.arange(RUNS), 4), "t": t, "done": 1 * (t > 55)})
+    found = check(log, bound, "--stop", "done", "--value-column", "t", "--allow-copies", *options)
+    assert found["verdict"] == verdict
+
+
+def test_a_sure_bound_in_t_says_nothing_of_a_later_stop(call, check):
+    options = "--stop", "done", "--sure", "7*t"
+    assert check(episodes(endless=99), "100", *options)["verdict"] == "inconclusive"
+    assert "without t" in call(episodes(endless=99), "100", *options, event="mean").err

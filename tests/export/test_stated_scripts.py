@@ -21,6 +21,10 @@ class Walk(SteppedDynamic):
     def step(self, state, streams, t): state["X"] += streams.signs(60)[55] + 0 * streams.normal()
     def observe(self, state): return {"X": state["X"], "done": abs(state["X"]) >= self.edge}
 
+class Rising(Walk):
+    def __init__(self, p): self.p, self.edge = p, 9
+    def step(self, state, streams, t): state["X"] = 1.0 * (streams.integers(1000) < self.p + t // 2)
+
 class Compiled(CompiledDynamic):
     observed = ("X", "done", "steps")
     def start(self): return {"X": 0, "done": 0, "steps": 0}
@@ -44,6 +48,7 @@ CASES = {
     "a sampled path": ("Walk()", 30, '"12", event="always"'),
     "a path at a stop": ("Compiled()", 30, '"3", event="always", stop="done"'),
     "a rare path": ("Walk()", 50, '"45", event="always"'),
+    "a path past a ceil": ("Walk()", 40, '"34 + ceil(log(125)/log(5))", event="always"'),
     "a rare compiled path": ("Compiled()", 50, '"-45", event="always", side="lower"'),
 }
 
@@ -56,7 +61,7 @@ def in_a_folder(tmp_path, monkeypatch):
 
 
 def refuted(case):
-    dynamic, horizon, bound = CASES[case]
+    dynamic, horizon, bound = CASES.get(case, case)
     edges = 'sure="t", least="-t", ' * (case == "lower mean")
     Path("studies/mine.py").write_text(
         f"{SOURCE}\nSTUDY = Study(dynamic={dynamic}, horizon={horizon}, runs=2048, {edges}"
@@ -87,6 +92,12 @@ def test_a_refutation_is_verified_and_its_script_refutes_again(case):
     script = script_for(result, load_study(Path("studies/mine.py")))
     assert ("judge_path" in script.text) == ("path" in case)
     assert reproduces(script.text, script.own_modules)
+
+
+def test_a_law_that_was_followed_part_of_the_way_is_verified():
+    result = refuted(("Family(Rising, p=[74, 75, 76])", 30, '"0.5", event="each"'))
+    assert any(0 < (getattr(e, "exact_to", 0) or 0) < 30 for e in result.printed.evidence)
+    assert not failed_checks(result)
 
 
 def test_a_forged_path_fails():

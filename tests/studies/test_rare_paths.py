@@ -39,3 +39,20 @@ def test_forcing_finds_a_path_that_one_draw_decides():
 def test_a_path_that_only_meets_the_bound_does_not_refute():
     result = judged(Bound("t", event="always"), Walk(), 60)
     assert result.printed.verdict == "supported" and "no search for a rare path" in result.summary
+
+
+@dataclass
+class Cancelling(Glitch):
+    """Each ratio is below 1 for every u, and not in floating point."""
+
+    order: int
+
+    def step(self, state, streams, t):
+        u = 0.7 * streams.uniform() + 1e-100
+        state["X"] = np.log(1 + u) / u if self.order == 1 else 1.9 * (1 - np.cos(u)) / u**2
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_rounding_that_an_extreme_draw_magnifies_does_not_refute(order):
+    result = judged(Bound("1", event="always"), Cancelling(order), 1)
+    assert result.printed.verdict == "inconclusive" and "may be rounding" in result.summary

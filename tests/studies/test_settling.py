@@ -11,7 +11,7 @@ import pytest
 from scipy.stats import beta, binom
 from walks import CompiledWalk, Fresh, Walk, judged, sampled
 
-from tailaudit import Bound, Family, SteppedDynamic, Streams
+from tailaudit import Bound, CompiledDynamic, Family, SteppedDynamic, Streams
 from tailaudit.report.brief import brief
 from tailaudit.report.overview import verdict_table
 from tailaudit.report.standing import Brief
@@ -222,3 +222,58 @@ def test_a_quantity_that_never_varies_gets_no_false_variant(dynamic):
 
 def test_a_control_that_did_not_fail_is_not_overruled():
     assert judged(last(1.5), Fresh(), 2, control=Fresh()).printed.verdict == "inconclusive"
+
+
+@dataclass
+class TwoCoins(CompiledDynamic):
+    """Compiled, each sum of two comparisons counts to 2. NumPy's own would stop at 1."""
+
+    by_sign: bool
+
+    def start(self):
+        return {"X": 0}
+
+    def step(self, s, draw, t):
+        if self.by_sign:
+            s.X = (draw.integers(20) < 1) + (draw.integers(20) < 1)
+        else:
+            s.X = (draw.uniform() < 0.05) + (draw.uniform() < 0.05)
+
+
+@pytest.mark.parametrize("by_sign", [False, True])
+def test_the_law_is_that_of_the_step_that_is_simulated(by_sign):
+    result = judged(Bound("0.098", event="mean"), TwoCoins(by_sign), 1, sure=2)  # The mean is 0.1.
+    assert result.printed.verdict == "refuted" and sampled(result)[0].is_exact != by_sign
+
+
+@dataclass
+class Coins(Fresh):
+    """Heads have the chance 0.1, and from t = 70 on 0.104."""
+
+    def step(self, state, streams, t):
+        state["X"] = self.scale * (streams.uniform() < (0.1 if t < 70 else 0.104))
+
+
+def test_a_tie_in_the_first_steps_does_not_end_the_ladder():
+    assert judged(Bound("0.5", event="each"), Coins(), 70).printed.verdict == "refuted"
+
+
+def test_values_that_tie_are_not_taken_for_a_chance_that_does():
+    result = judged(last(0.3), Coins(0.3), 1, deltas=[0.05])
+    assert "meet the bound to within rounding" in result.summary
+
+
+@pytest.mark.parametrize("shift", [-2, -0.5])
+@pytest.mark.parametrize("side", ["upper", "lower"])
+@pytest.mark.parametrize(("room", "verdict"), [(0.006, "supported"), (-0.006, "refuted")])
+def test_a_mean_bound_that_is_zero_or_negative_gets_more_runs(shift, side, room, verdict):
+    sign = 1 if side == "upper" else -1
+    fields = {"sure": shift + 1, "least": shift, "control": Fresh(0.1, shift + 0.45 + 0.4 * sign)}
+    bound = Bound(str(shift + 0.5), event="mean", side=side)
+    dynamic = Fresh(1 - 2 * abs(room), shift + abs(room) - sign * room)
+    assert judged(bound, dynamic, 1, **fields).printed.verdict == verdict
+
+
+def test_no_more_runs_are_advised_than_can_be_stored():
+    summary = judged(last(0.9), Fresh(), 1).summary
+    assert "write budget=" in summary and "runs=" not in summary

@@ -1,12 +1,14 @@
 """Formulas for `horizon` and `first_step`, trigonometry, and a control for each claim."""
 
 import math
+from dataclasses import dataclass
 
+import numpy as np
 import pytest
 from judging import results_of
 from walks import CompiledWalk, Fresh, Walk, judged, sampled
 
-from tailaudit import Bound, Family, Lemma, Study
+from tailaudit import Bound, Claim, Family, Lemma, Model, Proof, SteppedDynamic, Study
 from tailaudit.base.errors import InputError
 from tailaudit.base.formula import Formula
 from tailaudit.base.typeset import latex
@@ -110,3 +112,33 @@ def test_each_claim_has_its_own_control(dynamic):
     assert "no sabotaged control" in results["without"].summary
     with pytest.raises(InputError, match="control names 'other'"):
         Study(dynamic=dynamic, control={"other": Fresh()}, horizon=2, claims=claims)
+
+
+@dataclass
+class Forgetful(SteppedDynamic):
+    """A running mean of signs until t = 20, and then one that forgets."""
+
+    def init(self, runs):
+        return {"X": np.zeros(runs), "z": np.zeros(runs)}
+
+    def step(self, state, streams, t):
+        state["z"] = streams.signs(1)[0]
+        state["X"] += (state["z"] - state["X"]) * max(1 / t, 0.05)
+
+    def observe(self, state):
+        return state
+
+
+def test_a_proofs_model_is_compared_up_to_the_horizon_that_the_formula_gives():
+    def by_hoeffding(p):
+        p.let("s = sqrt(2*log(1/delta)/T); Z[t] = s*t*X[t] - s^2*t/2")
+        step = p.hoeffding("Z[t]", "Z[t-1]", p.step(), noise="s*z", radius="s")
+        return p.ville(p.drift("exp(Z[t])", step), level="1/delta")
+
+    step = "z random; abs(z) <= 1; E(z) == 0; X[t] = X[t-1] + (z - X[t-1])/t"
+    claim = Claim(
+        says=Bound("sqrt(2*log(1/delta)/t)", event="last", strict=False),
+        proof=Proof(Model(start="X[0] = 0", step=step), by_hoeffding),
+    )
+    for horizon, verdict in (("4*log(1/delta)", "confirmed"), ("6*log(1/delta)", "inconclusive")):
+        assert judged(claim, Forgetful(), horizon, deltas=[0.01, 0.1]).printed.verdict == verdict

@@ -143,3 +143,8 @@ def test_a_mean_at_the_stop():
 def test_what_cannot_be_judged_at_a_stop_is_refused(bound, cause):
     with pytest.raises(InputError, match=cause):
         judged(bound(), Fresh(), 10)
+
+
+def test_what_holds_surely_up_to_the_horizon_says_nothing_of_a_later_stop():
+    result = judged(Bound("300", stop="done"), Trials(0.001), 100, sure="2*t")
+    assert result.printed.verdict == "inconclusive" and "longer `horizon`" in result.summary

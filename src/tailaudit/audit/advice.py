@@ -39,11 +39,14 @@ _FORECAST, _SUSPICION = 0.025, 0.001
 _FORECAST_SHARE, _SUSPICION_SHARE = 1 / 3, 1 / 2
 # A test is tight if its limits are within this factor of the claim: for a chance, and a constant.
 _TIGHT_CHANCE, _TIGHT_CONSTANT = 2, 1.1
+_MOST_STORED = 10**6
 
 
 def is_blocked(test: TailTest | MeanTest) -> bool:
     """Whether doubtful runs keep it from any verdict, however many more runs it takes."""
     if isinstance(test, MeanTest):
+        if test.has_sure:
+            return False
         if test.lower <= -HUGE:  # Nothing could refute it.
             return test.upper is None or test.estimate > test.constant or passes(test)
         return test.upper is None and test.estimate <= test.constant
@@ -56,11 +59,13 @@ def leaning(test: TailTest | MeanTest) -> Leaning | None:
     if test.is_control or passes(test) or breaks(test) or is_blocked(test):
         return None
     if isinstance(test, MeanTest):
+        if _is_flat(test):
+            return "too few runs"
         error = test.estimate - test.lower
         if test.estimate - _SUSPICION_SHARE * error > test.constant:
             return "suspicious"
         is_tight = (test.upper or math.inf) < _TIGHT_CONSTANT * test.constant
-    elif not test.chance or _is_held_back(test):
+    elif not test.chance or _is_held_back(test) or (test.is_exact and test.lower < test.upper):
         return None
     elif lower_limit(test.violations, test.runs, _SUSPICION / test.events) > test.delta:
         return None if test.is_exact else "suspicious"
@@ -92,7 +97,7 @@ def runs_to_decide(test: TailTest | MeanTest) -> tuple[int, int | None] | None:
 
     There is no most if that may be at the claim itself, and nothing if no number would do.
     """
-    if is_blocked(test) or test.is_exact:
+    if is_blocked(test) or test.is_exact or _is_flat(test):
         return None
     if isinstance(test, MeanTest):
         gap = abs(test.constant - test.estimate)
@@ -154,6 +159,11 @@ def why_undecided(
     return f"has {doubtful:,} of {test.runs:,} runs that meet the bound to within rounding"
 
 
+def _is_flat(test: TailTest | MeanTest) -> bool:
+    """Whether its limits tell only the side of the bound, as they do where that is 0."""
+    return isinstance(test, MeanTest) and test.has_sure and test.upper is None
+
+
 def _is_held_back(test: TailTest) -> bool:
     """Whether it is doubtful runs that put it above delta, while the sure ones lie below."""
     is_above = test.possible_violations >= test.delta * test.runs
@@ -191,13 +201,19 @@ def _in_limits(test: TailTest | MeanTest, lean: Leaning) -> str:
         how = "lean against" if lean == "suspicious" else "are consistent with"
         return f"{_IN_WORDS[lean]}: {found}, and {test.runs:,} runs {how} the claim"
     # The side of a mean's limits that rests on what holds surely is over twice as wide.
-    if isinstance(test, MeanTest) and (test.upper or 0) + 2 * test.lower > 3 * test.estimate:
+    if (
+        isinstance(test, MeanTest)
+        and test.upper
+        and test.upper + 2 * test.lower > 3 * test.estimate
+    ):
         edge = "a smaller `sure`" if test.side == "upper" else "a larger `least`"
         return f"needs {edge}, or more than its {test.runs:,} runs: {found}"
     return f"has too few runs, {test.runs:,}: {found}"
 
 
 def _more_runs(test: TailTest | MeanTest, evidence: Sequence[Evidence], way: str) -> str:
+    if _is_flat(test):
+        return "; a larger `budget` may decide it" * (test.budget is not None)
     if not (runs := runs_to_decide(test)):
         return "" if test.is_exact else "; even 1e12 runs would not decide it"
     wanted = int(rounded_up(runs[1] or RUNG_FACTOR * runs[0], 2))
@@ -207,7 +223,8 @@ def _more_runs(test: TailTest | MeanTest, evidence: Sequence[Evidence], way: str
         tests = max(1, sum(map(is_open, without_controls(evidence))))
         steps = rounded_up(top * max(LEAST_STEPS, test.horizon) * tests, 1)
         budget = f"{steps:.0e}".replace("e+0", "e").replace("e+", "e")
-        line = f"write {line} or budget={budget} in the Study"
+        # The first runs are stored, and further ones are not.
+        line = f"write {f'{line} or ' * (wanted <= _MOST_STORED)}budget={budget} in the Study"
     elif way == IN_CODE:
         line = f"write {line} in its Experiment"
     return f"; deciding it should take {runs_in_words(runs)}, so {line}"

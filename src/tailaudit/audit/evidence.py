@@ -298,6 +298,7 @@ class PathSearch(_Finding):
     can_refute: bool = True
     step: int | None = None
     crossing: str = ""
+    may_be_rounding: bool = False  # an extreme draw can magnify the step's own rounding
     seeds: dict[int, str] = {}
 
 
@@ -323,6 +324,7 @@ class MeanTest(_Sampled):
     informative: bool
     first_failure: int | None
     worst_step: str  # the sample mean against the bound, in the theorem's own terms
+    has_sure: bool = False  # so a limit is infinite only where no constant would loosen the bound
 
     @classmethod
     def counted(cls, needs: Needs, constant: float, **about: Any) -> "MeanTest":

@@ -135,8 +135,8 @@ def _level(test: GrowthTest, spans: list[Trend], name: str, verdict: str) -> Ite
 def _lacking(test: GrowthTest, spans: list[Trend], name: str) -> str:
     if any(row.lower >= HUGE for row in test.needed):
         return (
-            f"no {name} is large enough at a step where the formula is 0; start the claim later "
-            "with first_step"
+            f"no {name} will do at some step, as happens where the formula is 0; start the claim "
+            "later with first_step"
         )
     if not spans:
         return f"no growth was found, but support needs horizons that span a factor of {SPAN}"

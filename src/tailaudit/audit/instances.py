@@ -56,7 +56,8 @@ def finding(test: TailTest | MeanTest | DeepTailTest | PathSearch) -> str:
     when = f" at t = {step:,}" if step else f" by t = {test.exact_to or test.horizon:,}"
     if test.stop:
         when = " where they stop"
-        when += ", or have counted past it by the horizon" * (test.is_count and test.unstopped > 0)
+        if test.is_count and test.unstopped:
+            when += ", or are past it at the horizon, with a count that is taken never to fall"
     when *= not test.is_one_shot
     if test.is_exact:
         return f"{where}: by its exact law, the bound is crossed{when} with chance {test.lower:.6g}"

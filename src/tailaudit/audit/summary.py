@@ -264,6 +264,11 @@ def _what_it_would_take(judgement: Judgement) -> str:
                 return item.description
             case DeepTailTest():
                 return deep_doubt(item)
+            case PathSearch(may_be_rounding=True):
+                return (
+                    f"it fails on {finding(item)}, but that may be rounding in the step, which an "
+                    "extreme draw magnifies; write the step so that nothing cancels"
+                )
             case PathSearch():
                 return f"it fails on {finding(item)}, but {CANNOT_REFUTE}"
             case ForcedConstant():

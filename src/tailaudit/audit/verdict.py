@@ -76,7 +76,7 @@ def refutes(item: Evidence) -> bool:
     if isinstance(item, MomentTest):
         return bool(item.violation)
     if isinstance(item, PathSearch):
-        return item.can_refute and bool(item.crossing)
+        return item.can_refute and bool(item.crossing) and not item.may_be_rounding
     if isinstance(item, MeanTest):
         return not item.is_control and breaks(item)
     if isinstance(item, ForcedConstant):
@@ -128,7 +128,9 @@ def is_open(test: TailTest | MeanTest) -> bool:
     if test.is_control or test.is_exact or breaks(test):
         return False
     if test.kind == "mean":
-        return not passes(test) or (test.side == "lower" and test.lower <= -HUGE)
+        return not passes(test) or (
+            test.side == "lower" and test.lower <= -HUGE and not test.has_sure
+        )
     return bool(test.chance) and not passes(test) and (test.informative or casts_doubt(test))
 
 

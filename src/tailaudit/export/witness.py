@@ -123,6 +123,8 @@ def _python(node: Any, variables: set[str]) -> str:
     if head in (operator.neg, operator.pos):
         return "-" * (head is operator.neg) + parts[0]
     function = f"np.{FUNCTIONS[head][0].__name__}"
+    if head in ("floor", "ceil"):  # Rounding does not move a whole number.
+        return f"{function}(np.round({parts[0]}, 12))"
     if len(parts) == 1:
         return function + parts[0]
     return reduce(lambda left, right: f"{function}({left}, {right})", parts)

@@ -153,10 +153,11 @@ class _Uniform:
             # A run that has no choice here is counted under the first.
             self._streams.chance *= np.where(is_open, (self._high - self._low) / width, 1 - choice)
             is_below |= is_open & (choice == 0)
-        return is_below.reshape(self._shape)[()]
+        # In a compiled step, as with Python's own, True + True is 2.
+        return is_below if self._shape else bool(is_below[0])
 
     def __gt__(self, threshold: ArrayLike) -> Any:
-        return ~self.__lt__(threshold)
+        return self.__lt__(threshold) ^ True
 
     __le__, __ge__ = __lt__, __gt__
 

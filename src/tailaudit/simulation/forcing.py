@@ -77,6 +77,12 @@ class Forcing:
             levels=0.25 * self.levels + 0.75 * _shares(levels),
         )
 
+    def furthest(self, word: int, end: int) -> "Forcing":
+        """Only this word, and as far towards this end as there is a level for."""
+        words, levels = np.zeros_like(self.words), np.zeros_like(self.levels)
+        words[word] = levels[end, HIGHEST_LEVEL] = 1
+        return replace(self, words=words, levels=levels)
+
     def runs(self, count: int, *, seed: int, name: str) -> ForcedRuns:
         """Independent runs. A weight is its stream's plain chance over its chance here."""
         state = Streams.for_runs(seed, name, 0, count).state

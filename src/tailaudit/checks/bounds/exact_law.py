@@ -15,6 +15,7 @@ from tailaudit.checks.bounds.holding import hold
 from tailaudit.checks.bounds.study_bound import StudyBound
 from tailaudit.simulation.branching import NoLawError, Paths
 from tailaudit.simulation.functions import FUNCTIONS
+from tailaudit.simulation.streams import Streams
 from tailaudit.tails.event import TailEvent
 from tailaudit.tails.limits import ROUNDING
 from tailaudit.tails.sides import HUGE
@@ -22,21 +23,34 @@ from tailaudit.tails.tally import Held
 
 #: The most steps whose outcomes are listed.
 LONGEST_LAW = 64
+_COMPARED_RUNS, _COMPARED_NUMBERS = 2**15, 2**21
+
+
+class _OtherLawError(Exception):
+    """The step does something else with stand-ins for its draws than with real ones."""
 
 
 def exactly(
-    bound: StudyBound, member: Member, test: TailTest | MeanTest, calls: int
+    bound: StudyBound,
+    member: Member,
+    test: TailTest | MeanTest,
+    calls: int,
+    last: int = LONGEST_LAW,
 ) -> TailTest | MeanTest:
-    """The test with what the law shows, as far as `calls` calls of the user's step reach.
+    """The test with what the law shows, as far as `calls` calls of the user's step reach, and no
+    further than the step `last`.
 
-    A law that lies outside the sample's limits is not believed.
+    A law is not believed if it lies outside the sample's limits, or lacks a value that a run takes.
     """
     if bound.stop:
         return test
     rows = []
-    with suppress(NoLawError):
-        for row in _by_step(bound, member, test.constant, calls):
-            rows.append(row)
+    try:
+        with suppress(NoLawError):
+            for row in _by_step(bound, member, test.constant, calls, min(last, LONGEST_LAW)):
+                rows.append(row)
+    except _OtherLawError:
+        return test
     if isinstance(test, TailTest) and (not rows or rows[-1][0] < member.T):
         rows = _from_own_law(bound, member) or rows
     if not rows:
@@ -48,10 +62,11 @@ def exactly(
         return test
     claimed = test.constant if isinstance(test, MeanTest) else test.delta
     failing = steps[surely > claimed * (1 + ROUNDING)]
-    is_tied = isinstance(test, TailTest) and bound.bound.strict and _ties(possibly.max(), claimed)
-    if not (is_whole or len(failing) or is_tied):
+    if not (is_whole or len(failing)):
         # Steps that are judged apart and pass need no more runs.
-        is_settled = not bound.is_at_once and possibly.max() <= claimed * (1 + ROUNDING)
+        is_tied = test.kind == "tail" and bound.bound.strict and _ties(possibly.max(), claimed)
+        has_passed = not is_tied and possibly.max() <= claimed * (1 + ROUNDING)
+        is_settled = has_passed and not bound.is_at_once
         return test.model_copy(update={"exact_to": int(steps[-1])}) if is_settled else test
     lower, upper = float(surely[worst]), float(possibly.max()) if is_whole else upper
     update: dict[str, Any] = {"exact_to": int(steps[-1]), "is_exact": True}
@@ -87,18 +102,22 @@ def crossings(held: Held, constant: float) -> np.ndarray:
 
 
 def _by_step(
-    bound: StudyBound, member: Member, constant: float, calls: int
+    bound: StudyBound, member: Member, constant: float, calls: int, last: int
 ) -> Iterator[list[float]]:
     """Each judged step, with the chances of its `crossings`, or the constant that its mean needs
     twice over and then the mean, the shape and the rest.
     """
-    if (first := bound.first_step(member)) > LONGEST_LAW:
+    if (first := bound.first_step(member)) > last:
         return
     guarded, shares = bound.guarded(member), FUNCTIONS[bound.family.function_of(member)]
     paths, crossed = Paths(bound.family.build(member), shares, calls), np.zeros(3)
-    for step in range(1, min(member.T, LONGEST_LAW) + 1):
+    runs = max(1, min(_COMPARED_RUNS, _COMPARED_NUMBERS // guarded.size()[0]))
+    state, streams = guarded.init(runs), Streams.for_runs(0, "exact law", 0, runs)
+    is_followed = np.ones(runs, bool)
+    for step in range(1, min(member.T, last) + 1):
         if len(paths.chance):
             paths.step(step)
+        guarded.advance(state, streams, step - 1, step)
         if step < first:
             continue
         if not len(paths.chance):
@@ -107,7 +126,10 @@ def _by_step(
         observed = {name: now[:, None] for name, now in guarded.observe(paths.state).items()}
         if not np.isfinite(observed["X"]).all():
             return
-        held = hold(bound, member, np.array([float(step)]), observed)
+        sampled = {name: now[:, None] for name, now in guarded.observe(state).items()}
+        if not _is_among(sampled["X"][is_followed, 0], observed["X"][:, 0]):
+            raise _OtherLawError
+        held = hold(bound, member, t := np.array([float(step)]), observed)
         if bound.event == "mean":
             mean = paths.chance @ held.least
             needed = held.of_mean([mean] * 3, constant)[0, 1]
@@ -120,6 +142,14 @@ def _by_step(
                 return
             crossed += paths.chance[kinds[0]].sum()
             paths.keep(~kinds[0])
+            is_followed &= ~crossings(hold(bound, member, t, sampled), constant)[1, :, 0]
+
+
+def _is_among(values: np.ndarray, listed: np.ndarray) -> bool:
+    """Up to rounding, in which compiled code and Python differ."""
+    listed, slack = np.sort(listed), ROUNDING * (np.abs(values) + np.abs(listed).max())
+    below, up_to = listed.searchsorted(values - slack), listed.searchsorted(values + slack, "right")
+    return bool(np.all(below < up_to))
 
 
 def _from_own_law(bound: StudyBound, member: Member) -> list[list[float]]:

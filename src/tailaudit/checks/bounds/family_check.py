@@ -161,6 +161,7 @@ class FamilyBound(SampledBound):
             alpha=ALPHA,
             informative=informative["informative"],
             worst_step=f"the mean of {worst}",
+            has_sure=bound.study.sure_formula(bound.bound.quantity, "sure") is not None,
             **self.recorded(member),
             **about,
         )

@@ -42,9 +42,7 @@ def _require_steps(bound: "StudyBound") -> None:
             f"the bound '{name}' reads T as t, but the family is built for one T; use "
             'event="last", and list the horizons'
         )
-    edges = [study.sure_formula(bound.bound.quantity, edge) for edge in ("sure", "least")]
-    is_fixed = bound.is_fixed and not any(edge and "t" in edge.names for edge in edges)
-    if bound.stop and bound.event == "mean" and not is_fixed:
+    if bound.stop and bound.event == "mean" and (bound.has_moving_edge or not bound.is_fixed):
         raise InputError(
             f"the bound '{name}' is on a mean at the stop, so it, sure and least must be formulas "
             "without t"

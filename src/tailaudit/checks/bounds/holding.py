@@ -47,6 +47,8 @@ def _at_stops(
         _require_within(bound, member, steps, most, floor, "least")
     if bound.event == "mean":
         least, most = np.clip(least, floor, sure), np.clip(most, floor, sure)
+    elif bound.has_moving_edge:  # It says nothing of a run that stops after the horizon.
+        sure, floor = np.where(has_stopped, sure, np.inf), np.where(has_stopped, floor, -np.inf)
     if bound.is_fixed:
         shape, rest = bound.parts(member, t, {}, is_control)
     else:

@@ -223,8 +223,13 @@ class Sentence:
             if family.ranges and not is_general:
                 which = "the hardest instances that a search found among those"
                 briefly = "the hardest instances found"
-            words += f" This is for {which} with {family_in_words(family)}."
+            starts = ", whose first step is not after its horizon" * ("first_step" in family.steps)
+            words += f" This is for {which} with {family_in_words(family)}{starts}."
             typeset = [*typeset, rf"\text{{on {briefly}}}"]
+        quantity, is_lower_mean = self.bound.bound.quantity, self.bound.is_lower
+        is_lower_mean &= self.bound.event == "mean"
+        if is_lower_mean and self.bound.study.sure_formula(quantity, "least") is None:
+            words += f" It takes {quantity} to be never negative."
         if self.bound.bound.eventually and "large enough" not in words:
             words += " The claim itself is only about large enough steps."
         sentences = filter(None, [self.hypotheses, words, self.bound.bound.stronger])

@@ -73,7 +73,7 @@ def as_far_as(
     """A test on its first runs, taken again to where the stored one ended."""
     test, left = first.test, _budget(bound, settings)
     if stored.exact_to and not bound.study.experiments:
-        test = exactly(bound, first.member, test, _CALLS)
+        test = exactly(bound, first.member, test, _CALLS, stored.exact_to)
     if stored.rung and not bound.study.experiments:
         ladder = _Ladder(bound, {0: Placed(test, first.member)}, settings)
         while (

@@ -370,6 +370,12 @@ class StudyBound:
 
         return values
 
+    @property
+    def has_moving_edge(self) -> bool:
+        """Whether `sure` or `least` depends on the step."""
+        edges = (self.study.sure_formula(self.bound.quantity, edge) for edge in ("sure", "least"))
+        return any(edge and "t" in edge.names for edge in edges)
+
     def in_figures(self, step: float, value: float, shape: float, rest: float) -> str:
         """As in "X is 3 at t = 10, where the bound is 2"."""
         when = "" if self.is_one_shot else f" at t = {step:,.0f}"

@@ -5,7 +5,9 @@ Splitting finds a path that many steps build up, and forcing one that a single d
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -26,11 +28,15 @@ from tailaudit.tails.forced import broad_forcing, observe_forced
 from tailaudit.tails.limits import ROUNDING
 from tailaudit.tails.split import most_particles, stages_for
 
+if TYPE_CHECKING:
+    from tailaudit.simulation.forcing import ForcedRuns, Forcing
+
 #: The state of a path's generator in hexadecimal, after each step from which it does not go on.
 Seeds = dict[int, str]
 
 _PARTICLES, _DEPTHS, _FORCED_CHANCE = 1024, (20, 400), 1e-12
 _MOST_INSTANCES, _SECONDS_A_STEP = 3, 4e-4
+_MOST_LEADS, _SAFE_BITS = 4, 48
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ class RarePaths(Check):
         if bound.is_plain:
             members = [Member({}, bound.horizons[-1], delta) for delta in bound.deltas(settings)]
         for member in members:
-            tried = (self._followed(member, seeds) for seeds in self._leads(member, settings))
+            tried = (self._followed(member, *lead) for lead in self._leads(member, settings))
             if crossing := next((each for each in tried if each.crossing), None):
                 return [crossing]
             found.append(self._followed(member, {}))
@@ -66,14 +72,14 @@ class RarePaths(Check):
         deltas = self.bound.deltas(settings)
         member = Member(stored.parameters, stored.horizon, stored.delta or deltas[-1])
         self.bound.require_tested(member, deltas)
-        return self._followed(member, stored.seeds)
+        return self._followed(member, stored.seeds, stored.may_be_rounding)
 
     def _surveys(self, settings: Settings) -> list[Survey]:
         every = [] if self.bound.is_plain else surveys(self.bound, settings)
         return [survey for survey in every if not survey.is_control]
 
-    def _leads(self, member: Member, settings: Settings) -> Iterator[Seeds]:
-        """Paths that seem to cross."""
+    def _leads(self, member: Member, settings: Settings) -> Iterator[tuple[Seeds, bool]]:
+        """Paths that seem to cross, each with whether rounding may explain it."""
         bound, seed, name = self.bound, settings.seed, f"{self.bound.streams(member.T)} paths"
         dynamic, curve, _ = judged(bound, member, bound.constant or 1, may_diverge=True)
         watched = Watched(dynamic, TailEvent(curve, first := bound.first_step(member), member.T))
@@ -85,13 +91,34 @@ class RarePaths(Check):
             try:
                 split(_Lineage(watched), Grade.ABOVE, ensemble, 1, seed=seed, name=name)
             except _CrossedError as crossed:
-                yield crossed.seeds
-        runs = forcing.runs(_PARTICLES, seed=seed, name=f"{name}, forced")
-        for run in np.flatnonzero(observe_forced(watched, runs, member.T)["grade"] == Grade.ABOVE):
-            yield {0: in_hexadecimal(runs.streams.state[:, run])}
-            return
+                yield crossed.seeds, False
+        yield from self._forced(member, watched, forcing, seed, f"{name}, forced")
 
-    def _followed(self, member: Member, seeds: Seeds) -> PathSearch:
+    def _forced(
+        self, member: Member, watched: Watched, forcing: "Forcing", seed: int, name: str
+    ) -> Iterator[tuple[Seeds, bool]]:
+        """A draw within 2^-m of an end can magnify rounding by 2^m, as in log(1 + u) / u, or wipe
+        out a difference, as in (1 - cos(u)) / u^2. So a crossing must be clear by that much, and
+        must still be found when the draw is as extreme as can be.
+        """
+
+        def crossing(forcing: "Forcing") -> Iterator[tuple[Seeds, "ForcedRuns", int]]:
+            runs = forcing.runs(_PARTICLES, seed=seed, name=name)
+            found = np.flatnonzero(observe_forced(watched, runs, member.T)["grade"] == Grade.ABOVE)
+            for run in sorted(found, key=lambda run: (runs.word[run] >= 0) * runs.level[run]):
+                yield {0: in_hexadecimal(runs.streams.state[:, run])}, runs, int(run)
+
+        leads = list(islice(crossing(forcing), _MOST_LEADS))
+        for seeds, runs, run in leads:
+            margin = 2.0 ** (runs.level[run] - _SAFE_BITS)
+            if runs.word[run] < 0 or (
+                follow(self.bound, member, seeds, margin)[0]
+                and any(crossing(forcing.furthest(runs.word[run], runs.end[run])))
+            ):
+                yield seeds, False
+        yield from ((seeds, True) for seeds, _, _ in leads)
+
+    def _followed(self, member: Member, seeds: Seeds, may_be_rounding: bool = False) -> PathSearch:
         """The path is taken again on its own, and only that counts."""
         bound = self.bound
         step, crossing = follow(bound, member, seeds) if seeds else (None, "")
@@ -104,11 +131,14 @@ class RarePaths(Check):
             can_refute=bound.bound.can_refute,
             step=step,
             crossing=crossing,
+            may_be_rounding=may_be_rounding,
             seeds={t: state for t, state in seeds.items() if step and t < step},
         )
 
 
-def follow(bound: StudyBound, member: Member, seeds: Mapping[int, str]) -> tuple[int | None, str]:
+def follow(
+    bound: StudyBound, member: Member, seeds: Mapping[int, str], margin: float = 0
+) -> tuple[int | None, str]:
     """The first step at which this path crosses the bound, and its figures there, if it does."""
     dynamic, constant = bound.dynamic(member, may_diverge=True), bound.constant or 1
     state, streams = dynamic.init(1), Streams(np.zeros((4, 1), np.uint64))
@@ -119,7 +149,7 @@ def follow(bound: StudyBound, member: Member, seeds: Mapping[int, str]) -> tuple
         if t >= bound.first_step(member):
             observed = {name: now[:, None] for name, now in dynamic.observe(state).items()}
             held = hold(bound, member, np.array([float(t)]), observed)
-            if held.levels(constant)[0].item() > constant * (1 + ROUNDING):
+            if held.levels(constant)[0].item() > constant * (1 + ROUNDING + margin):
                 return t, bound.in_figures(
                     t, *(x.item() for x in (held.least, held.shape, held.rest))
                 )

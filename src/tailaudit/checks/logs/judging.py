@@ -67,6 +67,8 @@ def check_log(log: Log, question: Question) -> Ruling:
         found.not_checked.append(
             "an algorithm that is tuned to T: shorter horizons are parts of one run"
         )
+    if feed.event == "mean" and question.is_lower and question.least is None:
+        found.not_checked.append("that X is never negative; if it can be, give --least")
     if lacks_steps:
         found.not_checked.append("steps that were not logged")
     evidence = _means(feed, needs) if feed.terms.constant else [_growth(feed, selections, needs)]
@@ -149,6 +151,7 @@ def _means(feed: Feed, needs: list[Needs]) -> list[Evidence]:
             constant_name="",
             informative=feed.is_informative,
             worst_step=f"the mean of X is {mean:.4g} {when}, where the bound is {claimed:.4g}",
+            has_sure=feed.question.sure is not None,
             **_about(feed),
         )
         for each in needs

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tailaudit.base.errors import InputError
 from tailaudit.checks.logs.feeding import Feed
 from tailaudit.tails.crossings import FEWEST_COUNTED, is_count
 from tailaudit.tails.tally import Held
@@ -17,8 +18,18 @@ class StoppedFeed(Feed):
     def mean_at(self, step: np.ndarray) -> float:
         return float(next(self._blocks()).least.mean())
 
+    @property
+    def is_informative(self) -> bool:
+        """What holds surely up to T does not hold for a run that stops later."""
+        edge = self.question.edge
+        return super().is_informative or bool(self.unstopped and edge and "t" in edge.names)
+
     def _judged_steps(self) -> np.ndarray:
-        log = self.log
+        log, edges = self.log, (self.question.sure, self.question.least)
+        if self.event == "mean" and any(edge and "t" in edge.names for edge in edges):
+            raise InputError(
+                "for a mean at the stop, --sure and --least must be formulas without t"
+            )
         self.first_step, in_range = self.T, self._in_range()
         is_stop = np.isin(np.arange(len(log.steps)), log.step[log.stopping])
         return in_range & (is_stop | (log.steps == log.steps[in_range].max(initial=-1)))
@@ -34,22 +45,35 @@ class StoppedFeed(Feed):
         rises = np.diff(values, prepend=-np.inf)
         is_first = np.roll(is_last, 1)
         counts = is_count(values) & (is_first | (rises > 0) | (is_stop & (rises == 0)))
-        is_fixed = "t" not in self.question.formula.names
-        self.is_count = is_fixed and bool(counts.all()) and len(log.steps) >= FEWEST_COUNTED
+        t, most_rows = log.steps[step], np.bincount(run).max()
+        is_seen = most_rows >= FEWEST_COUNTED or np.array_equal(values, t)
+        self.is_count = "t" not in self.question.formula.names and bool(is_seen and counts.all())
         self._require_sure(rows.rows(rows.stopping))
 
-        known = is_stop & np.isfinite(values)
+        # A run may have stopped in a gap before its row, unless each run has just one row.
+        has_gap = is_stop & (t - np.where(is_first, 0, np.roll(t, 1)) > 1)
+        has_gap &= most_rows > 1 and not self.question.logged_only
+        known = is_stop & np.isfinite(values) & ~has_gap
         self._at = np.full(runs, log.steps.searchsorted(self.t[0]))
         self._least, self._most = np.full(runs, -np.inf), np.full(runs, np.inf)
-        self._least[run[is_last & self.is_count]] = least[is_last & self.is_count]
+        if self.is_count:
+            before = np.where(is_first, -np.inf, np.roll(least, 1))
+            self._least[run[is_last]] = np.where(has_gap, before, least)[is_last]
+            self._most[run[has_gap]] = most[has_gap]
         self._at[run[known]] = step[known]
         self._least[run[known]], self._most[run[known]] = least[known], most[known]
-        has_stopped, is_known = (np.isin(np.arange(runs), run[x]) for x in (is_stop, known))
-        self.faults = {"not_finite": has_stopped & ~is_known, "not_stopped": ~has_stopped}
+        has_stopped, is_known, is_sparse = (
+            np.isin(np.arange(runs), run[x]) for x in (is_stop, known, has_gap)
+        )
+        self.faults = {
+            "not_finite": has_stopped & ~is_known & ~is_sparse,
+            "not_stopped": ~has_stopped,
+            "steps_not_logged": is_sparse,
+        }
         self.unstopped = int(np.count_nonzero(~has_stopped))
         self.highest = np.array(next(self._blocks()).levels(self.constant))[:, :, 0]
-        # A count that has passed the bound already leaves no doubt.
-        self.faults["not_stopped"] &= np.not_equal(*self.highest > self.constant)
+        for fault in ("not_stopped", "steps_not_logged"):  # A count may leave no doubt even so.
+            self.faults[fault] &= np.not_equal(*self.highest > self.constant)
         self.faulty, self.has_unknowns = np.zeros(runs, bool), not is_known.all()
         self._peaks = (self._least, -self._most)[self.side.sign < 0]
         self.largest, self.rows_outside = self._peaks.max(), 0

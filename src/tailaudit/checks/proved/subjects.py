@@ -131,7 +131,7 @@ def subjects(model: Model, bound: StudyBound, settings: Settings) -> Iterator[Su
     family = bound.family
     has_horizon = "T" in family.tuned_to | family.assumed_names or model.mentions("T")
     horizons = study.horizons[::-1][: None if has_horizon else 1]
-    is_tuned |= "delta" in family.tuned_to | family.assumed_names
+    is_tuned |= "delta" in family.tuned_to | family.assumed_names or isinstance(study.horizon, str)
     for T, delta in product(horizons, bound.deltas(settings)[: None if is_tuned else 1]):
         for inner in some_members(bound.file, T, delta):
             corners = islice(product(*family.ranges.values()), _MOST_CORNERS)
@@ -143,4 +143,4 @@ def subjects(model: Model, bound: StudyBound, settings: Settings) -> Iterator[Su
             distinct = {family.name_of(member): member for member in filter(family.admits, members)}
             for label, member in distinct.items():
                 build = partial(family.build, member)
-                yield Subject(model, label or "the dynamic", build, member.values.copy, T)
+                yield Subject(model, label or "the dynamic", build, member.values.copy, member.T)

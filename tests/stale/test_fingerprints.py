@@ -79,13 +79,13 @@ def test_an_edit_counts_only_where_it_is_used(write, source):
 
 def test_a_kernel_is_compiled_again_after_an_edit_to_a_users_callee(write, tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    write("walks/loop.py", "from .step import size\ndef fill(out):\n    out[0] = size()")
+    write("strolls/loop.py", "from .step import size\ndef fill(out):\n    out[0] = size()")
     for size in (1, 2):
         header = "from tailaudit.simulation.compiled import inline\n@inline\n"
-        write("walks/step.py", f"{header}def size():\n    return {size}")
+        write("strolls/step.py", f"{header}def size():\n    return {size}")
         out = np.zeros(1)
-        kernel(import_module("walks.loop").fill)(out)
-        for name in ("walks", "walks.loop", "walks.step"):
+        kernel(import_module("strolls.loop").fill)(out)
+        for name in ("strolls", "strolls.loop", "strolls.step"):
             del sys.modules[name]
         assert out[0] == size
     assert len(list(Path(tmp_path, "cache").rglob("*.nbc"))) == 2

@@ -152,6 +152,8 @@ def witnesses(evidence: Sequence[Evidence]) -> list[str]:
     """One sentence per check that shows the failure; of sampled ones, that of the test to quote."""
     found: dict[str, str] = {}
     for item in evidence:
+        if isinstance(item, PathSearch) and item != refutation(evidence):
+            continue  # Plain runs cross too.
         if not isinstance(item, Counterexample | Derivation):
             item = refutation([other for other in evidence if other.check == item.check]) or item
         if sentence := _witness(item):

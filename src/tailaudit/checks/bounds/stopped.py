@@ -12,7 +12,7 @@ STOPPED_AT, COUNTS = "stopped at", "counts"
 _KEPT = "kept "
 
 
-class Stopped(Dynamic):
+class StoppedRuns(Dynamic):
     """`dynamic`, until the first step at which the quantity named `stop` is positive.
 
     It observes each quantity as it was then, and that step, which is 0 for a run still going. A run

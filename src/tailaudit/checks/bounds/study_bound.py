@@ -30,7 +30,7 @@ from tailaudit.checks.bounds.members import (
     some_member,
     started,
 )
-from tailaudit.checks.bounds.stopped import Stopped
+from tailaudit.checks.bounds.stopped import StoppedRuns
 from tailaudit.simulation.dynamic import Dynamic, Observed
 from tailaudit.simulation.runs import checkpoints
 from tailaudit.tails.curves import Curve
@@ -289,7 +289,7 @@ class StudyBound:
         if not self.stop:
             return self.guarded(member, is_control, **options)
         guarded = self.guarded(member, is_control, **options | {"may_diverge": True})
-        return Stopped(guarded, self.stop, is_time=self.bound.quantity == "t")
+        return StoppedRuns(guarded, self.stop, is_time=self.bound.quantity == "t")
 
     def sure_curve(self, member: Member, edge: Edge = "sure") -> Curve:
         """What the bounded quantity never exceeds on this instance, or never falls below."""

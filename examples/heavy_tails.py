@@ -43,6 +43,7 @@ STUDY = Study(
     horizon=1000,
     runs=4096,
     deep_deltas=[1e-8],
+    symbols={"plain": "$w_t^2$ for plain SGD", "clipped": "$w_t^2$ for clipped SGD"},
     claims={
         "plain": Bound(BOUND, event="last", quantity="plain", constants={"c": 8}),
         "clipped": Bound(BOUND, event="last", quantity="clipped", constants={"c": 8}),

@@ -60,7 +60,7 @@ def test_the_note_compiles_and_nothing_of_the_users_is_lost(tailaudit, typeset):
     assert "out/mine-last.py" in done["files"]
     tex = Path("out/mine-last.tex").absolute()
     written, shown = tex.read_text(), typeset(tex)
-    for part in ("As printed: refuted", "100% of my_data", "Figure 1.", "python mine-last.py"):
+    for part in ("Verdict: refuted", "100% of my_data", "Figure 1.", "python mine-last.py"):
         assert part in shown
 
     tex.write_text("my own edit")

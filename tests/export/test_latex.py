@@ -116,7 +116,7 @@ def test_show_leads_with_the_answer_and_keeps_the_tables_for_a_flag(quick_run, t
     path = quick_run / "results/quick/claims/theorem-4.1-last.json"
     short, whole = tailaudit("show", path).out, tailaudit("show", path, "--evidence").out
     assert len(short.splitlines()) <= 30
-    assert "As printed: refuted (corner), but confirmed at delta <= 0.1." in short[:300]
+    assert "theorem-4.1-last: proved for delta <= 0.99; fails above." in short[:300]
     tests = [e for e in ClaimResult.read(path).printed.evidence if e.kind == "tail"]
     ordinary = [test for test in tests if test.delta <= 0.1 and not test.is_control]
     hardest = max(ordinary, key=lambda test: test.smallest_constant)

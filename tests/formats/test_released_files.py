@@ -14,6 +14,8 @@ from tailaudit.base.storage import read_json, write_json
 from tailaudit.checks.tightness.results import read_tables
 from tailaudit.checks.verify import verify_result
 from tailaudit.pipeline.catalogue import build_dynamic, find_claim
+from tailaudit.report.brief import brief
+from tailaudit.report.text import describe
 from tailaudit.simulation.runner import simulate
 from tailaudit.simulation.runs import Runs
 
@@ -90,6 +92,7 @@ def test_a_result_opens_whole():
         (2, "schedule-d.3.2"),
         (4, "theorem-e.3"),
         (5, "sharper-sgd-last"),
+        (8, "theorem-e.3"),
     ],
 )
 def test_a_result_loses_no_field(version, name):
@@ -143,3 +146,12 @@ def test_results_with_a_ladder_a_stop_and_a_rare_path_open_whole():
     assert (3, 524_288) in [(e.rung, e.runs) for e in evidence("dkw-massart") if e.kind == "tail"]
     assert {e.stop for e in evidence("elimination-correct") if e.kind == "tail"} == {"done"}
     assert [e.step for e in evidence("climb-floor") if e.kind == "path" and e.crossing] >= [96]
+
+
+@pytest.mark.parametrize(
+    ("version", "opening"), [(1, "refuted."), (8, "proved for delta <= 0.9; fails above.")]
+)
+def test_a_result_is_shown_with_or_without_a_headline(version, opening):
+    result = ClaimResult.read(VERSION_1.with_name(f"version-{version}") / "theorem-e.3.json")
+    assert brief(result).startswith(f"theorem-e.3: {opening}")
+    assert "X_1 = 2 surely" in " ".join(describe(result).split())

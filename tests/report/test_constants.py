@@ -1,12 +1,13 @@
 """The findings keep a constant for all T apart from those for one horizon."""
 
 import pytest
-from readme import findings
 
 from tailaudit import Claim, Paper, Reading, Settings
 from tailaudit.audit.judge import judge
 from tailaudit.checks import Context, Exact
 from tailaudit.checks.tightness.results import Forced, Proved, Row, Tightness, Winner
+from tailaudit.report.findings import account, theorem_tables
+from tailaudit.report.markdown import markdown
 from tailaudit.report.standing import briefs_of
 
 
@@ -48,7 +49,8 @@ def written(table=TABLE, *, sharper_holds=True):
     results = [result("theorem", "theorem", True), result("sharper", "certificate", sharper_holds)]
     theorem, _ = briefs_of(results, [table])
     sampled = {"constant": 500, "smallest_constant": 1.25}
-    return findings([theorem.model_copy(update=sampled)])
+    briefs = [theorem.model_copy(update=sampled)]
+    return markdown([*account(briefs, 3), *theorem_tables(briefs, 3)])
 
 
 def test_each_row_says_what_its_figures_are_for():

@@ -24,10 +24,11 @@ from tailaudit.pipeline.plan import make_plan
 from tailaudit.pipeline.steps import errata
 from tailaudit.report.blocks import Paragraph
 from tailaudit.report.dependencies import draw
-from tailaudit.report.errata import letter, witnesses
+from tailaudit.report.errata import letter
 from tailaudit.report.graph import groups
 from tailaudit.report.layers import lay_out
 from tailaudit.report.markdown import markdown
+from tailaudit.report.refutation import witnesses
 
 SETTINGS = Settings(scale="quick")
 GRAPH = {claim.id: claim.rests_on for claim in all_claims() if claim.kind != "certificate"}
@@ -114,7 +115,7 @@ def test_the_figure_says_both_verdicts_in_words():
     draw(figure, RESULTS)
     texts = [text.get_text() for axes in figure.axes for text in axes.texts]
     assert {result.claim for result in RESULTS} <= set(texts)
-    assert texts[texts.index("serious") + 1 :][:2] == ["refuted, substantive", "confirmed"]
+    assert texts[texts.index("serious") + 1 :][0].startswith("refuted (substantive);\nrepair")
     assert [text for text in texts if "beneath" in text] == ["2 gaps beneath"]
 
 
@@ -161,7 +162,7 @@ def test_the_page_leads_with_what_stands_and_names_its_source():
     order = ["extracted from PDF", "29 September 2022", "What stands", "### Subst", "### Misprint"]
     assert [page.index(part) for part in order] == sorted(page.index(part) for part in order)
     entry = page.split("#### Serious")[1].split("###")[0]
-    for part in ("a false thing", "the fair case", "a true thing", "substantive. Used by `proof`"):
+    for part in ("a false thing", "the fair case", "a true thing", "**Used by:** `proof`"):
         assert part in entry
 
 

@@ -8,8 +8,9 @@ import pytest
 from tailaudit import Bound, Paper, SteppedDynamic, Study, judge
 from tailaudit.audit.result import ClaimResult
 from tailaudit.report.brief import brief
-from tailaudit.report.errata import letter, witnesses
+from tailaudit.report.errata import letter
 from tailaudit.report.markdown import markdown
+from tailaudit.report.refutation import witnesses
 from tailaudit.report.table import audit_row
 from tailaudit.report.text import describe
 

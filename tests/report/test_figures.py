@@ -17,7 +17,7 @@ from tailaudit.base.storage import in_memory
 from tailaudit.checks.bounds.claims import study_claims
 from tailaudit.checks.in_process import judge_claims
 from tailaudit.figures import Band, Series, draw_panels, needed_panel, runs_panel
-from tailaudit.pipeline.catalogue import own_folders
+from tailaudit.pipeline.catalogue import own_folders, shipped_folders
 from tailaudit.report.claim_figures import deep_figure, figures_of
 from tailaudit.report.panels import shares
 
@@ -128,7 +128,7 @@ def test_every_event_shows_its_bound_and_a_delta_only_if_it_has_one(event, dynam
 def test_a_failure_stands_beside_its_repair(event, dynamic):
     claim = Claim(says=Bound("t/2", event=event), repair=Repair(says=Bound("5*t", event=event)))
     (figure,) = drawn(claim, dynamic=dynamic).values()
-    for lead, slope in (("As printed", 0.5), ("Repaired", 5)):
+    for lead, slope in (("As stated", 0.5), ("Repaired", 5)):
         axes = next(axes for axes in figure.axes if title(axes).startswith(lead))
         t, bound = next(line for line in axes.lines if line.get_color() == "#D55E00").get_data()
         assert bound == pytest.approx(slope * t)
@@ -177,3 +177,22 @@ def test_a_figure_that_a_paper_lists_replaces_the_default():
     (paper,) = own_folders()
     found = [(drawing.name, part.key) for drawing, part in paper.offers("figures", SETTINGS)]
     assert found == [("a", "studies.mine.figures"), ("b", "studies.mine.theorem")]
+
+
+@pytest.mark.parametrize(
+    ("name", "panels", "runs"),
+    [("theorem-4.1-last", 1, "sign"), ("theorem-d.2-last", 1, "our schedule")]
+    + [(name, 2, "our beta") for name in ("theorem-e.2", "theorem-e.3")],
+)
+def test_a_theorem_shows_the_proved_bound_over_runs_that_it_covers(
+    name, panels, runs, quick_run, monkeypatch
+):
+    monkeypatch.chdir(quick_run)
+    drawings = (d for folder in shipped_folders() for d, _ in folder.offers("figures", SETTINGS))
+    next(d for d in drawings if d.name == name).draw(figure := Figure())
+    assert len(figure.axes) == panels and runs in title(figure.axes[-1])
+    assert "proved bound" in [text.get_text() for text in figure.axes[-1].texts]
+    for axes in figure.axes:
+        (shaded,) = (c for c in axes.collections if c.get_label() == "no better than trivial")
+        start, end = np.log(axes.get_xlim())
+        assert math.log(shaded.get_paths()[0].vertices[:, 0].max()) - start < 0.31 * (end - start)

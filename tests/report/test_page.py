@@ -14,13 +14,18 @@ from readme import findings
 
 import tailaudit as api
 from tailaudit import framework
+from tailaudit.audit.claim import Context
+from tailaudit.audit.judge import judge
 from tailaudit.audit.result import ClaimResult, claim_path
 from tailaudit.audit.scope import honest_tests
 from tailaudit.base.errors import InputError
 from tailaudit.base.prose import displayed
 from tailaudit.base.settings import Settings
+from tailaudit.checks import Exact
 from tailaudit.pipeline.catalogue import all_claims
 from tailaudit.pipeline.files import notebooks
+from tailaudit.report.findings import account
+from tailaudit.report.markdown import markdown
 from tailaudit.report.page.html import Html
 from tailaudit.report.page.mathml import mathml
 from tailaudit.report.page.render import render
@@ -51,7 +56,10 @@ def outcome(claim, printed, **fields):
         "failure": "",
     }
     name = claim.capitalize().replace("-", " ", 1)
-    return Brief(**empty | {"claim": claim, "name": name, "printed": printed} | fields)
+    word = "proved" if printed == "confirmed" else printed
+    return Brief(
+        **empty | {"claim": claim, "name": name, "printed": printed, "headline": word} | fields
+    )
 
 
 def entry(html, claim):
@@ -63,10 +71,12 @@ def test_the_page_gives_each_claim_its_stored_verdicts(results, html):
         for row in csv.DictReader(file):
             heading, body = entry(html, row["claim"]).split("</summary>", 1)
             shown = re.findall(r'class="verdict (\w+)', body)
-            assert shown == [word for word in (row["printed"], row["repaired"]) if word]
+            assert shown == [row["printed"], row["repaired"]] * bool(row["repaired"])
             in_a_corner = row["impact"] == "corner" and SIDE.get(row["at_ordinary_delta"]) == 1
             leading = row["at_ordinary_delta" if in_a_corner else "printed"]
-            assert re.findall(r'class="verdict (\w+)', heading) == [leading]
+            assert re.findall(r'class="verdict (\w+)', heading) == [
+                leading.replace("confirmed", "proved")
+            ]
     # The page draws the dependency graph itself.
     assert html.count("<img ") == len(list(results.glob("figures/*.png"))) - 1
 
@@ -110,13 +120,13 @@ def test_all_marked_mathematics_is_typeset(results, html):
 def test_the_page_gives_each_certified_bound(results, html):
     bound = framework.Certificate.read(results / "certificates/sgd-last.json").bound
     row = html.split("<td><code>sgd-last</code></td>")[1].split("</tr>")[0]
-    assert bound <= float(re.findall("<td>(.*?)</td>", row)[3]) < 1.01 * bound
+    assert bound <= float(re.sub("<.*?>", "", re.findall("<td>(.*?)</td>", row)[3])) < 1.01 * bound
 
 
-def test_the_command_on_the_page_rebuilds_its_claim(html):
-    command = shlex.split(unescape(re.search(r"Rebuild it: <code>(.*?)</code>", html)[1]))
+def test_the_command_on_the_page_makes_its_claim(html):
+    command = shlex.split(unescape(re.search(r"To make it: <code>(.*?)</code>", html)[1]))
     target = "results/quick/claims/dice.json"
-    assert command == ["tailaudit", "run", "-f", target, "--config", "scale=quick"]
+    assert command == ["tailaudit", "run", target, "--config", "scale=quick"]
 
 
 def test_every_formula_is_typeset():
@@ -175,42 +185,50 @@ def test_the_findings_lead_with_what_is_proved_and_follow_the_verdicts():
             at_ordinary_delta="confirmed",
             smallest_constant=250,
             gaps=["lemma-d"],
+            headline="proved for delta <= 0.5; fails above",
             **corner,
         ),
         outcome("lemma-c", "confirmed"),
         outcome("lemma-d", "refuted", **gap),
         outcome("lemma-e", "refuted", **gap, repaired="confirmed", repair="With 9 for 1."),
     ]
-    text = findings(outcomes)
+    text = markdown(account(outcomes, 4))
     assert [line[2:].strip() for line in text.splitlines() if line.startswith("- ")] == [
-        "**Theorem b** is **proved** for every δ ≤ 0.1.",
-        "**Theorem a** passes tests that could have failed. That is no proof.",
+        "**Theorem b**: proved for delta <= 0.5; fails above.",
+        "**Theorem a**: supported.",
         "On the instances, horizons and deltas tested, the runs would also pass a bound 2 to 100 "
         "times smaller. Others may not.",
         "1 of the 3 lemmas and proof steps stands as printed.",
-        "**Lemma d**: It slips. **No repair is known to stand.** "
+        "**Lemma d**: refuted. It slips. **No repair is known to stand.** "
         "The theorem is proved another way.",
-        "**Lemma e**: It slips. Repair (confirmed): With 9 for 1.",
+        "**Lemma e**: refuted. It slips. Repair: With 9 for 1.",
         "Read literally, 1 of the theorems' bounds fails at an edge of the stated range, such as δ "
         "near 1. A small repair stands for each.",
     ]
-    assert "refuted" not in text
+    short = findings(outcomes)
+    assert "| **Theorem b** | proved for delta <= 0.5; fails above | 500 | 250 |" in short
+    assert "A change is needed in **Lemma d** and **Lemma e**." in short
 
     broken = outcome("theorem-f", "refuted", at_ordinary_delta="refuted", **gap)
-    text = findings([*outcomes, broken, outcome("theorem-g", "vacuous")])
-    assert "# What needs a change\n\n- **Theorem f**: It slips." in text
-    assert "| refuted (substantive), no repair |" in text
-    assert "**Theorem g** is vacuous" in text
+    text = markdown(account([*outcomes, broken, outcome("theorem-g", "vacuous")], 4))
+    assert "# What needs a change\n\n- **Theorem f**: refuted. It slips." in text
+    assert "**Theorem g**: vacuous" in text
 
 
 def test_a_theorem_is_not_called_proved_while_its_lemma_is_only_supported(results):
+    def findings_with(lemma):
+        theorem = judge(claim, Context(Settings(), {}, {"dice": lemma}))
+        return markdown(account(briefs_of([lemma, theorem]), 4))
+
     lemma = ClaimResult.read(results / "claims/dice.json")
-    theorem = lemma.model_copy(update={"claim": "t", "kind": "theorem", "rests_on": ["dice"]})
-    assert "**proved**" in findings(briefs_of([lemma, theorem]))
+    follows = api.Reading("It follows.", [Exact("sum", "it adds up", lambda: {"it does": True})])
+    about = {"kind": "theorem", "rests_on": ["dice"], "paper": lemma.paper}
+    claim = api.Claim("t", place="Theorem", printed=follows, **about)
+    assert "**Theorem**: proved." in findings_with(lemma)
     tested = lemma.printed.model_copy(update={"verdict": "supported"})
-    text = findings(briefs_of([lemma.model_copy(update={"printed": tested}), theorem]))
-    assert "**proved**" not in text and "| confirmed, given its lemmas |" in text
-    assert "for which there is no proof here" in text
+    text = findings_with(lemma.model_copy(update={"printed": tested}))
+    assert "proved" not in text and "**Theorem**: conditional on its lemmas." in text
+    assert "There is no proof here of **Dice puzzle**" in text
 
 
 def test_refreshing_the_readme_touches_only_its_block(tmp_path, monkeypatch):
@@ -230,6 +248,18 @@ def test_refreshing_the_readme_touches_only_its_block(tmp_path, monkeypatch):
 def test_the_readme_shows_the_committed_summary():
     text = (ROOT / readme.README).read_text("utf-8")
     assert readme.with_findings(text, readme.read_summary(ROOT / readme.SUMMARY)) == text
+
+
+def test_the_readmes_findings_fit_a_screen_and_the_errata_have_every_failure():
+    text = (ROOT / readme.README).read_text("utf-8")
+    section = text.partition("## Findings")[2].partition("\n## ")[0]
+    assert f"({readme.ERRATA})" in section
+    assert sum(1 + len(line) // 120 for line in section.splitlines() if line) <= 30
+    errata = (ROOT / readme.ERRATA).read_text("utf-8")
+    for brief in readme.read_summary(ROOT / readme.SUMMARY):
+        if brief.impact:
+            erratum = errata.split(f"#### {brief.label}\n")[1].partition("\n#")[0]
+            assert f"**Verdict:** {brief.headline}." in erratum
 
 
 def test_the_committed_summary_agrees_with_the_quick_run(quick_run):
@@ -254,11 +284,18 @@ def test_snakemakes_own_report_has_the_captions(quick_run, snakemake, tmp_path):
 
 
 @pytest.mark.parametrize("path", notebooks(), ids=lambda path: path.stem)
-def test_a_notebook_is_stored_bare_and_uses_the_public_api(path):
+def test_a_notebook_is_stored_with_its_plots_and_uses_the_public_api(path, results):
     notebook = nbformat.read(path, 4)
     nbformat.validate(notebook)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    assert not any(cell.outputs or cell.execution_count for cell in code)
+    executed = nbformat.read(results / "notebooks" / path.name, 4)
+    stored, fresh = (
+        [sum("image/png" in o.get("data", {}) for o in c.get("outputs", [])) for c in each.cells]
+        for each in (notebook, executed)
+    )
+    assert stored == fresh and any(stored), "run `snakemake readme`"
+    outputs = [output for cell in code for output in cell.outputs]
+    assert not [o for o in outputs if o.output_type == "error" or o.get("name") == "stderr"]
     public = {"tailaudit": api.__all__, "tailaudit.framework": framework.__all__}
     source = "\n".join(cell.source for cell in code)
     assert "import tailaudit" not in source

@@ -28,11 +28,11 @@ def test_a_new_study_gets_the_whole_chain(tmp_path, monkeypatch, tailaudit):
     study.write_text(source.replace('"2*log', '"0.2*log').replace('t")', 't", title="<b>$^")'))
     done = run("--config", "seed=3", "--", "studies")
     assert done.returncode == 0, done.stderr
-    assert re.search(r"mine-last +FAILS +refuted", done.stdout)
+    assert re.search(r"mine-last +refuted", done.stdout)
     page = Path("results/studies/mine.html").read_text("utf-8")
     assert page.count("<img ") == 2
     assert all(part in page for part in ("&lt;b&gt;$^", "seed=3", "Deep tail", "<mfrac>"))
-    assert "As printed: refuted" in tailaudit("show", "mine-last").out
+    assert "mine-last: refuted" in tailaudit("show", "mine-last").out
     assert tailaudit("verify", "results/claims/mine-last.json").status == 0
 
     study.write_text(source + "def")

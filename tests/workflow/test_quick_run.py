@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import re
 import shutil
 
 import pytest
@@ -105,9 +106,9 @@ def test_witnesses_state_the_right_bound(quick_run, claim, claimed):
 
 
 def test_the_run_ends_with_a_table_that_keeps_corners_apart(quick_run):
-    rows = [line.split() for line in (quick_run / "stdout.txt").read_text().splitlines()]
-    assert ["theorem-4.1-last", "holds", "refuted", "corner", "confirmed"] in [r[:5] for r in rows]
-    assert ["schedule-d.3.2", "FAILS", "refuted", "substantive"] in [r[:4] for r in rows]
+    table = (quick_run / "stdout.txt").read_text()
+    assert re.search(r"theorem-4.1-last +proved for delta <= 0.99; fails above", table)
+    assert re.search(r"schedule-d.3.2 +refuted \(substantive\)", table)
 
 
 def test_other_scales_write_under_their_own_folder_only(quick_run):

@@ -172,8 +172,9 @@ def studies(clone):
     shutil.rmtree(clone / "studies")
 
 
-@covers("tailaudit new mine && tailaudit run studies")
+@covers("./run tailaudit new mine && ./run tailaudit run studies")
 def test_your_own_claim(command, planned, studies):
+    command = command.replace("./run ", "")
     assert {"results/claims/mine-last.json", "results/studies/mine.html"} <= planned(command)
     assert (studies / "mine.py").is_file()
 
@@ -187,7 +188,7 @@ def test_a_whole_paper(command, shell, studies):
 @covers("tailaudit show schedule-d.3.2")
 def test_verdict_evidence_and_repair(command, on_quick_run):
     printed = on_quick_run(command)
-    assert "As printed: refuted" in printed
+    assert "schedule-d.3.2: refuted (substantive)" in printed
     assert re.search(r"(?ms)^Witness .*^Repaired ", printed)
 
 

@@ -3,6 +3,7 @@
 from tailaudit.audit.claim import Claim, Context, Reading
 from tailaudit.audit.evidence import Derivation, Evidence
 from tailaudit.audit.foundations import facts_beneath
+from tailaudit.audit.headline import headline
 from tailaudit.audit.instances import counterexample, sampled_scope
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.summary import summarise
@@ -73,4 +74,6 @@ def judge(claim: Claim, context: Context) -> ClaimResult:
         symbols=dict(claim.symbols),
         instances={name: text for name, text in claim.instances.items() if name in tried},
     )
-    return result.model_copy(update={"summary": summarise(result, context.beneath)}).unmarked()
+    result = result.model_copy(update={"summary": summarise(result, context.beneath)})
+    said = headline(claim, result, context.beneath)
+    return result.model_copy(update={"headline": said}).unmarked()

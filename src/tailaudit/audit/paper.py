@@ -12,8 +12,9 @@ class Paper(Record):
     `groups` orders its claims in reports and `folders` its algorithms; by default both are
     alphabetical. `default_groups` maps a folder to the group of its claims that name none.
     `topics` maps a folder to the heading under which the report page files its claims; by default
-    that is their group. `caveat` is a sentence that readers should see beside the findings. A
-    paper without `authors` is your own work, and gets errata only on request.
+    that is their group. `symbols` maps a folder to the meaning of each symbol that its claims
+    share. `caveat` is a sentence that readers should see beside the findings. A paper without
+    `authors` is your own work, and gets errata only on request.
     """
 
     title: str
@@ -25,6 +26,7 @@ class Paper(Record):
     folders: tuple[str, ...] = Field(default=(), exclude=True)
     default_groups: dict[str, str] = Field(default={}, exclude=True)
     topics: dict[str, str] = Field(default={}, exclude=True)
+    symbols: dict[str, dict[str, str]] = Field(default={}, exclude=True)
 
     def __hash__(self) -> int:
         return hash((self.title, self.authors, self.version))

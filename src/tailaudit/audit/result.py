@@ -1,6 +1,8 @@
 """A judged claim, as stored in results/claims/ID.json."""
 
-from collections.abc import Callable
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,6 +18,8 @@ from tailaudit.base.storage import read_json, write_json
 
 Kind = Literal["theorem", "statement", "lemma", "certificate"]
 _NOT_PROSE = {"claim", "check", "experiment", "latex", "marks", "paper", "parameters", "settings"}
+# The end of a place that only says where to look, as in "Lemma 2, section 3.1".
+_WHERE = re.compile(r"(?i),[^,]*(\b(section|appendix|chapter|supplement|page|before)\b|§).*")
 
 
 class Judgement(Record):
@@ -63,11 +67,17 @@ class ClaimResult(Record):
     symbols: dict[str, str] = Field(default={})
     instances: dict[str, str] = Field(default={})
     marks: dict[str, str] = Field(default={})
+    headline: str = ""  # results before version 8 have none
 
     @property
     def label(self) -> str:
         """What to call it in a sentence, such as "Theorem 4.1"."""
-        return self.name or (self.place.partition(",")[0] if self.cited else self.claim)
+        return self.name or (_WHERE.sub("", self.place) if self.cited else self.claim)
+
+    @property
+    def wording(self) -> str:
+        """Only a paper's claim is "as printed"."""
+        return "As printed" if self.cited else "As stated"
 
     def unmarked(self) -> "ClaimResult":
         """A result whose prose is marked, as it is stored."""
@@ -121,6 +131,18 @@ def _reworded(value: Any, reword: Callable[[str], str]) -> Any:
             }
             return value.model_copy(update=prose)
     return value
+
+
+def named_apart(results: Sequence[ClaimResult]) -> list[ClaimResult]:
+    """Claims that would share a name take their whole place, or else add their id."""
+    names = [result.label for result in results]
+    for attempt in ("place", "id"):
+        counts = Counter(names)
+        for index, result in enumerate(results):
+            if counts[names[index]] > 1:
+                is_placed = attempt == "place" and result.place.startswith(result.label)
+                names[index] = result.place if is_placed else f"{result.label} ({result.claim})"
+    return [r.model_copy(update={"name": name}) for r, name in zip(results, names, strict=True)]
 
 
 def claim_path(settings: Settings, claim_id: str) -> Path:

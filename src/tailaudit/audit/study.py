@@ -52,6 +52,7 @@ class Study:
     formulas, for use in all the others. With `prove`, bounds are derived from the step of a
     `CompiledDynamic`, and the claims that they imply are confirmed. `process` is a recursion and
     profile, written by hand, from which bounds are certified on the condition that it holds.
+    `symbols` tells a reader what each quantity and parameter means, by its name.
 
     Each of the `claims` is a `Bound`, a `Lemma`, a list of lemmas, or a `Claim` that says one of
     these. Lemmas alone need no dynamic and no horizon. A study that a paper's `Claim` is about
@@ -73,6 +74,7 @@ class Study:
     prove: bool = False
     process: "Process | None" = None
     experiments: Callable[[Settings], Sequence[Experiment]] | None = None
+    symbols: Mapping[str, str] = field(default_factory=dict)
     made_in: Mapping[str, Any] = field(default_factory=_running_module, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -80,6 +82,9 @@ class Study:
         object.__setattr__(self, "budget", self.budget and whole_count("budget", self.budget))
         object.__setattr__(self, "definitions", read_definitions(self.definitions))
         self._require_claims()
+        pairs = self.symbols.items() if isinstance(self.symbols, Mapping) else [(0, 0)]
+        if not all(isinstance(text, str) for pair in pairs for text in pair):
+            raise InputError('symbols must map names to meanings, as in {"X": "the error"}')
         dynamics = self.dynamic, self.control, self.horizon, self.process
         if self.experiments is None:
             if self.bounds or not self.lemmas or any(x is not None for x in (*dynamics, self.sure)):

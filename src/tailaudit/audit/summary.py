@@ -64,7 +64,7 @@ def summarise(result: ClaimResult, others: Mapping[str, ClaimResult]) -> str:
             where = scope(_supporting(printed, ORDINARY_DELTA))
             parts.append(f"Without the repair it is supported {where}.")
     if failure:
-        parts.append(f"As printed: {failure}")
+        parts.append(f"{result.wording}: {failure}")
     if not failure or printed.at_ordinary_delta == "refuted":
         parts.append(_account(printed, given, has_repair=repaired is not None))
     if repaired and not stands(repaired):

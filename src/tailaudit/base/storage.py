@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 VERSION = 1
 #: The kinds of file whose format has changed. Every earlier version of them is still read.
-_LATER_VERSIONS = {"claim": 7, "certificate": 4, "tightness": 2, "ladders": 2, "survey": 2}
+_LATER_VERSIONS = {"claim": 8, "certificate": 4, "tightness": 2, "ladders": 2, "survey": 2}
 # Enough of a file to tell whether it is ours. One that is not may be huge.
 _START_BYTES = 100
 

@@ -137,7 +137,8 @@ def latex(formula: "Formula") -> str:
 
 def as_typed(text: str, shorthand: str) -> str:
     """Prose that shows this text in a terminal, and elsewhere this mathematics if it fits."""
-    return f"$\\typed{{{text}}}{shorthand}$" if typeset(shorthand) else text
+    fits = text.isascii() and text.isprintable() and typeset(shorthand)
+    return f"$\\typed{{{text}}}{shorthand}$" if fits else text
 
 
 def shorthand_of(formula: "Formula") -> str:

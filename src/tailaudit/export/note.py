@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from tailaudit.audit.evidence import Derivation
 from tailaudit.audit.result import ClaimResult
 from tailaudit.base.prose import literal
-from tailaudit.report.blocks import Block, Heading, Image, Line, Paragraph, Span, strong
-from tailaudit.report.brief import verdicts
+from tailaudit.report.blocks import Block, Heading, Image, Line, Paragraph, Span, first_word, strong
 from tailaudit.report.errata import citation
-from tailaudit.report.text import entry, key, reading, section
+from tailaudit.report.text import entry, reading, section
+from tailaudit.report.vocabulary import key
 
 
 def note(
@@ -24,7 +24,10 @@ def note(
     if paper:
         source = [" of ", Span("emphasis", literal(paper.title)), ". ", citation(paper)]
     yield from (Heading(1, result.label), Heading(3, result.title))
-    yield from (Paragraph([result.place, source]), Paragraph(strong(verdicts(result))))
+    yield from (
+        Paragraph([result.place, source]),
+        Paragraph(strong(f"Verdict: {result.headline}.")),
+    )
     yield from entry(result, level=2)
     images = [Image(file, f"Figure {n}. {figures[file]}") for n, file in enumerate(figures, 1)]
     yield from section(2, "Figures" if len(images) > 1 else "Figure", images)
@@ -33,7 +36,9 @@ def note(
 
     yield Heading(2, "About this note")
     words = [judgement.verdict for judgement in result.readings.values()]
-    yield key([*words, result.printed.at_ordinary_delta, result.impact])
+    yield key(
+        [first_word(result.headline), *words, result.printed.at_ordinary_delta, result.impact]
+    )
     yield Paragraph("A tick marks a hypothesis or a step that code checked.")
     if paper:
         yield Paragraph(literal(paper.caveat))

@@ -31,6 +31,7 @@ class Job(BaseModel):
     caption: str = ""
     claims: list[str] = []
     shows: list["Job"] = []  # whose outputs a report puts on its page
+    listed: list[str] = []  # the user's files that a report prints in full
 
     @property
     def key(self) -> str:

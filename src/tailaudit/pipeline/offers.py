@@ -91,6 +91,7 @@ class PaperPart:
         topic = claim.topic or paper.topics.get(folder, "")
         group = claim.group or paper.default_groups.get(folder, paper.title)
         claim = replace(claim, paper=paper, topic=topic, group=group, place=claim.place or claim.id)
+        claim = replace(claim, symbols={**paper.symbols.get(folder, {}), **claim.symbols})
         if claim.says:
             return import_module(_READINGS).with_readings(claim, Path(*package.split(".")))
         return claim

@@ -1,6 +1,8 @@
 """The jobs that present other jobs' results: tables, reports and notebooks."""
 
+import json
 from collections.abc import Sequence
+from pathlib import Path
 
 from tailaudit.base.fingerprint import code_fingerprint, object_fingerprint
 from tailaudit.base.settings import Settings
@@ -10,10 +12,12 @@ from tailaudit.pipeline.jobs import Job
 _STEPS = "tailaudit.pipeline.steps"
 
 
-def summary_jobs(jobs: Sequence[Job], settings: Settings, own: str | None = None) -> list[Job]:
+def summary_jobs(
+    jobs: Sequence[Job], settings: Settings, own: str | None = None, code: Sequence[Path] = ()
+) -> list[Job]:
     """A table of these jobs' verdicts, their errata, and a page of all that they store.
 
-    `own` is the name of the study or paper in studies/ that the jobs are for.
+    `own` is the name of the study or paper in studies/ that the jobs are for, and `code` its files.
     """
     table, errata, page = "audit", "errata", "report"
     if own:
@@ -37,7 +41,8 @@ def summary_jobs(jobs: Sequence[Job], settings: Settings, own: str | None = None
     letters = [errata_job] if settings.data is None else []
     shown = [job for job in jobs if job.step in ("verdict", "analyse", "figure")]
     shown += letters if cited else []
-    look = [code_fingerprint(f"{_STEPS}.report"), *(path.read_bytes() for path in page_templates())]
+    printed = [path.read_bytes() for path in (*page_templates(), *code)]
+    look = [code_fingerprint(f"{_STEPS}.report"), *printed]
     words = [(job.name, job.caption, job.claims) for job in shown]
     report_job = Job(
         step="report",
@@ -46,6 +51,7 @@ def summary_jobs(jobs: Sequence[Job], settings: Settings, own: str | None = None
         outputs=[str(settings.results / f"{page}.html")],
         fingerprint=object_fingerprint([look, words, settings.model_dump_json()]),
         shows=[table_job, *shown],
+        listed=[path.as_posix() for path in code],
     )
     return [table_job, *letters, report_job]
 
@@ -54,12 +60,14 @@ def notebook_jobs(settings: Settings) -> list[Job]:
     code = code_fingerprint(f"{_STEPS}.notebook", "tailaudit", "tailaudit.framework")
     jobs = []
     for path in notebooks():
-        source = path.read_bytes()
+        # Not its outputs, which are committed too.
+        cells = json.loads(path.read_bytes())["cells"]
+        source = "\n".join(cell["cell_type"] + "".join(cell["source"]) for cell in cells)
         jobs.append(
             Job(
                 step="notebook",
                 name=path.stem,
-                inputs=[str(settings.results / "audit.csv")] if b"read_results" in source else [],
+                inputs=[str(settings.results / "audit.csv")] if "read_results" in source else [],
                 outputs=[str(settings.results / "notebooks" / path.name)],
                 fingerprint=object_fingerprint([code, source]),
             )

@@ -212,7 +212,7 @@ class Audit:
         whole = self.settings.results / "audit.csv"
         for table in [whole] if whole in tables else tables:
             on_data = self.settings.data is not None
-            print(data_verdicts(self.settings) if on_data else verdict_table(table))
+            print(data_verdicts(self.settings) if on_data else verdict_table(table, self.settings))
         for page in self._fresh("report"):
             print(f"Open {page} in a browser.")
 

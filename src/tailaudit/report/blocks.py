@@ -18,13 +18,13 @@ class Span:
 
     A `link` leads to the claim `target`. An `id` is a claim's, which a page replaces by a link with
     its name. `small` words qualify what comes before them. The target of a `verdict` is its impact,
-    if it has one. A `display` holds LaTeX, and is left out where nothing is typeset, since the
-    words beside it say the same.
+    if it has one. A `headline` is a claim's, whole. A `display` holds LaTeX, and is left out where
+    nothing is typeset, since the words beside it say the same.
     """
 
     style: Literal[
         "text", "mathematics", "code", "strong", "emphasis", "small", "link", "id", "verdict",
-        "display",
+        "headline", "display",
     ]  # fmt: skip
     text: str
     target: str = ""
@@ -91,7 +91,7 @@ class Part:
     An erratum is about `claim`, and its first two blocks are seen while it is folded.
     """
 
-    kind: Literal["reading", "evidence", "erratum"]
+    kind: Literal["reading", "refutation", "evidence", "erratum"]
     blocks: Sequence["Block"]
     claim: str = ""
 
@@ -101,6 +101,16 @@ Block: TypeAlias = Heading | Paragraph | Items | Glossary | Grid | Image | Part
 
 def strong(text: str) -> Span:
     return Span("strong", text)
+
+
+def opening(headline: str) -> str:
+    """A headline's first word, with any impact or doubt, such as "refuted (misprint)"."""
+    return "".join(re.findall(r"^\w+(?: \([^)]*\))?", headline))
+
+
+def first_word(headline: str) -> str:
+    """Claims are coloured and filtered by this."""
+    return opening(headline).partition(" ")[0]
 
 
 def ids(claims: Iterable[str]) -> list[Line]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from tailaudit.audit.advice import doubt_in
 from tailaudit.audit.constant import passing_constant, rounded_down, rounded_up, typed_passing
 from tailaudit.audit.evidence import (
     STEPS,
@@ -17,26 +16,16 @@ from tailaudit.audit.instances import finding
 from tailaudit.audit.result import ClaimResult, Judgement
 from tailaudit.audit.scope import honest_tests, joined, parameters_in_words
 from tailaudit.audit.summary import summarise
-from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
+from tailaudit.audit.verdict import refutes
 from tailaudit.report.blocks import Block, Glossary, Items, Paragraph
-from tailaudit.report.errata import witnesses
+from tailaudit.report.refutation import witnesses
 from tailaudit.report.terminal import terminal
 from tailaudit.report.text import event_in_words
 
 
-def verdicts(result: ClaimResult) -> str:
-    """Such as: As printed: refuted (corner), but confirmed at delta <= 0.1. Repaired: confirmed."""
-    printed = result.printed
-    aside = result.impact or doubt_in(result.summary)
-    line = f"As printed: {printed.verdict}" + f" ({aside})" * bool(aside)
-    if printed.at_ordinary_delta in {"confirmed", "supported"} - {printed.verdict}:
-        line += f", but {printed.at_ordinary_delta} at $delta <= {ORDINARY_DELTA}$"
-    return f"{line}." + (f" Repaired: {result.repaired.verdict}." if result.repaired else "")
-
-
 def brief(stored: ClaimResult) -> str:
     result = stored.marked()
-    answer = Paragraph(f"{result.claim}. {verdicts(result)}")
+    answer = Paragraph(f"{result.claim}: {result.headline or result.printed.verdict}.")
     title = Paragraph(f"{result.title} ({result.place}; scale {result.settings.scale})")
     return terminal([answer, title, Paragraph(result.summary), Glossary(list(_details(result)))])
 
@@ -65,9 +54,10 @@ def _details(result: ClaimResult) -> Iterator[tuple[str, str]]:
         yield "Proof", proof
     if meaning := event_in_words(result.printed):
         yield "Event", f"{result.printed.event}: {meaning}."
-    yield "Printed", result.printed.statement or result.title
-    if result.repaired:
-        yield "Repaired", result.repaired.statement or result.title
+    for name, reading in result.readings.items():
+        verdict = f"({reading.verdict}) " * bool(result.repaired)
+        term = "Stated" if name == "printed" and not result.cited else name.capitalize()
+        yield term, verdict + (reading.statement or result.title)
 
 
 def _hardest(judgement: Judgement) -> str:

@@ -29,9 +29,9 @@ def figures_of(claim: Claim, settings: Settings) -> list[Drawing]:
     check = sampled_check(claim)
     if check is None or (check.bound.study.experiments and not check.bound.study.claims):
         return []
-    has_deep_tails = any(isinstance(each, DeepTails) for each in claim.printed.checks)
+    goes_deep = any(isinstance(each, DeepTails) for each in claim.printed.checks)
     standard = replace(theorem_figure(settings, claim), is_default=True)
-    return [standard, *[deep_figure(settings, claim.id)] * has_deep_tails]
+    return [standard, *[deep_figure(settings, claim.id)] * goes_deep]
 
 
 def deep_figure(settings: Settings, claim_id: str) -> Drawing:
@@ -44,12 +44,17 @@ def deep_figure(settings: Settings, claim_id: str) -> Drawing:
         draw_panels(figure, [*filter(None, panels)], f"{claim_id}: deep tails", one_legend=True)
 
     caption = (
-        "The chance of crossing the bound against delta; the claim is that it stays below "
-        "the line. Sampled limits are exact. For splitting, and for forcing one draw, the lower "
-        "limit is rigorous and the upper one approximate, so they can refute a claim and never "
-        "support one. An extrapolated power law has no limits, and can only cast doubt."
+        "The chance of crossing the bound against $delta$; the claim is that it stays below the "
+        "line. Limits from plain runs are exact. Of a deep tail's limits, only the lower one is."
     )
     return Drawing(f"{claim_id}.deep", caption, [path], draw, (10.5, 3.8), [claim_id])
+
+
+def has_deep_tails(result: ClaimResult) -> bool:
+    """Whether its figure of deep tails shows an estimate."""
+    readings = readings_shown(result, result.printed.verdict)
+    evidence = [item for _, judgement in readings for item in judgement.evidence]
+    return any(isinstance(e, DeepTailTest) and e.informative and e.estimate for e in evidence)
 
 
 def _deep_panel(lead: str, judgement: Judgement) -> Panel | None:

@@ -2,22 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from tailaudit.audit.constant import rounded_down
-from tailaudit.audit.evidence import (
-    Counterexample,
-    DeepTailTest,
-    Derivation,
-    Evidence,
-    MeanTest,
-    MomentTest,
-    PathSearch,
-    TailTest,
-)
 from tailaudit.audit.foundations import gaps_beneath, stands, stands_at_ordinary_delta
-from tailaudit.audit.instances import finding, refutation
 from tailaudit.audit.paper import Paper
-from tailaudit.audit.result import ClaimResult, Judgement
-from tailaudit.audit.verdict import ORDINARY_DELTA, refutes
+from tailaudit.audit.result import ClaimResult, Judgement, named_apart
+from tailaudit.audit.verdict import ORDINARY_DELTA
 from tailaudit.base.prose import literal
 from tailaudit.base.settings import Settings
 from tailaudit.report.blocks import (
@@ -32,7 +20,9 @@ from tailaudit.report.blocks import (
     Span,
     ids,
 )
-from tailaudit.report.text import IMPACTS, key, section
+from tailaudit.report.refutation import witnesses
+from tailaudit.report.text import section
+from tailaudit.report.vocabulary import IMPACTS, key
 
 FAIRNESS = """\
 Each statement was read with every quantifier and edge case, so many entries are slips that a reader
@@ -43,15 +33,11 @@ CAUTION = """\
 Where a paper's text was extracted from PDF, please compare each entry with the original: a
 symbol may have been lost, and another version may already correct it. Statements are
 paraphrased, and logarithms are natural unless an entry says otherwise."""
-_AT_ORDINARY_DELTA = {
-    "supported": f" As printed it is supported at the tested deltas of {ORDINARY_DELTA} and below.",
-    "confirmed": f" As printed it is confirmed for every delta of {ORDINARY_DELTA} and below.",
-}
 
 
 def letter(results: Sequence[ClaimResult], settings: Settings) -> Iterator[Block]:
     """For marked results."""
-    papers = by_paper(results)
+    papers = by_paper(named_apart(results))
     counts = [_counts(own) for own in papers.values()]
     names = [literal(paper.authors or paper.title) for paper in papers]
     rows = [[label, *(str(count[label]) for count in counts)] for label in counts[0]]
@@ -134,49 +120,15 @@ def _erratum(result: ClaimResult, others: Sequence[ClaimResult], level: int) -> 
         verdict = Span("verdict", reading.verdict, impact)
         return [verdict, f". {reading.statement}", Span("display", reading.latex.strip())]
 
-    impact = f"{result.impact}.{_AT_ORDINARY_DELTA.get(result.printed.at_ordinary_delta or '', '')}"
     used_by = ids(other.claim for other in others if result.claim in other.rests_on)
     terms: list[tuple[Line, Line]] = [
         ("Where", [_place(result), f": {result.title}."]),
+        ("Verdict", [Span("headline", result.headline), "."]),
         ("Printed", stated(result.printed, result.impact or "")),
         *(("Witness", found) for found in witnesses(result.printed.evidence)),
-        ("Repair", stated(result.repaired) if result.repaired else "none is proposed."),
-        ("Impact", [impact, [" Used by ", used_by, "."] if used_by else ""]),
+        *([("Repair", stated(result.repaired))] if result.repaired else []),
+        *[("Used by", [used_by, "."])] * bool(used_by),
         *(("Note", note) for note in result.notes),
     ]
     opening = Heading(level, result.label), Paragraph(result.failure)
     return Part("erratum", [*opening, Glossary(terms)], result.claim)
-
-
-def witnesses(evidence: Sequence[Evidence]) -> list[str]:
-    """One sentence per check that shows the failure; of sampled ones, that of the test to quote."""
-    found: dict[str, str] = {}
-    for item in evidence:
-        if isinstance(item, PathSearch) and item != refutation(evidence):
-            continue  # Plain runs cross too.
-        if not isinstance(item, Counterexample | Derivation):
-            item = refutation([other for other in evidence if other.check == item.check]) or item
-        if sentence := _witness(item):
-            found.setdefault(item.check, sentence)
-    return list(found.values())
-
-
-def _witness(item: Evidence) -> str:
-    about = item.description.rstrip(".")
-    match item:
-        case Counterexample() if refutes(item):
-            return f"{about}. Found: {item.replay.observed}. Claimed: {item.replay.claimed}."
-        case TailTest(is_exact=True) | MeanTest(is_exact=True) if refutes(item):
-            return f"Computation for {finding(item)}."
-        case TailTest(event="always") | PathSearch() if refutes(item):
-            return f"Simulation of {finding(item)}, and no path may."
-        case TailTest() if refutes(item):
-            limit = f"at level {item.alpha:g}, is {rounded_down(item.lower):g}"
-            return f"Simulation of {finding(item)}. The lower confidence limit, {limit}."
-        case MeanTest() | DeepTailTest() if refutes(item):
-            return f"Simulation of {finding(item)}. The test has level {item.alpha:g}."
-        case MomentTest() if refutes(item):
-            return f"Simulation of single steps: {item.violation}."
-        case Derivation() if item.is_proof and item.shows == "unsatisfiable":
-            return f"Nothing meets the hypotheses: {about}."
-    return ""

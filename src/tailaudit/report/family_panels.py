@@ -44,8 +44,7 @@ def family_caption(bound: StudyBound) -> str:
     first = ONCE_CAPTION if bound.constant and (bound.stop or bound.is_one_shot) else first
     searched = (
         " Each dot is an instance that the search tried on a few runs, at the horizon of the "
-        "hardest; the axis gives each decade near an end of the range the same room. A "
-        "triangle marks an instance for which no constant suffices."
+        "hardest; the axis gives each decade near an end of the range the same room."
     )
     return first + searched * bool(bound.family.ranges)
 
@@ -88,10 +87,10 @@ def family_panels(
     ]
     if any(hardness > 0 for each in tried for hardness in each.hardness):
         panels += [_search(bound, name, tried, hardest) for name in bound.family.ranges]
-    role = "counterexample" if named else "hardest instance"
-    words = f"; {role} {where}" * bool(where)
+    is_named = named is not None and named.parameters == hardest.member.parameters
+    words = f"; {'counterexample' if is_named else 'hardest instance'} {where}" * bool(where)
     if named and named.delta in bound.deep_deltas:
-        words += f", at delta = {named.delta:g}: see the figure of deep tails"
+        words += f". It fails at delta = {named.delta:g}: see the figure of deep tails"
     return panels, words
 
 
@@ -207,10 +206,11 @@ def _search(bound: StudyBound, name: str, tried: Sequence[Tried], hardest: Measu
     top = 0 if is_inverted else 1.15 * hardness[is_finite].max(initial=claimed or 1)
     has_horizon = not (bound.is_one_shot or bound.stop or isinstance(bound.study.horizon, str))
     ticks = np.unique(np.linspace(0, len(own) - 1, 5).round().astype(int))
+    hopeless = "no constant suffices" * (not is_finite.all())
     return needed_panel(
         [
             Series("", x[is_finite], hardness[is_finite], form="."),
-            Series("", x[~is_finite], np.full(sum(~is_finite), top), form="^"),
+            Series(hopeless, x[~is_finite], np.full(sum(~is_finite), top), form="^"),
             Series("", places[0], None, BLACK, ":", width=1),
         ],
         claimed,

@@ -1,8 +1,9 @@
-"""The findings in a few sentences and two tables, for the report and the README alike.
+"""The findings in a few sentences and two tables, for the report and the README.
 
 They lead with what stands, go on to what needs a real change, and end with the small slips.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -37,34 +38,41 @@ def sources(briefs: Sequence[Brief]) -> dict[str, list[Brief]]:
     return found
 
 
-def theorem_tables(briefs: Sequence[Brief], level: int) -> Iterator[Block]:
-    if not (theorems := [brief for brief in briefs if brief.kind == "theorem"]):
-        return
+def theorem_table(briefs: Sequence[Brief], *, is_whole: bool = True) -> Grid:
+    """The papers' theorems. Unless it `is_whole`, it leaves out what each says."""
+    theorems = [brief for brief in briefs if brief.kind == "theorem" and brief.cited]
+    # A bound with no number in front has the constant 1, which nobody printed.
+    tested = [b.passes if b.constant != 1 else None for b in theorems]
     numbers = ["Printed constant", "Proved for all T", "Passes"]
     rows: list[list[Line]] = [
         [
-            [_mention(b), f" `{b.claim}`" * (b.label != b.claim)],
-            b.title,
+            _mention(b),
+            b.title * is_whole,
             b.verdict,
-            _number(b.constant),
+            _number(b.constant if b.constant != 1 else None),
             _number(b.proved, b.proved_given),
-            _number(b.passes),
+            _number(passes),
         ]
-        for b in theorems
+        for b, passes in zip(theorems, tested, strict=True)
     ]
-    about = [_EVERY_HORIZON] * any(b.proved for b in theorems)
-    about += [_PASSES] * any(b.passes for b in theorems)
+    about = [_EVERY_HORIZON] * any(b.proved for b in theorems) + [_PASSES] * any(tested)
     header = ["Theorem", "Says", "Verdict", *numbers]
-    table = Grid(header, rows, " ".join(about), numbers, wraps=True)
-    yield from (Heading(level, "The theorems and their constants"), table.without_empty_columns())
-    if rows := [
+    return Grid(header, rows, " ".join(about), numbers, wraps=True).without_empty_columns()
+
+
+def theorem_tables(briefs: Sequence[Brief], level: int) -> Iterator[Block]:
+    table = theorem_table(briefs)
+    if has_constants := any(name in table.header for name in table.numbers):
+        yield from (Heading(level, "The theorems"), table)
+    rows: list[list[Line]] = [
         [_mention(b), b.setting, _number(b.forced), _number(b.certified), b.remark]
-        for b in theorems
-        if b.certified
-    ]:
+        for b in briefs
+        if b.certified and b.kind == "theorem"
+    ]
+    if rows:
         header = ["Theorem", "Setting", "Forced", "Certified", "Note"]
-        yield Heading(level + 1, "The best constant at one horizon")
-        yield Grid(header, rows, _ONE_HORIZON, numbers=header[2:4], wraps=True)
+        yield Heading(level + has_constants, "The best constant at one horizon")
+        yield Grid(header, rows, _ONE_HORIZON, header[2:4], wraps=True).without_empty_columns()
 
 
 def _number(value: float | None, given: str = "") -> Line:
@@ -74,16 +82,14 @@ def _number(value: float | None, given: str = "") -> Line:
 def account(briefs: Sequence[Brief], level: int) -> list[Block]:
     """What was found in one paper or study."""
     if not briefs[0].cited:
-        return [Items([[_mention(brief), f": {brief.summary}"] for brief in briefs])]
-    unsound = [brief for brief in briefs if not brief.is_sound]
-    wrong = [b for b in unsound if b.is_gap or (b.impact and b.kind != "lemma")]
-    wrong.sort(key=lambda b: (b.kind != "theorem", b.repaired in STANDING, b.kind))
-    undecided = [brief for brief in unsound if not brief.impact]
+        return [Items([_own(brief) for brief in briefs])]
+    wrong = _wrong(briefs)
+    undecided = [brief for brief in briefs if not (brief.is_sound or brief.impact)]
     parts: dict[str, list[Line]] = {
         "What stands": list(_standing(briefs)),
         "What needs a change": [_failure(brief, briefs) for brief in wrong],
         "What is undecided": [
-            [_mention(brief), f" is {brief.printed} in the range tried."] for brief in undecided
+            [_mention(brief), ": ", brief.verdict, ", in the range tried."] for brief in undecided
         ],
         "Small slips": list(_slips(briefs, wrong)),
     }
@@ -91,44 +97,60 @@ def account(briefs: Sequence[Brief], level: int) -> list[Block]:
     return [block for blocks in sections for block in blocks]
 
 
+def in_short(briefs: Sequence[Brief]) -> Line:
+    """What was found in one paper beside its theorems, for a reader who has the errata at hand."""
+    wrong, steps = _wrong(briefs), [brief for brief in briefs if brief.kind == "lemma"]
+    line: list[Line] = [_steps_standing(steps)]
+    if slips := [brief for brief in steps if brief.impact and brief not in wrong]:
+        line.append(f" {len(slips)} more need only a small repair, which stands for ")
+        line.append(f"{_repaired(slips)}.")
+    if wrong:
+        line += [" A change is needed in ", *_names(wrong, briefs), "."]
+    return line
+
+
+def _own(brief: Brief) -> Line:
+    """A user's own claim, with its counterexample or the first sentence of its summary."""
+    why = re.split(r"(?<=[.]) (?=[A-Z])", brief.summary)[0]
+    if brief.word == "refuted":
+        why = f"Counterexample: {brief.counterexample}"
+    return [_mention(brief), ": ", brief.verdict, f". {brief.title.rstrip('.')}. {why}"]
+
+
+def _wrong(briefs: Sequence[Brief]) -> list[Brief]:
+    unsound = (brief for brief in briefs if not brief.is_sound)
+    wrong = [b for b in unsound if b.is_gap or (b.impact and b.kind != "lemma")]
+    return sorted(wrong, key=lambda b: (b.kind != "theorem", b.repaired in STANDING, b.kind))
+
+
 def _standing(briefs: Sequence[Brief]) -> Iterator[Line]:
-    theorems = [brief for brief in briefs if brief.kind == "theorem"]
-    sound = [brief for brief in theorems if brief.is_sound]
-    if proved := [brief for brief in sound if brief.is_proved]:
-        where = f" for every {ORDINARY}" * any(brief.standing[1] for brief in proved)
-        own = (
-            " The proof is the audit's own."
-            if len(proved) == 1
-            else " The proofs are the audit's own."
-        )
-        yield [
-            *_names(proved, theorems),
-            f" {'is' if len(proved) == 1 else 'are'} ",
-            strong("proved"),
-            f"{where}." + own * all(brief.proved_by for brief in proved),
-        ]
-    for brief in sound:
-        if brief.given:
-            used = [other for other in briefs if other.claim in brief.given]
-            given = _names(used, briefs) if len(used) == len(brief.given) else ["other claims"]
-            yield [_mention(brief), " follows from ", *given, ", for which there is no proof here."]
-    if tested := [brief for brief in sound if brief.standing[0] == "supported"]:
-        where = f", at the tested {ORDINARY}" * any(brief.standing[1] for brief in tested)
-        yield [
-            *_names(tested, theorems),
-            f" {_verb('pass', len(tested))} tests that could have failed{where}. That is no proof.",
-        ]
-    yield from _room(sound)
-    steps = [brief for brief in briefs if brief.kind == "lemma"]
-    line: list[Line] = []
-    if standing := sum(brief.printed in STANDING for brief in steps):
-        count = f"All {len(steps)}" if standing == len(steps) else f"{standing} of the {len(steps)}"
-        subject = f"{count} lemmas and proof steps" if len(steps) > 1 else "Its one lemma"
-        line.append(f"{subject} {_verb('stand', standing)} as printed.")
-    if others := [brief for brief in briefs if brief.kind == "statement" and brief.is_sound]:
-        line += [" " * bool(line) + "Also standing: ", *_names(others, briefs), "."]
-    if line:
+    sound = [brief for brief in briefs if brief.kind == "theorem" and brief.is_sound]
+    alike: dict[str, list[Brief]] = {}
+    for brief in sorted(sound, key=lambda brief: brief.word != "proved"):
+        alike.setdefault(brief.headline, []).append(brief)
+    for same in alike.values():
+        line = [*_names(same, briefs), ": ", same[0].verdict, "."]
+        if given := {claim for b in same for claim in b.given if b.word == "conditional"}:
+            used = [other for other in briefs if other.claim in given]
+            lemmas = _names(used, briefs) if len(used) == len(given) else ["other claims"]
+            line += [" There is no proof here of ", *lemmas, "."]
         yield line
+    if (proved := [b for b in sound if b.word == "proved"]) and all(b.proved_by for b in proved):
+        yield f"The {_plural('proof', len(proved))} the audit's own."
+    yield from _room(sound)
+    steps = _steps_standing([brief for brief in briefs if brief.kind == "lemma"])
+    if others := [brief for brief in briefs if brief.kind == "statement" and brief.is_sound]:
+        yield [steps, " " * bool(steps) + "Also standing: ", *_names(others, briefs), "."]
+    elif steps:
+        yield steps
+
+
+def _steps_standing(steps: Sequence[Brief]) -> str:
+    if not (standing := sum(brief.printed in STANDING for brief in steps)):
+        return ""
+    count = f"All {len(steps)}" if standing == len(steps) else f"{standing} of the {len(steps)}"
+    subject = f"{count} lemmas and proof steps" if len(steps) > 1 else "Its one lemma"
+    return f"{subject} {_verb('stand', standing)} as printed."
 
 
 def _room(sound: Sequence[Brief]) -> Iterator[Line]:
@@ -152,14 +174,14 @@ def _span(factors: Sequence[float]) -> str:
 
 
 def _failure(brief: Brief, briefs: Sequence[Brief]) -> Line:
-    failure = brief.failure or f"It is {brief.printed} as printed."
-    line: list[Line] = [_mention(brief), f": {failure} "]
+    failure = brief.failure or (brief.counterexample and f"Counterexample: {brief.counterexample}")
+    line: list[Line] = [_mention(brief), ": ", brief.verdict, f". {failure}"]
     if brief.repaired in STANDING:
-        line.append(f"Repair ({brief.repaired}): {brief.repair}")
-    else:
-        line.append(strong("No repair is known to stand."))
+        line.append(f" Repair: {brief.repair}")
+    elif any(other.repaired for other in briefs):
+        line += [" ", strong("No repair is known to stand.")]
     above = [other for other in briefs if other.kind == "theorem" and brief.claim in other.gaps]
-    if above and all(other.is_proved for other in above):
+    if above and all(other.word == "proved" for other in above):
         line.append(f" The {_plural('theorem', len(above))} proved another way.")
     elif above and all(other.is_sound for other in above):
         line.append(f" The {_plural('theorem', len(above))} still supported by tests.")

@@ -139,7 +139,7 @@ def _span(span: Span) -> str:
             return _text(span.text)
         case "verdict" | "small":
             return _text(words(span))
-        case "strong" | "link":
+        case "strong" | "link" | "headline":
             return rf"\textbf{{\boldmath {_line(span.text)}}}"
         case "emphasis":
             return rf"\emph{{{_line(span.text)}}}"

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from tailaudit.audit.advice import doubt_in
+from tailaudit.audit.result import claim_path
 from tailaudit.base.settings import Settings
 from tailaudit.base.storage import read_json
 from tailaudit.report.terminal import columns
@@ -13,19 +13,12 @@ from tailaudit.report.terminal import columns
 _MOST_LEMMAS = 20
 
 
-def verdict_table(audit_csv: Path) -> str:
-    rows = _read(audit_csv)
+def verdict_table(audit_csv: Path, settings: Settings) -> str:
+    rows = _read(audit_csv, settings)
     has_few_lemmas = sum(row["kind"] == "lemma" for row in rows) <= _MOST_LEMMAS
     kinds = ["theorem", "statement", *["lemma"] * has_few_lemmas]
     listed = [row for row in rows if row["kind"] in kinds]
-    header = [
-        "claim",
-        "delta <= 0.1",
-        "as printed",
-        "impact",
-        "repaired",
-        "constant: passes / claimed",
-    ]
+    header = ["claim", "verdict", "constant: passes / claimed"]
     lines = ["", *columns([header, *map(_line, listed)]), ""]
     # Many steps beneath the theorems get a line for each group, not a row for each claim.
     steps = [row for row in rows if row not in listed]
@@ -44,8 +37,8 @@ def data_verdicts(settings: Settings) -> str:
     lines = [""]
     if (summary := settings.results / "data.json").exists():
         lines += [describe_data(read_json(summary, "data")), ""]
-    rows = _read(settings.results / "audit.csv")
-    lines += columns([[row["claim"], row["printed"], row["summary"]] for row in rows])
+    rows = _read(settings.results / "audit.csv", settings)
+    lines += columns([[row["claim"], row["headline"], row["summary"]] for row in rows])
     evidence = f"`tailaudit show {settings.results / 'claims' / 'ID.json'}` gives the evidence"
     return "\n".join([*lines, "", f"The figures are in {settings.figures}; {evidence}."])
 
@@ -64,32 +57,22 @@ def describe_data(summary: dict[str, Any]) -> str:
     )
 
 
-def _read(audit_csv: Path) -> list[dict[str, str]]:
+def _read(audit_csv: Path, settings: Settings) -> list[dict[str, str]]:
+    """Its rows, each with its claim's headline."""
     with audit_csv.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
+        rows = list(csv.DictReader(file))
+    for row in rows:
+        row["headline"] = read_json(claim_path(settings, row["claim"]), "claim")["headline"]
+    return rows
 
 
 def _line(row: dict[str, str]) -> list[str]:
-    ordinary = row["at_ordinary_delta"]
     constants = (
         f"{float(row['smallest_constant']):.3g} / {row['constant']}" if row["constant"] else ""
     )
-    return [
-        row["claim"],
-        {"confirmed": "holds", "refuted": "FAILS"}.get(ordinary, ordinary),
-        row["printed"],
-        row["impact"] or doubt_in(row["summary"]),
-        row["repaired"],
-        constants,
-    ]
+    return [row["claim"], row["headline"], constants]
 
 
 def _tally(rows: list[dict[str, str]]) -> str:
-    standing = sum(row["printed"] in ("confirmed", "supported") for row in rows)
-    others = Counter(
-        row["impact"] or row["printed"]
-        for row in rows
-        if row["printed"] not in ("confirmed", "supported")
-    )
-    rest = ", ".join(f"{count} {name}" for name, count in sorted(others.items()))
-    return f"{standing} of {len(rows)} stand as printed" + (f"; the rest: {rest}" if rest else "")
+    counts = Counter(row["headline"].partition(";")[0] for row in rows)
+    return ", ".join(f"{count} {headline}" for headline, count in counts.most_common())

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
-from tailaudit.audit.advice import doubt_in
 from tailaudit.audit.constant import rounded_down, rounded_up
 from tailaudit.audit.evidence import Record
 from tailaudit.audit.foundations import gaps_beneath, ground, is_gap, proof_of, unconfirmed
-from tailaudit.audit.result import ClaimResult
+from tailaudit.audit.result import ClaimResult, named_apart
 from tailaudit.audit.verdict import ORDINARY_DELTA
 from tailaudit.checks.tightness.results import Row, Tightness
-from tailaudit.report.blocks import Line, Span
+from tailaudit.report.blocks import Span, first_word
+from tailaudit.report.refutation import counterexample
 from tailaudit.report.table import audit_row
 
 STANDING = ("confirmed", "supported")
@@ -32,7 +32,9 @@ class Brief(Record):
     constant: float | None
     smallest_constant: float | None
     summary: str = Field(default="", exclude=True)  # quoted for a user's own claim
+    counterexample: str = Field(default="", exclude=True)  # likewise
     name: str = ""
+    headline: str = ""
     repair: str = ""  # its statement
     is_gap: bool = False
     gaps: list[str] = Field(default=[])  # beneath it
@@ -53,7 +55,8 @@ class Brief(Record):
         # The constant says how much room a bound had. A paper's bound that fails had none.
         if not row["smallest_constant"] or (result.cited and row["at_ordinary_delta"] == "refuted"):
             row["constant"] = row["smallest_constant"] = None
-        row |= {"name": result.label, "is_gap": is_gap(result)}
+        row |= {"name": result.label, "headline": result.headline, "is_gap": is_gap(result)}
+        row["counterexample"] = counterexample(result)
         row["repair"] = result.repaired.statement if result.repaired else ""
         return cls.model_validate({name: row[name] for name in cls.model_fields if name in row})
 
@@ -74,28 +77,12 @@ class Brief(Record):
         )
 
     @property
-    def standing(self) -> tuple[str, str]:
-        """The verdict to lead with, and where it applies if not to the statement as printed."""
-        if self.printed in STANDING or not self.is_sound:
-            return self.printed, ""
-        if self.at_ordinary_delta == "confirmed":
-            return "confirmed", f"for every {ORDINARY}"
-        return "supported", f"at the tested {ORDINARY}"
+    def word(self) -> str:
+        return first_word(self.headline)
 
     @property
-    def verdict(self) -> Line:
-        """A claim that is sound leads with that. Its entry judges the literal reading."""
-        word, where = self.standing
-        if self.is_sound:
-            given = "given its lemmas" * bool(self.given)
-            return [Span("verdict", word), Span("small", where), Span("small", given)]
-        impact = (self.cited and self.impact) or ""
-        repair = f"repair {self.repaired}" if self.repaired else "no repair" * bool(impact)
-        return [Span("verdict", word, impact), Span("small", repair or doubt_in(self.summary))]
-
-    @property
-    def is_proved(self) -> bool:
-        return self.standing[0] == "confirmed" and not self.given
+    def verdict(self) -> Span:
+        return Span("headline", self.headline)
 
 
 def briefs_of(results: Sequence[ClaimResult], tables: Sequence[Tightness] = ()) -> list[Brief]:
@@ -106,7 +93,7 @@ def briefs_of(results: Sequence[ClaimResult], tables: Sequence[Tightness] = ()) 
     confirmed = {result.claim for result in results if result.printed.verdict == "confirmed"}
     proved = {item.claim: item for t in tables for item in t.proved if item.source in confirmed}
     briefs = []
-    for result in results:
+    for result in named_apart(results):
         more: dict[str, object] = {"gaps": gaps[result.claim]}
         if proof := proof_of(result.printed) or proof_of(result.printed, "ordinary"):
             more["given"] = unconfirmed(ground(proof, result), by_id)

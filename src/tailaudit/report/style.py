@@ -1,6 +1,7 @@
 """The look of every figure: Okabe and Ito's colour-blind-safe palette, and repeatable bytes."""
 
 import math
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +20,8 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*", "<", ">")
 # The same role has the same colour in every figure.
 PAPER, OBSERVED, CERTIFIED, VACUOUS = VERMILION, BLUE, GREEN, "#E8E8E8"
 VERDICT_COLOURS = {
-    "confirmed": GREEN,
+    "proved": GREEN,
+    "conditional": PURPLE,
     "supported": SKY,
     "refuted": VERMILION,
     "vacuous": ORANGE,
@@ -52,6 +54,11 @@ def verbatim(text: str) -> str:
     return text.replace("$", r"\$")
 
 
+def in_signs(headline: str) -> str:
+    """For a figure, which has the signs that a terminal spells out."""
+    return re.sub(r"\bdelta\b", "δ", headline).replace("<=", "≤").replace(">=", "≥")
+
+
 def power_of_ten(value: float) -> str:
     """The nearest one. Plain text is much quicker to set than mathematics."""
     return "10" + str(round(math.log10(value))).translate(_RAISED)
@@ -75,7 +82,7 @@ def tick_plainly(axes: "Axes") -> None:
         elif is_short and axis is axes.yaxis and high < 1e5 * low:
             axis.set_major_locator(LogLocator(subs=(1, 3)))
         is_plain = is_short or high / narrow < low
-        axis.set_major_formatter("{x:,g}" if is_plain else lambda x, _: power_of_ten(x))
+        axis.set_major_formatter("{x:,.10g}" if is_plain else lambda x, _: power_of_ten(x))
 
 
 def save(drawing: Drawing, *paths: Path) -> None:

@@ -50,7 +50,7 @@ def words(line: Line) -> str:
                 written += span.text + f" ({span.target})" * bool(span.target)
             case "small":
                 written += f", {words(span.text)}"
-            case "strong" | "emphasis" | "link":
+            case "strong" | "emphasis" | "link" | "headline":
                 written += words(span.text)
     return written
 

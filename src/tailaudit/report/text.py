@@ -3,7 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from tailaudit.audit.advice import undecided, why_undecided
 from tailaudit.audit.constant import rounded_down, rounded_up, typed_passing
@@ -44,30 +45,18 @@ from tailaudit.report.blocks import (
     Grid,
     Heading,
     Items,
+    Line,
     Paragraph,
     Part,
     Span,
+    first_word,
     ids,
     strong,
 )
 from tailaudit.report.needed_tables import needed_tables
+from tailaudit.report.refutation import case_against
 from tailaudit.report.terminal import terminal
-from tailaudit.tails.limits import ALPHA
 
-VERDICTS = {
-    "confirmed": "proved from the facts and lemmas that it names, by checked steps unless it says "
-    "that its own code vouches for them",
-    "supported": "passed a test that could have failed; not a proof",
-    "refuted": f"false, by an exact witness or by runs in a test at level {ALPHA:g}",
-    "vacuous": "nothing meets its hypotheses, or it says no more than what holds surely",
-    "inconclusive": "undecided; its entry says what would decide it",
-}
-#: What each impact means, from the one that matters most.
-IMPACTS = {
-    "substantive": "the statement or the step needs a real change",
-    "corner": "it fails only at the edge of its range",
-    "misprint": "the intent is plain",
-}
 #: What a judgement's event asks of the bound.
 EVENTS = {
     "last": "the chance of crossing the bound is judged at the horizon alone",
@@ -88,45 +77,45 @@ TAIL_HEADER = (
     "rate log",
     "outcome",
 )
-_TAIL_KEY = (
-    "A control is a sabotaged instance, which must cross. `Pr within` gives exact confidence "
-    "limits for the chance of crossing, and `passes at` a constant that the runs support. "
-    "The rates are fitted exponents of a high quantile in t and in log(1/delta)."
-)
+_TAIL_KEY = {
+    "Pr within": "`Pr within` gives exact confidence limits for the chance of crossing.",
+    "passes at": "`passes at` is a constant that the runs support.",
+    "rate t": "The rates are fitted exponents of a high quantile in $t$ and in $log(1/delta)$.",
+}
 
 
 def describe(stored: ClaimResult) -> str:
     result = stored.marked()
     heading = f"{result.claim} ({result.place}; scale {result.settings.scale})"
-    return terminal([Heading(1, heading), Paragraph(result.title), *entry(result, level=2)])
+    lead = Paragraph([result.title, ": " * bool(result.headline), result.headline])
+    return terminal([Heading(1, heading), lead, *entry(result, level=2)])
 
 
-def entry(result: ClaimResult, level: int) -> Iterator[Block]:
-    """All that a marked result says, under headings of this level."""
+def entry(
+    result: ClaimResult, level: int, commands: Sequence[tuple[Line, Line]] = ()
+) -> Iterator[Block]:
+    """All that a marked result says, under headings of this level.
+
+    A refutation opens with its counterexample, and the `commands` that check it.
+    """
+    if first_word(result.headline or result.printed.verdict) == "refuted":
+        yield Part("refutation", [Glossary([*case_against(result), *commands])])
     yield Paragraph(result.summary)
-    if (failing := result.counterexample) and not result.cited:
-        delta = None if "delta" in failing.parameters else failing.delta
-        where = {"T": failing.T, "$delta$": delta, "first failing step": failing.step}
-        if any(test.is_one_shot for test in without_controls(result.printed.evidence)):
-            where = {"$delta$": delta}
-        found = literal(parameters_in_words(failing.parameters))
-        place = parameters_in_words({name: value for name, value in where.items() if value})
-        if text := ", ".join(filter(None, [found, place])):
-            yield Paragraph([strong("Counterexample:"), " ", text])
-    # A paragraph starts after an empty line, and at a line such as "Algorithm: ...".
-    notes = [part for note in result.notes for part in re.split(r"\n\n|\n(?=[A-Z]\w+: )", note)]
+    notes = paragraphs(result.notes)
     # A study's note says what it is about.
     about, notes = ([], notes) if result.cited else (notes, [])
-    setting = [*map(Paragraph, about), *_terms(result.background)]
+    setting = [*map(Paragraph, about), *terms(result.background)]
     yield from section(level, "The setting", setting)
-    yield from section(level, "Symbols", _terms(result.symbols))
+    yield from section(level, "Symbols", terms(result.symbols))
     shown: list[Evidence] = []
     for name, judgement in result.readings.items():
         is_printed = name == "printed"
         impact = result.impact if is_printed and result.cited else None
         verdict = Span("verdict", judgement.verdict, impact or "")
-        heading = Heading(level, ["As printed: " if is_printed else "Repaired: ", verdict])
-        yield Part("reading", [heading, *reading(judgement, shown, level + 1)])
+        heading: Line = [result.wording if is_printed else "Repaired", ": ", verdict]
+        if not result.repaired and result.headline:  # That has said it all.
+            heading = "The statement"
+        yield Part("reading", [Heading(level, heading), *reading(judgement, shown, level + 1)])
     if result.rests_on:
         proof = "printed proof" if result.cited else "proof"
         yield Paragraph([f"Its {proof} rests on ", ids(result.rests_on), "."], is_aside=True)
@@ -134,7 +123,7 @@ def entry(result: ClaimResult, level: int) -> Iterator[Block]:
     if ours and ours.uses:
         yield Paragraph(["The audit's proof rests on ", ids(ours.uses), "."], is_aside=True)
     yield from section(level, "Notes", [Paragraph(note, is_aside=True) for note in notes])
-    yield from section(level, "The instances tried", _terms(result.instances))
+    yield from section(level, "The instances tried", terms(result.instances))
 
 
 def section(level: int, heading: str, blocks: Sequence[Block]) -> list[Block]:
@@ -142,13 +131,12 @@ def section(level: int, heading: str, blocks: Sequence[Block]) -> list[Block]:
     return [Heading(level, heading), *blocks] if blocks else []
 
 
-def key(words: Iterable[str | None]) -> Glossary:
-    """What these verdicts and impacts mean."""
-    used = set(words)
-    return Glossary([(word, text) for word, text in (VERDICTS | IMPACTS).items() if word in used])
+def paragraphs(notes: Sequence[str]) -> list[str]:
+    """One starts after an empty line, and at a line such as "Algorithm: ..."."""
+    return [part for note in notes for part in re.split(r"\n\n|\n(?=[A-Z]\w+: )", note)]
 
 
-def _terms(meanings: dict[str, str]) -> list[Block]:
+def terms(meanings: dict[str, str]) -> list[Block]:
     return [Glossary(list(meanings.items()))] if meanings else []
 
 
@@ -167,8 +155,9 @@ def reading(judgement: Judgement, shown: list[Evidence], level: int) -> Iterator
         blocks.append(Paragraph(f"The evidence above from {joined([*repeated])} counts here too."))
     blocks += [_evidence(item) for item in listed if item not in shown]
     shown += listed
-    tables = [Grid(TAIL_HEADER, tail_rows(judgement), f"Sampled runs. {_TAIL_KEY}")]
-    tables += needed_tables(judgement.evidence)
+    tails = Grid(TAIL_HEADER, tail_rows(judgement)).without_empty_columns()
+    title = " ".join(["Sampled runs.", *filter(None, map(_TAIL_KEY.get, tails.header))])
+    tables = [replace(tails, title=title), *needed_tables(judgement.evidence)]
     yield Part("evidence", [*blocks, *(t.without_empty_columns() for t in tables if t.rows)])
 
 
@@ -237,7 +226,7 @@ def _evidence(item: Evidence) -> Items:
             kind = "Rare paths" + " (refutes)" * refutes(item)
             lines = [item.crossing or "neither splitting nor forcing one draw crossed the bound"]
         case ForcedConstant():
-            kind = f"Forced at delta = {item.delta:g} and t = {item.horizon:,}"
+            kind = f"Forced at $delta$ = {item.delta:g} and t = {item.horizon:,}"
             about = f"{rounded_down(item.forced):g}, by {about}"
         case MomentTest():
             kind = "Test" + " (refutes)" * refutes(item)

@@ -1,7 +1,7 @@
-"""Descent with step $1/t$ on $F(w) = w^2/2$. The gradient's noise is $+-1$, and $X_t = w_t^2$.
+"""Descent with step $1/t$ on $F(w) = w^2/2$. The gradient's noise is $+-1$."""
 
-Replace this dynamic and its claim by your own. This text goes into the report, with $x^2$ typeset.
-"""
+# Replace this dynamic and its claim by your own. The text above goes on the study's page, with its
+# first sentence as the title, and with what stands between dollar signs typeset.
 
 from dataclasses import dataclass
 
@@ -38,6 +38,7 @@ STUDY = Study(
     horizon=1000,
     # What X never exceeds. A bound says something only where it is below this.
     sure=1,
+    symbols={"$X_t$": "the squared distance $w_t^2$ to the minimum after $t$ steps"},
     claims={
         # Pr[X_t > formula] < delta: for each t ("last"), or for all t at once ("uniform").
         # w_t is a mean of t signs, so this one is Hoeffding's inequality.

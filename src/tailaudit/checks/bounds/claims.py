@@ -39,6 +39,7 @@ def study_claims(file: StudyFile) -> list[Claim]:
             name=claim.name or name * bool(lemmas_of(claim.says) and not claim.place),
             place=claim.place or file.path.as_posix(),
             notes=[*claim.notes, *[file.description] * bool(file.description)],
+            symbols={**file.study.symbols, **claim.symbols},
         )
         found.append(_with_readings(claim, file, name) if claim.says else claim)
     return found
@@ -53,6 +54,7 @@ def with_readings(claim: Claim, folder: Path | None = None) -> Claim:
     if not isinstance(claim.about, Study):
         raise InputError(f"the claim '{claim.id}' needs about=, the Study of which it speaks")
     file = StudyFile(folder or Path(claim.id), claim.id, replace(claim.about, claims={}))
+    claim = replace(claim, symbols={**claim.about.symbols, **claim.symbols})
     return _with_readings(claim, file, claim.id)
 
 

@@ -23,7 +23,7 @@ from tailaudit.audit.scope import (
 from tailaudit.audit.verdict import casts_doubt, decide, refutes, supports, without_controls
 from tailaudit.base.conditions import Conditions
 from tailaudit.base.formula import Formula
-from tailaudit.base.typeset import latex, number, symbol
+from tailaudit.base.typeset import as_typed, latex, number, shorthand_of, symbol
 from tailaudit.checks.bounds.study_bound import StudyBound
 
 _SIGNS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne"}
@@ -54,12 +54,12 @@ class Sentence:
     def title(self) -> str:
         bound = self.bound
         name = bound.bound.quantity
-        subject = f"${name}{self._index}$" if len(name) == 1 else name + self._index
+        subject = as_typed(name + self._index, symbol(name) + self._index)
         if bound.stop:
             subject = "The stopping time" if name == "t" else f"{name} at the stop"
         if bound.event == "mean":
             subject = f"The mean of {subject.replace('The ', 'the ')}"
-        says = f"{subject} {'is at least' if bound.is_lower else 'stays within'} {self._text}"
+        says = f"{subject} {'is at least' if bound.is_lower else 'stays within'} {self._marked}"
         if bound.stop or bound.is_one_shot:
             return says
         when = {"uniform": "at all steps at once", "always": "on every path"}
@@ -156,7 +156,8 @@ class Sentence:
 
     def _words(self, step: str, ranges: list[str], steps: str, mark: Callable[[str], str]) -> str:
         """For `ranges`, with `step` as the index. `steps` are those that an event takes at once."""
-        bound, said, formula = self.bound, self.bound.bound, self._text
+        bound, said = self.bound, self.bound.bound
+        formula = self._marked if mark is str else self._text
         left, sign = said.quantity + self._index.replace("t", step), "<" if said.strict else "<="
         if bound.stop:
             left = "tau" if said.quantity == "t" else f"{said.quantity}_tau"
@@ -240,8 +241,8 @@ class Sentence:
         return "" if self.bound.is_one_shot else "_t"
 
     def _horizons(self, horizons: Sequence[int]) -> str:
-        formula = self.bound.study.horizon
-        return f"T = ceil({formula})" if isinstance(formula, str) else horizons_in_words(horizons)
+        is_formula = isinstance(formula := self.bound.study.horizon, str)
+        return f"T = {_marked(f'ceil({formula})')}" if is_formula else horizons_in_words(horizons)
 
     def _ends(self, horizons: Sequence[int]) -> list[int | str]:
         """The ways to write a first step that is the horizon."""
@@ -252,6 +253,11 @@ class Sentence:
     def _text(self) -> str:
         formula = self.bound.bound.formula
         return "bound(t, delta)" if callable(formula) else str(formula)
+
+    @property
+    def _marked(self) -> str:
+        """The formula, typeset on a page and as typed elsewhere."""
+        return self._text if callable(self.bound.bound.formula) else _marked(self._text)
 
     @property
     def _constants(self) -> dict[str, float]:
@@ -277,6 +283,10 @@ class Sentence:
         if "t" in bound.names and step == "T":
             defined["t"] = "T"
         return defined
+
+
+def _marked(formula: str) -> str:
+    return as_typed(formula, shorthand_of(Formula(formula, None)))
 
 
 def _latex(text: object) -> str:

@@ -8,15 +8,37 @@ from typing import TypeVar
 
 from tailaudit.audit.claim import Claim, Context, Reading
 from tailaudit.audit.verdict import decide
+from tailaudit.base.formula import Formula
 from tailaudit.base.settings import Settings
+from tailaudit.base.typeset import as_typed, shorthand_of, symbol
 from tailaudit.checks.certified.record import DELTA, Certified
 from tailaudit.checks.certified.sampled_profile import ProfileTrial, SampledProfile
 from tailaudit.proofs.certificate import Certificate, Reach, StoredProof
-from tailaudit.proofs.process import Process
+from tailaudit.proofs.process import Budgets, Process
 from tailaudit.simulation.experiment import Experiment
 
 GROUP = "Certificates"
 AnyCertificate = TypeVar("AnyCertificate", bound=StoredProof)
+# What a profile's terms say. The first sentence applies to any.
+_OF_STEPS = {
+    "": "Given the past, with $X_{t-1} = Lambda$, the noise $N_t$ has a mean of at most $mean$.",
+    "variance": "Its variance is at most $variance$.",
+    "difference": "It is within $difference$ of its mean.",
+    "limit": "This is claimed for $Lambda <= limit$.",
+    "proxy_constant": "The proxy's constant is its sub-Gaussian variance at $Lambda = 0$.",
+    "proxy_slope": "Its sub-Gaussian variance proxy grows with $Lambda$ at the proxy's slope.",
+    "proxy_scale": "The proxy holds for exponents up to 1 over its scale.",
+    "radius_root": "It lies in an interval that is known beforehand, whose radius is the radius's "
+    "constant, if any, plus its root term times $sqrt(Lambda)$.",
+    "centre_slope": "The interval's centre is $mean$ plus the centre's slope times $Lambda$.",
+}
+_OF_BUDGETS = {
+    "": "While $X$ stays below $Lambda$, the means and the variances of the noise $N_t$, given the "
+    "past, sum to at most $mean$ and $variance$. Each $N_t$ is within $difference$ of its mean.",
+    "proxy": "The sub-Gaussian variance proxies sum to at most $proxy$.",
+    "exponent": "For $p = exponent$, the positive parts of $log E exp(p N_t) / p$ also sum to at "
+    "most $mean$.",
+}
 
 
 def profile_claim(
@@ -30,6 +52,7 @@ def profile_claim(
     """
     profile = process.profile.model_dump(exclude={"kind"}, exclude_defaults=True)
     terms = [*process.definitions, ("H_t", process.contraction), *profile.items()]
+    meanings = _OF_BUDGETS if isinstance(process.profile, Budgets) else _OF_STEPS
     exact = certified.profile_checks(process) if certified.profile_checks else []
     cases = partial(_covered, certified)
     sampled = SampledProfile(cases, is_audited=certified.is_audited, certificates=certificates)
@@ -42,11 +65,19 @@ def profile_claim(
         title=f"The recursion and moment profile for {process.name}",
         printed=Reading(
             f"Let $X_t$ be {certified.process.quantity}. Then $X_t <= H_t X_{{t-1}} + N_t$, with "
-            + "; ".join(f"{name} = {text}" for name, text in terms)
+            + "; ".join(_equation(name, text) for name, text in terms)
             + ".",
             [*exact, sampled],
         ),
+        background={
+            "Its terms": " ".join([meanings[""], *filter(None, map(meanings.get, profile))])
+        },
     )
+
+
+def _equation(name: str, formula: str) -> str:
+    left = name if name == "H_t" else symbol(name)
+    return as_typed(f"{name} = {formula}", f"{left} = {shorthand_of(Formula(formula, None))}")
 
 
 def _covered(

@@ -26,7 +26,7 @@ from tailaudit.lemmas.problem import CHANCES
 from tailaudit.proofs.facts import Fact
 
 # How the descriptions start. They tell this check's records from those of a check that it replaced.
-_FOUND = "Values that the search found, replayed in exact or interval arithmetic"
+FOUND = "Values that the search found, replayed in exact or interval arithmetic"
 _PROVED = "proved for all values that meet the conditions"
 _VACUOUS = "no values meet the conditions"
 
@@ -81,7 +81,7 @@ class Decided(Check):
         is_level = isinstance(delta, str) and 0 < Fraction(delta) < 1
         return Counterexample(
             check=self.name,
-            description=_FOUND + self._part,
+            description=FOUND + self._part,
             parameters=dict(witness),
             replay=outcome,
             delta=float(Fraction(witness["delta"])) if is_level else None,
@@ -164,7 +164,7 @@ def _standing(step: Lemma) -> str:
 
 def is_from_other_code(stored: Evidence) -> bool:
     """Whether a check of the claim's own made this record, before the claim said a lemma."""
-    return not stored.description.startswith((_FOUND, _PROVED, _VACUOUS))
+    return not stored.description.startswith((FOUND, _PROVED, _VACUOUS))
 
 
 def borne_out(stored: Evidence, checks: Iterable[Check]) -> str:

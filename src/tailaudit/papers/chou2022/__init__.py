@@ -2,6 +2,8 @@
 
 from tailaudit import Paper
 
+from .symbols import SYMBOLS
+
 PAPER = Paper(
     title="A General Framework for Analyzing Stochastic Dynamics in Learning Algorithms",
     authors="Chou, Sandhu, Wang and Yu",
@@ -18,4 +20,5 @@ PAPER = Paper(
         "bandit": "The linear bandit",
         "general": "The framework",
     },
+    symbols=SYMBOLS,
 )

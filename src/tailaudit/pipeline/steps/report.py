@@ -1,5 +1,6 @@
 """Gather stored results into one page."""
 
+from importlib.util import decode_source
 from pathlib import Path
 
 from tailaudit.audit.result import ClaimResult
@@ -21,6 +22,7 @@ def run(job: Job, settings: Settings, threads: int) -> None:
             for other in (*shown("table"), *shown("errata"), *shown("analyse"))
         ],
         settings,
+        {file: decode_source(Path(file).read_bytes()) for file in job.listed},
     )
     with replacing(Path(job.outputs[0])) as scratch:
         scratch.write_text(page, "utf-8")

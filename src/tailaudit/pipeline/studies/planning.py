@@ -24,6 +24,7 @@ from tailaudit.pipeline.jobs import Job, Plan
 from tailaudit.pipeline.offers import OVERVIEW, OWN, load, reporting_errors
 from tailaudit.pipeline.pages import summary_jobs
 from tailaudit.pipeline.plan import chain_jobs
+from tailaudit.pipeline.studies.finding import FOLDER
 from tailaudit.pipeline.studies.load import code_of, forget
 from tailaudit.pipeline.studies.uses import digest
 from tailaudit.pipeline.studies.watch import Uses, patiently, watching
@@ -62,13 +63,21 @@ def with_sound_studies(plan: Plan, targets: Sequence[str] = ()) -> tuple[Plan, d
         else:
             sound.append(folder)
             jobs += own
-            pages += summary_jobs(own, plan.settings, folder.path.stem)
+            pages += summary_jobs(own, plan.settings, folder.path.stem, _files_of(folder))
     whole = summary_jobs(jobs, plan.settings)
     plan = Plan(settings=plan.settings, jobs={job.key: job for job in (*jobs, *pages, *whole)})
     disputed += [other for job in disputed for other in plan.resting_on(job.outputs[0])]
     barred = {job.key for job in (*disputed, *whole)} if mistakes or needed != folders else set()
     kept = {key: job for key, job in plan.jobs.items() if key not in barred}
     return Plan(settings=plan.settings, jobs=kept), mistakes
+
+
+def _files_of(folder: Folder) -> list[Path]:
+    """Its code in studies/, for its page. What it imports from elsewhere may be private."""
+    modules = own_modules(folder.keys()) if folder.path.is_dir() else code_of(folder.package)
+    files = {Path(os.path.relpath(module.file)) for module in modules if module.file}
+    own = {file for file in files if file.parts[0] == FOLDER.name}
+    return sorted(own, key=lambda file: (not file.is_relative_to(folder.path), file))
 
 
 def _needed(folders: list[Folder], plan: Plan, targets: Sequence[str]) -> list[Folder]:

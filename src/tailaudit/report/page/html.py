@@ -17,13 +17,17 @@ from tailaudit.report.blocks import (
     Paragraph,
     Part,
     Span,
+    first_word,
+    opening,
     spans,
 )
 from tailaudit.report.page.mathml import mathml
 from tailaudit.report.terminal import words
-from tailaudit.report.text import IMPACTS, VERDICTS
+from tailaudit.report.vocabulary import IMPACTS, VERDICTS
 
 _ID = re.compile(r"(?<![\w/.-])(\w+-[\w.-]*\w)")
+# A line may break after a hyphen, a plus or a slash, as in 1e-08, -3 and 12-15/4096.
+_BREAKABLE_NUMBER = re.compile(r"(?<![\w.])((?:(?:\d[\d.,]*e?)?[-+/])+\d+(?:[.,]\d+)*)")
 
 
 def element(tag: str, *content: str, style: str = "", **attributes: str) -> Markup:
@@ -71,8 +75,8 @@ class Html:
                 yield element("dl", *pairs)
             case Grid():
                 yield from (self.blocks([Paragraph(block.title)]), self._table(block))
-            case Part(kind="reading"):
-                yield element("div", self.blocks(block.blocks), style="reading")
+            case Part(kind="reading" | "refutation"):
+                yield element("div", self.blocks(block.blocks), style=block.kind)
             case Part(kind="evidence"):
                 inside = element("summary", "Evidence"), self.blocks(block.blocks)
                 state = "open" * self.shows_evidence
@@ -86,23 +90,30 @@ class Html:
                 yield element("div", details, style="entry", id=anchor)
 
     def _table(self, table: Grid) -> Markup:
+        has_outcomes = table.header[0] == "instance" or table.header[-1] == "outcome"
+
         def row(tag: str, cells: Iterable[Line]) -> Iterator[Markup]:
             for name, cell in zip(table.header, cells, strict=True):
                 is_number = table.wraps and name in table.numbers
-                label = words(name) * is_number  # It stands above the cell once the row wraps.
-                yield element(tag, self.line(cell), style="number" * is_number, data_name=label)
+                is_named = is_number or (has_outcomes and name not in ("instance", "outcome"))
+                label = words(name) * is_named  # It stands above the cell once the row wraps.
+                style = "number" if is_number else "outcome" * (name == "outcome")
+                yield element(tag, self.line(cell), style=style, data_name=label)
 
         head = element("thead", element("tr", *row("th", table.header)))
         body = element("tbody", *(element("tr", *row("td", cells)) for cells in table.rows))
-        whole = element("table", head, body, style="theorems" if table.wraps else "tests")
-        return whole if table.wraps else scrolling(whole)
+        if table.wraps:
+            return element("table", head, body, style="theorems wraps")
+        return scrolling(element("table", head, body, style="tests" + " wraps" * has_outcomes))
 
     def _span(self, span: Span) -> Markup:
         text, target = span.text, span.target
         match span.style:
             case "text":
                 return Markup().join(
-                    self._span(Span("id", word)) if index % 2 and word in self.names else word
+                    self._span(Span("id", word))
+                    if index % 2 and word in self.names
+                    else _kept(word)
                     for index, word in enumerate(_ID.split(text))
                 )
             case "mathematics" if formula := typeset(text):
@@ -114,11 +125,25 @@ class Html:
             case "link":
                 return element("a", Html().line(text), href=f"#claim-{target}")
             case "verdict":
-                meaning = VERDICTS[text] + (f"; {IMPACTS[target]}" if target else "")
-                shown = text + f" · {target}" * bool(target)
-                return element("span", shown, style=f"verdict {text} {target}", title=meaning)
+                return _badge(words(span))
+            case "headline":
+                rest = element("span", self.line(text.removeprefix(opening(text))), style="scope")
+                return element("span", _badge(opening(text)), rest, style="headline")
             case "strong" | "emphasis":
                 return element("b" if span.style == "strong" else "i", self.line(text))
             case "small":
                 return " " + element("small", self.line(text))
         return element("code", text)
+
+
+def _badge(verdict: str) -> Markup:
+    """Such as "refuted (misprint)"."""
+    word, impacts = first_word(verdict), [impact for impact in IMPACTS if impact in verdict]
+    meaning = "; ".join([VERDICTS.get(word, ""), *(IMPACTS[impact] for impact in impacts)])
+    return element("span", verdict, style=" ".join(["verdict", word, *impacts]), title=meaning)
+
+
+def _kept(text: str) -> Markup:
+    """With each number on one line."""
+    parts = enumerate(_BREAKABLE_NUMBER.split(text))
+    return Markup().join(element("span", p, style="whole") if i % 2 else p for i, p in parts)

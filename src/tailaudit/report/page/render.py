@@ -3,8 +3,9 @@
 import base64
 import hashlib
 import platform
+import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,25 +15,28 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from tailaudit.audit.result import ClaimResult, claim_path
-from tailaudit.base.prose import plain
+from tailaudit.audit.result import ClaimResult, claim_path, named_apart
+from tailaudit.base.prose import literal, plain
 from tailaudit.base.settings import Settings
 from tailaudit.base.storage import read_json
 from tailaudit.checks.certified.record import table_path
 from tailaudit.checks.tightness.results import tables_among
-from tailaudit.report import errata, findings, text
+from tailaudit.report import errata, findings, text, vocabulary
 from tailaudit.report.blocks import Span
+from tailaudit.report.claim_figures import has_deep_tails
 from tailaudit.report.constants import certificate_table, tightness_table
 from tailaudit.report.graph import graph
 from tailaudit.report.overview import describe_data
 from tailaudit.report.page.html import Html, scrolling
+from tailaudit.report.page.setting import Setting
 from tailaudit.report.standing import briefs_of
 from tailaudit.report.table import audit_row
 from tailaudit.tails.limits import ALPHA
 
 _LIBRARIES = ("tailaudit", "snakemake", "numpy", "scipy", "numba", "python-flint", "matplotlib")
 _GRAPH = "dependencies"  # The page draws this figure itself, with links.
-_BOX = 172, 70
+_BOX = 172, 84
+_LONGEST_TITLE = 140
 _KINDS = {
     "theorem": "Theorems",
     "statement": "Other statements",
@@ -60,12 +64,14 @@ def render(
     pictures: Sequence[Picture],
     files: Sequence[Path],
     settings: Settings,
+    code: Mapping[str, str] | None = None,
 ) -> str:
-    results = {result.claim: result.marked() for result in stored}
-    every = list(results.values())
+    """`code` has the text of each file of the one study or paper that the page is for, if any."""
+    every = named_apart([result.marked() for result in stored])
+    results, topics = {result.claim: result for result in every}, _topics(every)
     tightness = tables_among(files, settings)
     briefs = briefs_of(every, tightness)
-    pictures = [p for p in pictures if p.name.rpartition(".")[2] != _GRAPH]
+    pictures = [picture for picture in pictures if _applies(picture, results)]
     homes = _homes(pictures, results)
     summaries = [read_json(f, "certificate-summary") for f in files if _is_summary(f, settings)]
     script = Path(__file__).with_name("report.js").read_text("utf-8")
@@ -85,20 +91,26 @@ def render(
         "tightness": {table.claim: table for table in tightness},
         "pictures": sorted(pictures, key=lambda picture: picture.name not in results),
         "homes": homes,
+        "shared": {t: Setting.of(own) for t, own in topics.items() if code or len(own) > 1},
         "few": len(results) <= _FEW,
         "text": text,
         "findings": findings,
         "errata": errata,
+        "vocabulary": vocabulary,
         "verdict": partial(Span, "verdict"),
         "tightness_table": tightness_table,
         "certificate_table": certificate_table,
-        "stored": lambda result: claim_path(settings, result.claim),
-        "rebuild": partial(_command, settings),
+        "commands": partial(_commands, settings),
+        "redraw": lambda picture: _run(settings, "-f", picture.path.as_posix()),
+        "words_in": _words_in,
     }
     data = settings.results / "data.json"
     return templates.get_template("report.html").render(
         settings=settings,
-        topics=_topics(every),
+        title=_title(every, settings, is_own=bool(code)),
+        code=code or {},
+        run_all=_run(settings, "studies"),
+        topics=topics,
         kinds=_KINDS,
         graph=[group for group in graph(every, _BOX) if group.arrows],
         box_size=_BOX,
@@ -115,6 +127,32 @@ def render(
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
+
+
+def _title(results: Sequence[ClaimResult], settings: Settings, *, is_own: bool) -> str:
+    """A study that names no paper is called by the first sentence of its description."""
+    if settings.data:
+        return literal(f"The PCA bounds on {Path(settings.data).name}")
+    if not is_own or not (paper := results[0].paper):
+        return "Do the bounds hold?"
+    if paper.authors:
+        return literal(f"An audit of “{paper.title}”")
+    description = Setting.of(results).notes[-1:] * (paper.title == results[0].group)
+    first = [" ".join(re.split(r"\.(?:\s|$)|\n\n", note)[0].split()) for note in description]
+    return next((t for t in first if 0 < len(t) <= _LONGEST_TITLE), literal(paper.title))
+
+
+def _applies(picture: Picture, results: Mapping[str, ClaimResult]) -> bool:
+    """A figure is planned before its claim is judged, so it may have nothing to show."""
+    name, _, kind = picture.name.rpartition(".")
+    if kind == "deep" and name in results:
+        return has_deep_tails(results[name])
+    return kind != _GRAPH
+
+
+def _words_in(page: str) -> str:
+    """What a reader sees of this markup."""
+    return Markup(re.sub("</?code>", "`", page).replace("<", " <")).striptags()
 
 
 def _topics(results: Sequence[ClaimResult]) -> dict[str, list[ClaimResult]]:
@@ -143,10 +181,20 @@ def _config(settings: Settings, *, changed_only: bool) -> dict[str, str]:
     }
 
 
-def _command(settings: Settings, target: Path) -> str:
+def _commands(settings: Settings, result: ClaimResult) -> list[tuple[str, Span]]:
+    """Those that make a result from the code, replay it, and export it."""
+    path = claim_path(settings, result.claim).as_posix()
+    commands = {
+        "To make it": _run(settings, path),
+        "To replay it": shlex.join(["tailaudit", "verify", path]),
+        "To export it": shlex.join(["tailaudit", "export", path, "--to", result.claim]),
+    }
+    return [(purpose, Span("code", command)) for purpose, command in commands.items()]
+
+
+def _run(settings: Settings, *arguments: str) -> str:
     changed = [f"{key}={value}" for key, value in _config(settings, changed_only=True).items()]
-    config = ["--config", *changed] if changed else []
-    return shlex.join(["tailaudit", "run", "-f", target.as_posix(), *config])
+    return shlex.join(["tailaudit", "run", *arguments, *(["--config", *changed] * bool(changed))])
 
 
 def _is_summary(file: Path, settings: Settings) -> bool:

@@ -17,13 +17,6 @@ ABOUT: dict[str, Any] = {
         "Step size": f"$eta = lambda / L^2$. The paper's $beta$ is ${CONSTANT} max{{L_*^2 lambda, "
         "(d lambda / L^2) log(1 + T/d) log(1/delta)}$.",
     },
-    "symbols": {
-        "$X_t$": r"the error $(theta_t - theta_*)^\top V_t (theta_t - theta_*)$",
-        "$regret_T$": "the paper's $R_T$: what the best arms would have paid on average in $T$ "
-        "rounds, less what the chosen ones do",
-        "$lambda$": "a positive parameter of the algorithm",
-        "$delta$": "the chance with which the bound may fail",
-    },
     "instances": {
         "line": "$d = 1$, with the arms $-1$ and $1$. The regret bound is informative soonest.",
         "circle": "12 evenly spaced arms in the plane, so that the best is hard to tell.",

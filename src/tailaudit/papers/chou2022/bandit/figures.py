@@ -15,6 +15,7 @@ from tailaudit.figures import (
 
 from .certificate import CERTIFIED, TARGET, circle_experiment
 from .claims import theorem_e2, theorem_e3
+from .claims.sharper import PROVED_ERROR, PROVED_REGRET
 
 
 def figures(settings: Settings) -> list[Drawing]:
@@ -22,9 +23,9 @@ def figures(settings: Settings) -> list[Drawing]:
     regrets = [circle_experiment(settings, flag) for flag in (False, True)]
     return [
         theorem_figure(
-            settings, theorem_e2.CLAIMS[0], "regret $R_t$", ["bandit circle"], "Theorem E.2"
+            settings, theorem_e2.CLAIMS[0], "regret $R_t$", ["bandit circle"], proved=PROVED_REGRET
         ),
-        theorem_figure(settings, theorem_e3.CLAIMS[0], error, ["bandit line"], "Theorem E.3"),
+        theorem_figure(settings, theorem_e3.CLAIMS[0], error, ["bandit line"], proved=PROVED_ERROR),
         *(tightness_figure(settings, name, [name]) for name in ("theorem-e.2", "theorem-e.3")),
         Drawing(
             "certified-regret",

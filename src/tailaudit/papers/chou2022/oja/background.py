@@ -13,13 +13,6 @@ _ALGORITHM = (
     "Oja's rule for the top $k$ eigenvectors keeps an $n$ by $k$ matrix, "
     r"$W_t = (I + eta_t x_t x_t^\top) W_{t-1}$. Algorithm 2 prints a minus for that plus."
 )
-_SYMBOLS = {
-    "$X_t$": r"the error $|Z^\top W_t (V^\top W_t)^-1|_F^2$, where $V$ holds the top $k$ "
-    "eigenvectors and $Z$ the others: the sum of the squared tangents of the principal angles",
-    "$lambda$": "the sum $lambda_1 + ... + lambda_k$",
-    "$gap$": "the difference $lambda_k - lambda_{k+1}$",
-    "$delta$": "the chance with which the bound may fail",
-}
 _INSTANCES = {
     "plane": "$k = 1$ and $x = (+-sqrt(0.9), +-sqrt(0.1))$. The bound is informative soonest here.",
     "narrow": "$k = 1$ and $x = (+-sqrt(0.55), +-sqrt(0.45))$, so the gap is only 0.1.",
@@ -46,4 +39,4 @@ D31 = (
 
 def about(step_size: str) -> dict[str, Any]:
     background = {"Assumptions": _ASSUMPTIONS, "Algorithm": _ALGORITHM, "Step size": step_size}
-    return {"background": background, "symbols": _SYMBOLS, "instances": _INSTANCES}
+    return {"background": background, "instances": _INSTANCES}

@@ -11,11 +11,6 @@ ABOUT: dict[str, Any] = {
         "point of $W$ nearest to $w_{t-1} - eta_t g_t$.",
         "Step size": "$eta_t = 1/(lambda t)$.",
     },
-    "symbols": {
-        "$X_t$": "the squared distance $|w_t - w*|^2$ to the minimiser $w*$ after $t$ steps",
-        "$t$": "the number of steps",
-        "$delta$": "the chance with which the bound may fail",
-    },
     "instances": {
         "coin": "$F(w) = w^2/2$ on $[-1/2, 1/2]$ and $g = w +- 1/2$. Its tail is known exactly.",
         "sign": "$F(w) = w^2/2$ on $[-1, 1]$ and $g = +-1$ with mean $w$: all the noise allowed.",

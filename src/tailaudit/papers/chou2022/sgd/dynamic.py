@@ -45,14 +45,15 @@ class SgdInstance:
         moves = points[None] - points[:, None]
         below = F[:, None] + np.sum(means[:, None] * moves + self.lam / 2 * moves**2, axis=2)
         growth = self.lam / 2 * np.sum(moves[0] ** 2, axis=1)
+        ends = np.linalg.norm(points[:2], axis=1)
         return {
-            "w_0 and w* lie in the ball": _at_most(np.linalg.norm(points[:2], axis=1), self.radius),
+            "$w_0$ and $w*$ lie in the ball": _at_most(ends, self.radius),
             "the oracle's outcomes form a law": all(
                 _at_most(-p, 0) and _at_most(abs(p.sum() - 1), 0) for p, _ in laws
             ),
-            "|g| <= G": all(_at_most(np.linalg.norm(g, axis=1), self.G) for _, g in laws),
-            "E g is a subgradient of a lambda-strongly convex F": _at_most(below, F[None]),
-            "w* minimises F": _at_most(F[0] + growth, F),
+            "$|g| <= G$": all(_at_most(np.linalg.norm(g, axis=1), self.G) for _, g in laws),
+            "$E g$ is a subgradient of a $lambda$-strongly convex $F$": _at_most(below, F[None]),
+            "$w*$ minimises $F$": _at_most(F[0] + growth, F),
         }
 
 

@@ -11,12 +11,6 @@ ABOUT: dict[str, Any] = {
         "singular value lowered by $eta_t lambda$, to 0 at most.",
         "Step size": "$eta_t = 2/t$.",
     },
-    "symbols": {
-        "$K_hat$": "the target: $K$ with every eigenvalue lowered by $lambda$, to 0 at most",
-        "$lambda$": "the threshold below which eigenvalues are dropped",
-        "$X_t$": "the error $|Z_{t+1} - K_hat|_F^2$, in the Frobenius norm",
-        "$delta$": "the chance with which the bound may fail",
-    },
     "instances": {
         "scalar": "$xi = +-1$ and $lambda = 0.001$, so that all of $C$ is noise.",
         "edge": "$xi$ is 0 or 1 and $lambda = 1/2$, so that the eigenvalue lies on the threshold.",

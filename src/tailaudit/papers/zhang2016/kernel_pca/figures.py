@@ -19,6 +19,7 @@ from tailaudit.figures import (
 from tailaudit.results import read_tails
 
 from . import experiments
+from .claims.sharper import SHARPER
 from .claims.theorem_1 import ERROR, THEOREM
 from .instances import LAMBDA_DIVISOR, MOST_ROWS, Instance
 from .setting import parameters, sure_bound
@@ -62,7 +63,7 @@ def _drawings(
     error = Drawing(
         f"{name}-error",
         "The squared error of stochastic kernel PCA beside Theorem 1 (reconstructed) at δ = "
-        f"{_DELTA}, drawn for the median run's greatest rank. In the grey region the bound is "
+        f"{_DELTA}, drawn for the median run's greatest rank. In the grey region a bound is "
         f"above what holds surely. {setup}",
         [experiment.tails_path(settings) for experiment in errors.values()],
         lambda figure: draw_panels(
@@ -93,17 +94,18 @@ def _error(title: str, experiment: Experiment, settings: Settings) -> Panel:
     median, high = columns["X q0.5"] / unit, columns["X q0.9"] / unit
     given = parameters(instance) | {"r": columns["max rank q0.5"]}
     paper, sure = ERROR.at(t=T, delta=_DELTA, **given) / unit, sure_bound(instance) / unit
+    proved = SHARPER.at(t=T, delta=_DELTA, C=instance.C) / unit
     return runs_panel(
         [
             Series(f"Theorem 1, δ = {_DELTA}", T, paper, style.PAPER),
+            Series("proved bound", T, proved, style.CERTIFIED),
             Series("holds surely", None, sure, style.GREY, width=1),
             Series("90% quantile", T, high),
             Series("median", T, median, style.SKY),
-            Series("slope $1/T$", T, 3 * high[-1] * T[-1] / T, style.BLACK, ":"),
             Band("", T, low=sure),
         ],
         title=f"{title} (n = {instance.n:,}, {about['runs']:,} runs)\n"
-        f"at the end the bound is {paper[-1] / high[-1]:,.0f} times the 90% quantile",
+        f"at the end Theorem 1 is {paper[-1] / high[-1]:,.0f} times the 90% quantile",
         xmargin=0,
         xlabel="steps $T$",
         ylabel=r"$\|Z_{T+1} - \hat K\|_F^2 \;/\; C^2$",

@@ -43,7 +43,7 @@ def room(context: Context) -> dict[str, Any]:
     }
     for delta in ("0.01", "0.1", "0.5", "0.9", "0.99"):
         needed = 16 / (-real(delta).log()).sqrt()
-        values[f"delta = {delta}"] = {
+        values[f"$delta = {delta}$"] = {
             "needed for 16": float(needed),
             f"least constant for {_C}": float((6 + (37 + needed).sqrt()) ** 2),
         }

@@ -46,7 +46,7 @@ def _experiments(quantity: Quantity, settings: Settings) -> list[Experiment]:
             horizon,
             runs=64 if sabotage else settings.pick(quick=1024, default=8192, full=65_536),
             step_cost=14,
-            label=f"bandit {name}, beta = {beta}" + (f", {sabotage}" if sabotage else ""),
+            label=f"bandit {name}, our beta = {beta}" + (f", {sabotage}" if sabotage else ""),
             parameters=instance.parameters | {"beta": beta},
             sure=sure(instance, quantity),
             deltas=[_DELTA, 0.01] if has_more else [_DELTA],

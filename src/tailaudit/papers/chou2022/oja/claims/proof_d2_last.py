@@ -75,7 +75,7 @@ def every_step(_: Context) -> dict[str, Any]:
         for instance in instances():
             for m in range(1, _MOST_PHASES + 1):
                 for names, (left, right) in displays(instance, m, base).items():
-                    ratios[f"{' <= '.join(names)} (base {base})"].append(left / right)
+                    ratios[f"{' $<=$ '.join(names)} (base {base})"].append(left / right)
     return {name: span(values) for name, values in sorted(ratios.items())}
 
 
@@ -98,7 +98,7 @@ def mending(_: Context) -> dict[str, Any]:
 
 def _witness(name: str, step: tuple[str, str], m: int, remark: str) -> Witness:
     description = (
-        "Eigenvalues {top} and 1 - {top}, $delta = {delta}$ and $m = {m}$ phases. " + remark
+        "Eigenvalues ${top}$ and $1 - {top}$, $delta = {delta}$ and $m = {m}$ phases. " + remark
     )
     return Witness(
         name, description, partial(failing, step), {"top": "0.9", "delta": "0.1", "m": m}

@@ -40,7 +40,7 @@ def _experiments(settings: Settings) -> list[Experiment]:
             settings.pick(quick=10**4, default=10**5, full=10**7),
             runs=192,
             step_cost=2.5,
-            label=f"oja {name}, t_0 = {offset:.0f}{', minus sign' * (sign < 0)}",
+            label=f"oja {name}, our schedule, t_0 = {offset:.0f}{', minus sign' * (sign < 0)}",
             parameters=instance.parameters | {"t_0": offset},
             deltas=[_DELTA],
             is_control=sign < 0,

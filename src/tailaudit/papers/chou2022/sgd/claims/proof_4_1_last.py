@@ -40,7 +40,7 @@ def room(context: Context) -> dict[str, Any]:
     }
     for delta in ("0.01", "0.1", "0.9", "0.99", "0.999"):
         ell = -real(delta).log()
-        values[f"delta = {delta}"] = {
+        values[f"$delta = {delta}$"] = {
             "needed for 400": float(limit + 2 / ell),
             f"least constant for {_C}": float((root + (50 + 2 / ell).sqrt()) ** 2),
         }

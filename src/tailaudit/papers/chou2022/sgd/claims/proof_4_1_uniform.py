@@ -103,7 +103,7 @@ def shortfall(context: Context) -> dict[str, Any]:
     }
     for delta in (1e-6, 0.01, 0.1, 0.5):
         growth = math.log(8 / delta) / math.log(2 / delta)
-        values[f"delta = {delta}"] = {
+        values[f"$delta = {delta}$"] = {
             "$Delta_2 / a_1$": pull_out(growth),
             "the same with $t_1$ under the root, as the proof has it": (
                 deviation(1, 2, C, growth, math.sqrt) / C

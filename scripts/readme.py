@@ -1,4 +1,4 @@
-"""Bring the README's findings, docs/findings.json and the manual in step with stored results.
+"""Bring the README, the errata, the manual and the notebooks' outputs in step with stored results.
 
 `snakemake readme` runs this, and gives it the results' paths.
 
@@ -11,6 +11,7 @@ says which results it shows. The public methods of `_Results` are the template's
 """
 
 import re
+import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,13 +26,16 @@ from tailaudit.base.settings import Settings
 from tailaudit.base.storage import read_json, replacing, write_json
 from tailaudit.checks.certified.record import table_path
 from tailaudit.checks.tightness.results import tables_among
-from tailaudit.report.blocks import Block, Heading
+from tailaudit.report.blocks import Items, strong
 from tailaudit.report.constants import certificate_table, number, tightness_table
-from tailaudit.report.findings import account, sources, theorem_tables
+from tailaudit.report.errata import letter
+from tailaudit.report.findings import in_short, sources, theorem_table, theorem_tables
 from tailaudit.report.markdown import markdown
 from tailaudit.report.standing import Brief, briefs_of
 
 README = Path("README.md")
+ERRATA = Path("ERRATA.md")
+NOTEBOOKS = Path("notebooks")
 PAGES = Path("docs")
 SUMMARY = PAGES / "findings.json"
 FINDINGS = "<!-- findings: `snakemake readme` writes this -->", "<!-- end of findings -->"
@@ -43,8 +47,16 @@ BLOCK = re.compile(rf"{START}(?P<template>(?:(?!-->).)*)-->(?P<text>(?:(?!<!--).
 def main(files: Sequence[Path]) -> None:
     settings = Settings()
     results = [ClaimResult.read(file) for file in files if file == claim_path(settings, file.stem)]
-    refresh_findings(briefs_of(results, tables_among(files, settings)))
+    refresh_findings(briefs := briefs_of(results, tables_among(files, settings)))
     refresh_manual(files, settings)
+    # results/errata.md would also have the papers in studies/.
+    with replacing(ERRATA) as scratch:
+        cited = [result.marked() for result in results if result.cited]
+        blocks = [*letter(cited, settings), *theorem_tables(briefs, level=2)]
+        scratch.write_text(markdown(blocks) + "\n", "utf-8")
+    for notebook in (file for file in files if file.suffix == ".ipynb"):
+        with replacing(NOTEBOOKS / notebook.name) as scratch:
+            shutil.copyfile(notebook, scratch)
 
 
 def refresh_findings(briefs: Sequence[Brief]) -> None:
@@ -64,10 +76,8 @@ def with_findings(readme: str, briefs: Sequence[Brief]) -> str:
 
 
 def findings(briefs: Sequence[Brief]) -> str:
-    blocks: list[Block] = []
-    for source, members in sources(briefs).items():
-        blocks += [Heading(3, source), *account(members, level=4)]
-    return markdown([*blocks, *theorem_tables(briefs, level=3)])
+    papers = [[strong(name), ". ", in_short(own)] for name, own in sources(briefs).items()]
+    return markdown([theorem_table(briefs, is_whole=False), Items(papers)])
 
 
 def read_summary(path: Path) -> list[Brief]:

@@ -7,14 +7,16 @@ SHIPPED_RESULTS = [
     for job in (*audit.plan.of("verdict"), *audit.plan.of("analyse"))
     if job.module.startswith("tailaudit.")
 ]
+NOTEBOOKS = [job.outputs[0] for job in audit.plan.of("notebook")]
 
 
 rule readme:
-    """Rewrite the README's findings, docs/findings.json and the generated blocks in docs/."""
+    """Rewrite the README's findings, ERRATA.md, what is generated in docs/, and the notebooks."""
 
     # It edits files that are committed, so it declares no output for Snakemake to delete.
     input:
         lambda wildcards: SHIPPED_RESULTS if audit.settings == Settings() else _stop(ONLY_DEFAULT),
+        NOTEBOOKS,
     log:
         f"{audit.results}/logs/readme.log",
     conda:

@@ -45,13 +45,27 @@ ORDINARY = "supported at the tested delta <= 0.1"
         (Repair(says=Bound("6*log(1/delta)", event="each"), **CAP), f"{ORDINARY}; fails above"),
         (Repair(about=OTHER, **CAP), f"{ORDINARY}; fails above"),
         (Repair(hypotheses="The noise is small.", **CAP), f"{ORDINARY}; fails above"),
-        (Repair(given="delta <= 0.95", impact="corner"), f"{ORDINARY}; fails above"),
+        (
+            Repair(given="delta <= 0.95", impact="corner"),
+            f"{ORDINARY}; fails above; repair refuted",
+        ),
     ],
 )
 def test_a_headline_takes_a_repairs_range_only_if_nothing_else_changed(repair, expected):
     claims = {"it": Claim(says=BOUND, repair=repair)}
     study = Study(dynamic=Uniform(), control=Uniform(20), claims=claims, **SIZES)
     assert judge(study)["it"]["headline"] == expected
+
+
+def test_a_floor_with_its_number_first_is_no_cap():
+    study = Study(
+        dynamic=Uniform(),
+        control=Uniform(20),
+        definitions={"R": "1/delta"},
+        claims={"it": Claim(says=BOUND, repair=Repair(given="2 <= R", impact="corner"))},
+        **SIZES,
+    )
+    assert judge(study)["it"]["headline"] == "supported at the tested 2 <= R; fails outside"
 
 
 def test_a_proof_from_an_unproved_lemma_is_conditional():

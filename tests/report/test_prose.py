@@ -8,7 +8,7 @@ from tailaudit import Claim, Reading, Settings
 from tailaudit.audit.judge import judge
 from tailaudit.audit.result import ClaimResult
 from tailaudit.base.prose import displayed, literal, pieces, plain
-from tailaudit.base.typeset import typeset
+from tailaudit.base.typeset import symbol, typeset
 from tailaudit.checks import Context, Exact
 
 TEXT = [
@@ -96,6 +96,21 @@ def test_a_typed_formula_that_could_be_misread_is_shown_as_typed(typed):
 )
 def test_plain_text_has_no_marks(marked, text):
     assert plain(marked) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "latex"),
+    [
+        ("K_hat", r"\hat{K}"),
+        ("theta_bar", r"\bar{\theta}"),
+        ("Z_next", r"{Z_{\mathrm{next}}}"),
+        ("D_T", "{D_{T}}"),
+        ("L_star", "{L_{*}}"),
+        ("step_size", r"\mathrm{step\_size}"),
+    ],
+)
+def test_a_letter_takes_its_suffix_as_an_accent_or_a_subscript(name, latex):
+    assert symbol(name) == latex
 
 
 def test_a_result_is_stored_plain_and_keeps_its_marks(tmp_path):

@@ -1,5 +1,7 @@
 """A study's page in Chromium, as someone reads it who has nothing else."""
 
+import json
+import re
 import shlex
 import subprocess
 import sys
@@ -69,13 +71,56 @@ STUDY = Study(
     }
 )
 """
+DRIFT = '''"""A walk of J. Doe et al. (2020), Thm. 2, up to t. It gains 0 or 2 at each step."""
+
+import numpy as np
+
+from tailaudit import Bound, Claim, Repair, SteppedDynamic, Study
+from tailaudit.framework import Process, Profile
+
+
+class Walk(SteppedDynamic):
+    def init(self, runs):
+        return {"X": np.zeros(runs)}
+
+    def step(self, state, streams, t):
+        state["X"] += 1 + streams.signs(1)[0]
+
+    def observe(self, state):
+        return state
+
+
+BOUND = Bound("15*log(1/delta)", event="last")
+STUDY = Study(
+    dynamic=Walk(),
+    horizon=16,
+    runs=512,
+    sure=40,
+    deltas=[0.1, 0.7],
+    deep_deltas=[],
+    symbols={"X": "the distance walked"},
+    claims={"far": Claim(says=BOUND, repair=Repair(given="delta <= 0.1", impact="corner"))},
+    process=Process(
+        name="any",
+        initial="0",
+        contraction="1",
+        profile=Profile(mean="0.1", variance="1", difference="2"),
+    ),
+)
+'''
+FOLDER = """from tailaudit import Claim, Lemma
+
+CLAIMS = [Claim(id="square", place="Lemma 2", title="Squares", says=Lemma("x^2 >= x"))]
+"""
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, snakemake):
     folder = tmp_path_factory.mktemp("mailed")
-    (folder / "studies").mkdir()
+    (folder / "studies/another").mkdir(parents=True)
     files = {"coin": COIN, "parts": PARTS, "_coins": "CHANCES = [0.05, 0.5]\n", "_aside": "KEY = 1"}
+    paper = 'from tailaudit import Paper\nPAPER = Paper(title="Another", authors="Its authors")'
+    files |= {"drift": DRIFT, "another/__init__": paper, "another/lemmas": FOLDER}
     for name, text in files.items():
         (folder / f"studies/{name}.py").write_text(text)
     snakemake(folder, "studies")
@@ -114,7 +159,11 @@ def test_a_refutation_opens_with_its_case_and_its_commands_work(visit, folder):
     opening = entry(page, "coin-normal").locator(".body > .aside + .refutation")
     case = dict(zip(*(opening.locator(tag).all_inner_texts() for tag in ("dt", "dd")), strict=True))
     assert next(iter(case)) == "Counterexample" and case["Counterexample"].startswith("p = 0.")
-    assert "1 in 1,000,000" in case["How sure"]
+    # Any of its sampled tests could have refuted it, and each has level 1e-6.
+    stored = json.loads((folder / "results/quick/claims/coin-normal.json").read_text())
+    tests = sum("alpha" in item for item in stored["printed"]["evidence"])
+    odds = int(re.search(r"1 in ([\d,]+)", case["How sure"])[1].replace(",", ""))
+    assert tests > 1 and 0.9e6 <= odds * tests <= 1e6
     printed = {}
     for purpose in ("To make it", "To replay it", "To export it"):
         program, *arguments = shlex.split(case[purpose])
@@ -123,6 +172,29 @@ def test_a_refutation_opens_with_its_case_and_its_commands_work(visit, folder):
     assert printed["To replay it"].endswith("verified\n")
     assert (folder / "coin-normal/coin-normal.tex").is_file()
     assert "Certain" in entry(visit("parts"), "parts-b").locator(".refutation").inner_text()
+
+
+def test_a_study_with_a_profile_keeps_its_description_and_shows_what_breaks_it(visit):
+    page = visit("drift", viewport=A4)
+    page.emulate_media(media="print")
+    assert page.inner_text("h1") == "A walk of J. Doe et al. (2020), Thm. 2, up to t"
+    assert page.inner_text("main").partition("The code\n")[0].count("the distance walked") == 1
+    found = entry(page, "drift-profile").locator(".refutation dd").first.inner_text()
+    assert "the noise has" in found and "the profile's mean" in found
+
+
+def test_a_claim_that_fails_in_a_corner_prints_its_counterexample_too(visit):
+    page = visit("drift", viewport=A4)
+    page.emulate_media(media="print")
+    claim = entry(page, "drift-far")
+    assert "fails above" in claim.locator("summary").first.inner_text()
+    case = claim.locator(".refutation").inner_text()
+    assert all(part in case for part in ("0.7", "How sure", "tailaudit verify", "tailaudit export"))
+
+
+def test_an_erratum_says_its_place_once(visit):
+    where = visit("another").locator("#erratum-square dd").first
+    assert where.text_content() == "Lemma 2 (square): Squares."
 
 
 def test_it_defines_the_words_that_it_uses_and_says_nothing_idle(visit):

@@ -45,7 +45,8 @@ def headline(claim: Claim, result: ClaimResult, others: Mapping[str, ClaimResult
     if result.impact == "corner" and ordinary:
         if repaired and repaired.verdict == ordinary and (narrower := _narrower(claim, result)):
             return f"{worded(ordinary, repaired, narrower[0])}; fails {narrower[1]}"
-        return f"{worded(ordinary, printed, _ORDINARY)}; fails above"
+        lost = f"; repair {repaired.verdict}" if repaired and not stands(repaired) else ""
+        return f"{worded(ordinary, printed, _ORDINARY)}; fails above{lost}"
     # A claim's impact is substantive by default, which says nothing of a user's own.
     impact = result.impact if result.cited or result.impact != "substantive" else None
     aside = impact or doubt_in(result.summary)
@@ -74,6 +75,6 @@ def _narrower(claim: Claim, result: ClaimResult) -> tuple[str, str] | None:
     ranges = [*filter(None, [repair.given, repair.first_step and f"t >= {repair.first_step}"])]
     if not ranges:
         return None
-    is_capped = len(ranges) == 1 and re.fullmatch(r"\w+ *<[^<>,;a-df-z]+", repair.given)
+    is_capped = len(ranges) == 1 and re.fullmatch(r"[A-Za-z]\w* *<[^<>,;a-df-z]+", repair.given)
     beyond = "above" if is_capped else "outside" if repair.given else "before"
     return joined([f"${str(text).replace('$', '')}$" for text in ranges]), beyond

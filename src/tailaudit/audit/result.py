@@ -31,6 +31,11 @@ class Judgement(Record):
     tested: str = ""  # the deltas and steps of its sampled tests
     event: str = ""  # of its bound. Here "last" is the horizon alone, and "each" every step apart
 
+    @property
+    def sum_of_levels(self) -> float:
+        """Of its sampled tests, any of which could refute it."""
+        return sum(getattr(item, "alpha", 0) for item in self.evidence)
+
 
 class FailingInstance(Record):
     """Where the printed claim fails. `step` is the first at which the runs show that it does."""

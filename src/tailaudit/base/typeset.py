@@ -150,7 +150,13 @@ def number(value: float) -> str:
 
 
 def symbol(name: str) -> str:
-    """Such as \\beta_{2} for beta2, or L_{*} for L_star. A longer name is set upright."""
+    """Such as \\beta_{2} for beta2, or \\hat{K} for K_hat. A longer name is set upright."""
+    letter, _, mark = name.partition("_")
+    if re.fullmatch("[A-Za-z]", letter) or f"\\{letter}" in GREEK:
+        if f"\\{mark}" in _ACCENTS:
+            return f"\\{mark}{{{symbol(letter)}}}"
+        if re.fullmatch("[A-Za-z]+", mark) and mark not in ("star", "inf"):
+            return f"{{{symbol(letter)}_{{{symbol(mark)}}}}}"
     stem, index = re.fullmatch(r"(.*?)_?(\d*)", name, re.DOTALL).groups()  # type: ignore[union-attr]
     if name.endswith("_star"):
         stem, index = name.removesuffix("_star"), "*"

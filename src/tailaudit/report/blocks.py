@@ -17,9 +17,9 @@ class Span:
     """Words of one style.
 
     A `link` leads to the claim `target`. An `id` is a claim's, which a page replaces by a link with
-    its name. `small` words qualify what comes before them. The target of a `verdict` is its impact,
-    if it has one. A `headline` is a claim's, whole. A `display` holds LaTeX, and is left out where
-    nothing is typeset, since the words beside it say the same.
+    its name, or with its `target`. `small` words qualify what comes before them. The target of a
+    `verdict` is its impact, if it has one. A `headline` is a claim's, whole. A `display` holds
+    LaTeX, and is left out where nothing is typeset, since the words beside it say the same.
     """
 
     style: Literal[

@@ -50,7 +50,8 @@ def certificate_table(certificates: Sequence[Mapping[str, Any]]) -> Grid:
         ]
         for row in certificates
     ]
-    return Grid([*header, "Times smaller", "Profile", "Against runs", "Verdict"], rows)
+    header += ["Times smaller", "Profile", "Against runs", "Verdict"]
+    return Grid(header, rows).without_empty_columns()
 
 
 def number(value: float) -> str:

@@ -45,7 +45,8 @@ def letter(results: Sequence[ClaimResult], settings: Settings) -> Iterator[Block
     yield Grid(["Statements and proof steps", *names], rows, numbers=names)
     if any(paper.authors for paper in papers):
         yield from map(Paragraph, (FAIRNESS, CAUTION))
-    yield key(judgement.verdict for result in results for judgement in result.readings.values())
+    verdicts = (judgement.verdict for result in results for judgement in result.readings.values())
+    yield key([*verdicts, *(word for r in results if r.impact for word in r.headline.split())])
     yield Paragraph(
         f"`tailaudit verify {literal(settings.results.as_posix())}/claims/ID.json` replays an "
         "entry's witness. This page was generated from the results at scale "
@@ -112,7 +113,7 @@ def _overview(results: Sequence[ClaimResult]) -> dict[str, list[Line]]:
 
 
 def _place(result: ClaimResult) -> Line:
-    return [result.place, " (", Span("id", result.claim), ")"]
+    return [result.place, " (", Span("id", result.claim, result.claim), ")"]
 
 
 def _erratum(result: ClaimResult, others: Sequence[ClaimResult], level: int) -> Part:

@@ -33,6 +33,8 @@ def counterexample(result: ClaimResult) -> str:
         return f"{item.replay.observed}, against {item.replay.claimed}."
     if isinstance(item, Counterexample):
         return _witness(item)
+    if isinstance(item, MomentTest):
+        return f"Among the {item.description}, {item.violation}."
     if failing is None:
         return f"{item.description}."
     where = {"T": failing.T, "$delta$": None if "delta" in failing.parameters else failing.delta}
@@ -52,12 +54,12 @@ def case_against(result: ClaimResult) -> Iterator[tuple[Line, Line]]:
     if (item := refutation(result.printed.evidence)) is None:
         return
     yield "Counterexample", counterexample(result)
-    if not isinstance(item, Counterexample):
+    if not isinstance(item, Counterexample | MomentTest):
         yield "What happens", _witness(item)
-    yield "How sure", _certainty(item)
+    yield "How sure", _certainty(item, result.printed.sum_of_levels or ALPHA)
 
 
-def _certainty(item: Evidence) -> str:
+def _certainty(item: Evidence, level: float) -> str:
     match item:
         case Counterexample():
             return (
@@ -75,8 +77,8 @@ def _certainty(item: Evidence) -> str:
                 "simulated, in floating point."
             )
     return (
-        "This rests on random runs. If the claim were true, the test would refute it with a chance "
-        f"of at most 1 in {1 / getattr(item, 'alpha', ALPHA):,.0f}."
+        "This rests on random runs. If the claim were true, the chance that any of its tests would "
+        f"refute it is at most 1 in {rounded_down(round(1 / level, 3), 2):,.0f}."
     )
 
 

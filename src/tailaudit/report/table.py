@@ -45,7 +45,6 @@ def audit_row(result: ClaimResult) -> dict[str, Any]:
     # Where a search has refuted one constant, the hardest instance may have escaped it.
     if result.printed.verdict == "refuted" and is_searched(result.printed.evidence):
         tested = {}
-    evidence = [item for judgement in result.readings.values() for item in judgement.evidence]
     return {
         "claim": result.claim,
         "group": result.group,
@@ -55,7 +54,7 @@ def audit_row(result: ClaimResult) -> dict[str, Any]:
         "impact": result.impact,
         "summary": result.summary,
         **{name: tested.get(name) for name in _TEST_COLUMNS},
-        "sum_of_levels": sum(getattr(item, "alpha", 0) for item in evidence),
+        "sum_of_levels": sum(reading.sum_of_levels for reading in result.readings.values()),
         "format_version": VERSION,
         "kind": result.kind,
         "paper": result.paper and result.paper.title,

@@ -96,11 +96,15 @@ def entry(
 ) -> Iterator[Block]:
     """All that a marked result says, under headings of this level.
 
-    A refutation opens with its counterexample, and the `commands` that check it.
+    A refutation opens with its counterexample, and the `commands` that check it. For a claim that
+    fails only in a corner, these follow what stands.
     """
-    if first_word(result.headline or result.printed.verdict) == "refuted":
-        yield Part("refutation", [Glossary([*case_against(result), *commands])])
-    yield Paragraph(result.summary)
+    opening: list[Block] = [Paragraph(result.summary)]
+    if result.printed.verdict == "refuted":
+        case = Part("refutation", [Glossary([*case_against(result), *commands])])
+        is_first = first_word(result.headline or "refuted") == "refuted"
+        opening.insert(0 if is_first else 1, case)
+    yield from opening
     notes = paragraphs(result.notes)
     # A study's note says what it is about.
     about, notes = ([], notes) if result.cited else (notes, [])

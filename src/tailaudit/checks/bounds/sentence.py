@@ -165,14 +165,14 @@ class Sentence:
         has_steps = not (bound.stop or bound.is_one_shot)
         match bound.event:
             case "mean":
-                claim = f"E {left} {holds} {formula}"
+                claim = f"$E {left} {holds}$ {formula}"
             case "always":
-                claim = f"{left} {holds} {formula}"
+                claim = f"${left} {holds}$ {formula}"
                 ranges = [*ranges, "every path", *[f"all {steps}"] * has_steps]
             case "uniform" if has_steps:
-                claim = f"Pr[for some {steps}, {left} {crosses} {formula}] {sign} delta"
+                claim = f"Pr[for some {steps}, ${left} {crosses}$ {formula}] ${sign} delta$"
             case _:
-                claim = f"Pr[{left} {crosses} {formula}] {sign} delta"
+                claim = f"Pr[${left} {crosses}$ {formula}] ${sign} delta$"
         choice = f"there is a {said.for_some} with which " if said.for_some else ""
         if choice and bound.meaning == "each" and has_steps:  # One choice serves all the steps.
             ranges, choice = ranges[:-1], f"{choice[:-1]}, for {ranges[-1]}, "

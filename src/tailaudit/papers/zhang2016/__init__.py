@@ -11,8 +11,8 @@ _SYMBOLS = {
     "$C$, $G$": "sure bounds on $|xi_t|_F$ and on $|xi_t - K|_F$",
     "$D$, $S$": "sure bounds on $|Z_t - K_hat|_F$ and on $|Z_t - xi_t|_F$",
     "$r$, $gamma$": "the greatest rank and the greatest nuclear norm of the iterates",
-    "$delta_t$": "the noise of a step, $<xi_t - K, Z_t - K_hat>$",
-    "$delta$": "the chance with which a bound may fail",
+    "$delta_t$": "the noise of a step, $<xi_t - K, Z_t - K_hat>$, which Lemma 1 writes as $delta$",
+    "$delta$": "elsewhere, the chance with which a bound may fail",
 }
 PAPER = Paper(
     title="Stochastic Optimization for Kernel PCA",

@@ -54,6 +54,7 @@ def with_sound_studies(plan: Plan, targets: Sequence[str] = ()) -> tuple[Plan, d
         try:
             refuse_clashes("name", ((other.path.stem, other.package) for other in namesakes))
             own = study_jobs(folder, plan.settings)
+            files = _files_of(folder)  # Now, as looking for other names unloads its modules.
             _refuse_taken_names([*jobs, *own], [*sound, folder])
         except InputError as error:
             mistakes[folder.path.stem] = str(error)
@@ -63,7 +64,7 @@ def with_sound_studies(plan: Plan, targets: Sequence[str] = ()) -> tuple[Plan, d
         else:
             sound.append(folder)
             jobs += own
-            pages += summary_jobs(own, plan.settings, folder.path.stem, _files_of(folder))
+            pages += summary_jobs(own, plan.settings, folder.path.stem, files)
     whole = summary_jobs(jobs, plan.settings)
     plan = Plan(settings=plan.settings, jobs={job.key: job for job in (*jobs, *pages, *whole)})
     disputed += [other for job in disputed for other in plan.resting_on(job.outputs[0])]

@@ -59,6 +59,8 @@ class StudyCertificates:
             group=claims[0].group,
             place=claims[0].place,
             kind="statement",
+            notes=[file.description] * bool(file.description),
+            symbols=file.study.symbols,
         )
 
     def analyses(self, settings: Settings) -> list[Analysis]:

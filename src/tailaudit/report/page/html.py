@@ -121,7 +121,7 @@ class Html:
             case "display":
                 return scrolling(mathml(text, display=True), "formula", "span")
             case "id" if text in self.names:
-                return self._span(Span("link", self.names[text], text))
+                return self._span(Span("link", target or self.names[text], text))
             case "link":
                 return element("a", Html().line(text), href=f"#claim-{target}")
             case "verdict":

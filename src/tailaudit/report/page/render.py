@@ -37,6 +37,8 @@ _LIBRARIES = ("tailaudit", "snakemake", "numpy", "scipy", "numba", "python-flint
 _GRAPH = "dependencies"  # The page draws this figure itself, with links.
 _BOX = 172, 84
 _LONGEST_TITLE = 140
+# Not the point of "et al.", "Thm. 4", "e.g. the" or an initial.
+_SENTENCE_END = re.compile(r"(?<!\bal)(?<!\.[a-z])(?<! [A-Z])\.\s+(?=[A-Z$])|\.?(?:\n\n|$)")
 _KINDS = {
     "theorem": "Theorems",
     "statement": "Other statements",
@@ -138,7 +140,7 @@ def _title(results: Sequence[ClaimResult], settings: Settings, *, is_own: bool) 
     if paper.authors:
         return literal(f"An audit of “{paper.title}”")
     description = Setting.of(results).notes[-1:] * (paper.title == results[0].group)
-    first = [" ".join(re.split(r"\.(?:\s|$)|\n\n", note)[0].split()) for note in description]
+    first = [" ".join(_SENTENCE_END.split(note)[0].split()) for note in description]
     return next((t for t in first if 0 < len(t) <= _LONGEST_TITLE), literal(paper.title))
 
 

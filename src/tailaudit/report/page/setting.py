@@ -19,7 +19,7 @@ class Setting:
     @classmethod
     def of(cls, members: Sequence[ClaimResult]) -> "Setting":
         """A symbol that has two meanings stays with each claim."""
-        # A study's profile has no description, which must not hide that of its other claims.
+        # The audit's own results lack the paper's background, which must not hide it.
         stated = [result for result in members if result.kind != "certificate"] or members
         symbols = [pair for result in members for pair in result.symbols.items()]
         return cls(

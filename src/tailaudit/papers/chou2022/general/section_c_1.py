@@ -47,8 +47,8 @@ CLAIMS = [
         place="Section C.1",
         title="Nonlinearity entangles the noise with the process",
         printed=Reading(
-            "For $i > 1$, the expansion of $a_i (a_0 + a_1 X + a_2 X^2 + ...)^i$ has the term "
-            "$$i a_i a_0 (a_i X^i)^i$$.",
+            "For $i > 1$ and any coefficients $a_j$, the expansion of "
+            "$a_i (a_0 + a_1 X + a_2 X^2 + ...)^i$ has the term $$i a_i a_0 (a_i X^i)^i$$.",
             [
                 Witness(
                     "square",
@@ -60,8 +60,8 @@ CLAIMS = [
             ],
         ),
         repaired=Reading(
-            "For $i > 1$, the expansion of $a_i (a_0 + a_1 X + a_2 X^2 + ...)^i$ has the term "
-            "$$i a_i a_0 (a_i X^i)^(i - 1)$$.",
+            "For $i > 1$ and any coefficients $a_j$, the expansion of "
+            "$a_i (a_0 + a_1 X + a_2 X^2 + ...)^i$ has the term $$i a_i a_0 (a_i X^i)^(i - 1)$$.",
             [Exact("binomial-term", "symbolically, for every $i$", _repair)],
         ),
         impact="misprint",

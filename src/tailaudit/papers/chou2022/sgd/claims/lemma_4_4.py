@@ -115,8 +115,8 @@ def exact_quantiles(context: Context) -> Iterator[Sides]:
 
 _WITNESS = (
     "$F(w) = |w|^2 / 2$ on the unit disc from $w_0 = 0$, with $|g| = 1$ and noise normal to $w$, "
-    "so that $X_t = (t - H_t) / (t (t - 1))$ with $H_t$ harmonic. $T_0 = {T0}$, $T_1 = {T1}$, $A_0 "
-    "= {A0}$, $A_1 = {A1}$, $Lambda = {Lambda}$, $delta' = {delta}$ and $t = {t}$."
+    "so that $X_t = (t - 1 - 1/2 - ... - 1/t) / (t (t - 1))$. $T_0 = {T0}$, $T_1 = {T1}$, "
+    "$A_0 = {A0}$, $A_1 = {A1}$, $Lambda = {Lambda}$, $delta' = {delta}$ and $t = {t}$."
 )
 _INTERVAL = {"T0": 100, "T1": 200, "A0": "0.01"}
 

@@ -100,7 +100,7 @@ def test_the_errata_compile_and_name_what_the_markdown_names(quick_run, tmp_path
     folder = quick_run / "results/quick"
     (tmp_path / "errata.tex").write_bytes((folder / "errata.tex").read_bytes())
     shown = typeset(tmp_path / "errata.tex")
-    assert shown.count("Impact:") == (folder / "errata.md").read_text().count("**Impact:**") > 10
+    assert shown.count("Verdict:") == (folder / "errata.md").read_text().count("**Verdict:**") > 10
 
 
 def test_a_proved_theorem_comes_with_its_ground(quick_run, tmp_path, tailaudit, typeset):

@@ -12,6 +12,8 @@ from scipy.stats import beta, binom
 from walks import CompiledWalk, Fresh, Walk, judged, sampled
 
 from tailaudit import Bound, CompiledDynamic, Family, SteppedDynamic, Streams
+from tailaudit.audit.result import claim_path
+from tailaudit.base.settings import Settings
 from tailaudit.report.brief import brief
 from tailaudit.report.overview import verdict_table
 from tailaudit.report.standing import Brief
@@ -92,14 +94,17 @@ def test_the_budget_ends_the_ladder_and_the_cores_have_no_say(monkeypatch):
     )
 
 
-def test_an_equality_is_called_tight_everywhere(tmp_path):
+def test_an_equality_is_called_tight_everywhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     result = judged(last(0.9), Fresh(), 1, budget=2e7)
     found = re.search(
         r"nearly tight: the chance is between (\S+) and (\S+), against 0.1", result.summary
     )
     assert result.printed.verdict == "inconclusive" and float(found[1]) < 0.1 < float(found[2])
     write_audit_table(tmp_path / "audit.csv", [result])
-    table = verdict_table(tmp_path / "audit.csv")
+    settings = Settings()
+    result.write(claim_path(settings, result.claim))
+    table = verdict_table(tmp_path / "audit.csv", settings)
     for text in (brief(result), describe(result), words(Brief.of(result).verdict), table):
         assert "tight and consistent" in " ".join(text.split()) and "suspicious" not in text
 

@@ -363,7 +363,7 @@ def test_two_studies_cannot_share_an_id():
         plan()
 
 
-def test_an_edit_reruns_its_own_study_and_a_comment_nothing():
+def test_an_edit_reruns_its_own_study_and_a_comment_only_its_page():
     def changed(before):
         return {key for key, job in plan().jobs.items() if job != before.jobs[key]}
 
@@ -373,7 +373,7 @@ def test_an_edit_reruns_its_own_study_and_a_comment_nothing():
     write(path=Path("studies/other.py"))
     before = plan()
     write(reads, ("# What X never", "# That X never"))
-    assert not changed(before)
+    assert changed(before) == {"report studies/mine"}  # The page quotes the study's code.
 
     write(reads, ("gradient / t", "gradient / (t + 1)"))
     by_code = changed(before)

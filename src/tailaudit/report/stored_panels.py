@@ -26,20 +26,20 @@ _MOST_VACUOUS = 0.3
 
 
 @dataclass(frozen=True)
-class Trial:
+class ShownTest:
     """A test, and the experiment and bound that it was made of."""
 
     test: TailTest
     tested: Tested
 
 
-def trials_of(
+def shown_tests(
     checks: Sequence[StoredBound], judgement: Judgement, prefer: Sequence[str], settings: Settings
-) -> list[Trial]:
+) -> list[ShownTest]:
     """The one to show comes first. That is one that refutes, unless ordinary deltas pass."""
 
-    def rank(trial: Trial) -> tuple[float, ...]:
-        test = trial.test
+    def rank(shown: ShownTest) -> tuple[float, ...]:
+        test = shown.test
         matches = [i for i, label in enumerate(prefer) if test.description.startswith(label)]
         tells = refutes(test) and not stands_at_ordinary_delta(judgement)
         distance = abs(test.delta - ORDINARY_DELTA)
@@ -47,7 +47,7 @@ def trials_of(
         return test.is_control, not tells, not test.informative, wanted, distance
 
     found = [
-        Trial(test, tested)
+        ShownTest(test, tested)
         for check in checks
         for tested in check.tested(settings)
         for test in judgement.evidence
@@ -58,37 +58,42 @@ def trials_of(
     return sorted(found, key=rank)
 
 
-def proved_trials(claim: Claim, prefer: Sequence[str], settings: Settings) -> list[Trial]:
+def proved_tests(claim: Claim, prefer: Sequence[str], settings: Settings) -> list[ShownTest]:
     judgement = ClaimResult.read(claim_path(settings, claim.id)).printed
     checks = [check for check in claim.checks if isinstance(check, StoredBound)]
     return (
-        trials_of(checks, judgement, prefer, settings) if judgement.verdict == "confirmed" else []
+        shown_tests(checks, judgement, prefer, settings) if judgement.verdict == "confirmed" else []
     )
 
 
 def stored_panels(
-    trial: Trial, name: str, proved: Sequence[Trial], lead: str, symbol: str, settings: Settings
+    shown: ShownTest,
+    name: str,
+    proved: Sequence[ShownTest],
+    lead: str,
+    symbol: str,
+    settings: Settings,
 ) -> list[Panel]:
     """The bound with this `name`, and the proved one, each over runs for which it is claimed."""
-    test, bound = trial.test, trial.tested.bound
+    test, bound = shown.test, shown.tested.bound
     if bound.is_one_shot:
-        values = trial.tested.experiment.read_runs(settings).values["X"][:, -1]
-        return [tail_curve(bound, trial.tested.member, values, lead)]
+        values = shown.tested.experiment.read_runs(settings).values["X"][:, -1]
+        return [tail_curve(bound, shown.tested.member, values, lead)]
     quantity = bound.bound.quantity
     ylabel = symbol or ("$X_t$" if quantity == "X" else verbatim(quantity))
     panel = partial(_panel, lead=lead, ylabel=ylabel, settings=settings)
     runs = test.experiment, test.delta
     if same := [t.tested for t in proved if (t.test.experiment, t.test.delta) == runs]:
-        return [panel(test, {name: trial.tested, _PROVED: same[0]})]
+        return [panel(test, {name: shown.tested, _PROVED: same[0]})]
     if not proved:
-        return [panel(test, {name: trial.tested})]
+        return [panel(test, {name: shown.tested})]
     other = proved[0]
     if bound.bound.for_some:
         return [
             panel(other.test, {name: replace(other.tested, bound=bound), _PROVED: other.tested})
         ]
     return [
-        panel(test, {name: trial.tested}, lead=lead or "As the claim has it\n"),
+        panel(test, {name: shown.tested}, lead=lead or "As the claim has it\n"),
         panel(other.test, {_PROVED: other.tested}, lead="As our proof allows\n"),
     ]
 

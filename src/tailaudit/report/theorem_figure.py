@@ -20,7 +20,7 @@ from tailaudit.report.panels import (
     Panel,
     draw_panels,
 )
-from tailaudit.report.stored_panels import proved_trials, stored_panels, trials_of
+from tailaudit.report.stored_panels import proved_tests, shown_tests, stored_panels
 from tailaudit.report.style import in_signs, verbatim
 
 if TYPE_CHECKING:
@@ -65,11 +65,11 @@ def theorem_figure(
             if family := next((check for check in searched if check.name in ran), None):
                 own, words = family_panels(family, result, judgement, settings, lead)
                 panels, instance = panels + own, instance + words
-            elif trials := trials_of(stored, judgement, prefer, settings):
+            elif tests := shown_tests(stored, judgement, prefer, settings):
                 name = "printed bound" if result.cited else "bound"
                 name = "repaired bound" if judgement is result.repaired else name
-                better = proved_trials(sharper, prefer, settings) if sharper else []
-                panels += stored_panels(trials[0], name, better, lead, symbol, settings)
+                better = proved_tests(sharper, prefer, settings) if sharper else []
+                panels += stored_panels(tests[0], name, better, lead, symbol, settings)
         if len(panels) > 1 and not searched:
             figure.set_figwidth(1.4 * figure.get_figwidth())
         heading = f"{title or plain(result.label)}: {_outcome(result)}{instance}"

@@ -191,7 +191,8 @@ finder?.addEventListener("keydown", ({ key }) => key === "Enter" && setTimeout((
 // Wide parts, and printing
 
 function measure() {
-  const parts = all(".scroll");
+  // To measure what is folded away, the browser would lay it all out, which takes seconds.
+  const parts = all(".scroll").filter((part) => !part.closest("details:not([open]) > :not(summary)"));
   const tooWide = parts.map((part) => part.scrollWidth > part.clientWidth + 2);
   parts.forEach((part, index) => part.previousElementSibling.classList.toggle("applies", tooWide[index]));
 }

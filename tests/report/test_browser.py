@@ -86,6 +86,8 @@ def test_claims_can_be_narrowed_sorted_and_found(visit, quick_run):
 
 def test_a_phone_hides_nothing_without_a_cue(visit):
     page = visit(viewport=PHONE, color_scheme="dark")
+    # What is folded away is not measured until it opens, since that would stall the page.
+    assert not each(page, "details:not([open]) .cue.applies", "e => e.textContent")
     each(page, "details", "e => e.open = true")
     settle(page)
     assert not broken_numbers(page)

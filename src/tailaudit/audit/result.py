@@ -109,6 +109,11 @@ class ClaimResult(Record):
     def readings(self) -> dict[str, Judgement]:
         return {"printed": self.printed} | ({"repaired": self.repaired} if self.repaired else {})
 
+    @property
+    def sum_of_levels(self) -> float:
+        """Of the sampled tests of all its readings."""
+        return sum(reading.sum_of_levels for reading in self.readings.values())
+
     def write(self, path: Path) -> None:
         write_json(path, "claim", self.model_dump(mode="json"))
 

@@ -54,7 +54,7 @@ def audit_row(result: ClaimResult) -> dict[str, Any]:
         "impact": result.impact,
         "summary": result.summary,
         **{name: tested.get(name) for name in _TEST_COLUMNS},
-        "sum_of_levels": sum(reading.sum_of_levels for reading in result.readings.values()),
+        "sum_of_levels": result.sum_of_levels,
         "format_version": VERSION,
         "kind": result.kind,
         "paper": result.paper and result.paper.title,

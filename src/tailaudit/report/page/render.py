@@ -30,7 +30,6 @@ from tailaudit.report.overview import describe_data
 from tailaudit.report.page.html import Html, scrolling
 from tailaudit.report.page.setting import Setting
 from tailaudit.report.standing import briefs_of
-from tailaudit.report.table import audit_row
 from tailaudit.tails.limits import ALPHA
 
 _LIBRARIES = ("tailaudit", "snakemake", "numpy", "scipy", "numba", "python-flint", "matplotlib")
@@ -123,7 +122,7 @@ def render(
         caveats=[caveat for table in summaries for caveat in table["caveats"] if caveat],
         files=files,
         alpha=ALPHA,
-        sum_of_levels=sum(audit_row(result)["sum_of_levels"] for result in stored),
+        sum_of_levels=sum(result.sum_of_levels for result in stored),
         config=_config(settings, changed_only=False),
         versions=_versions(),
         script=Markup(script),
